@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(eplc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(EPLC_WERROR "Treat warnings as errors" OFF)
+option(EPLC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(fmt REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+                    $<$<BOOL:${EPLC_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# eplc_library(NAME DEPENDENCY...): every .cpp file under the current folder, as eplc_NAME.
+function(eplc_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(eplc_${name} STATIC ${sources})
+  target_link_libraries(eplc_${name} PUBLIC ${ARGN})
+endfunction()
+
+enable_testing()
+foreach(folder ir frontend optimizer targets placement codegen runtime driver tests)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

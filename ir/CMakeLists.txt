@@ -1,0 +1,1 @@
+eplc_library(ir fmt::fmt)

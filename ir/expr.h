@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "ir/function.h"
+#include "ir/ids.h"
+#include "ir/source.h"
+#include "ir/type.h"
+
+namespace eplc::ir {
+
+enum class AggregateFunction : std::uint8_t {
+  /// Of rows if there is no argument, else of values that are not null. Gives long.
+  count,
+  /// The argument is int, long, float or double, and so is the result.
+  sum,
+  /// The argument and the result are double.
+  avg,
+  stddev,
+  avedev,
+  median,
+  min,
+  max,
+  /// The value `offset` rows from the oldest, or from the newest. Nulls count.
+  first,
+  last,
+  /// The first argument on the row where the second is least, or greatest; the oldest such row.
+  min_by,
+  max_by,
+  /// Every value, oldest first, as a list: empty if there are none.
+  collect,
+  /// The value if there is exactly one row, else null.
+  only,
+  /// A class from a host header.
+  host,
+};
+
+struct AggregateCall {
+  AggregateFunction function = AggregateFunction::count;
+  std::vector<ExprId> arguments;
+  std::optional<ExprId> filter;
+  bool distinct = false;
+  /// Ignores removed rows: `maxever`, `countever`.
+  bool ever = false;
+  std::uint32_t offset = 0;
+  std::optional<HostFunctionId> host;
+};
+
+struct Literal {
+  Value value;
+};
+
+/// A column of any row in scope: the operator's input, a context's properties, a row that a `Fold` visits.
+struct ColumnRef {
+  ColumnId column;
+};
+
+struct VariableRef {
+  VariableId variable;
+};
+
+/// `current_timestamp`.
+struct Now {};
+
+struct Call {
+  Function function;
+  std::vector<ExprId> arguments;
+};
+
+/// Arguments have the function's parameter types. It is not called if one is null, and gives null.
+struct HostCall {
+  HostFunctionId function;
+  std::vector<ExprId> arguments;
+};
+
+/// Evaluates `value` once and names it in `body`.
+struct Let {
+  ColumnId column;
+  ExprId value;
+  ExprId body;
+};
+
+/// The rows that a `Window` holds now, oldest first, with the columns of its input.
+struct WindowRows {
+  NodeId window;
+};
+
+/// `index` (an int) from 0 up to `count`; nothing if `count` is null.
+struct Range {
+  ColumnId index;
+  ExprId count;
+};
+
+/// An aggregate computed on the spot: every subquery, table access and enumeration method.
+/// `exists (select * from W where w.k = k)` is `count` over `W` with that filter, compared with 0.
+/// Equalities in the filter become index lookups. A window's rows hide equal column ids outside.
+struct Fold {
+  std::variant<WindowRows, Range> over;
+  AggregateCall call;
+};
+
+/// One result of an `Aggregate` for the group with these keys; that of no rows if there is no such group.
+struct GroupValue {
+  NodeId aggregate;
+  std::vector<ExprId> keys;
+  ColumnId result;
+};
+
+using ExprKind = std::variant<Literal, ColumnRef, VariableRef, Now, Call, HostCall, Let, Fold, GroupValue>;
+
+/// Expressions never change, and may be shared: each use evaluates them again.
+struct Expr {
+  ExprKind kind;
+  Type type;
+  Span where;
+};
+
+/// `column := value`.
+struct Assignment {
+  ColumnId column;
+  ExprId value;
+};
+
+struct SortKey {
+  ExprId value;
+  bool descending = false;
+};
+
+}  // namespace eplc::ir

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace eplc::ir {
+
+/// The built-in scalar functions. Nothing converts by itself: the binder casts operands to one type.
+/// A null operand gives null unless a comment says otherwise.
+enum class Function : std::uint8_t {
+  // clang-format off
+  // (T, T) -> T for int, long, float and double. Integers wrap; `divide` is for double; an integer `% 0` fails.
+  add, subtract, multiply, divide, remainder, negate,
+  // For integers and booleans.
+  bit_and, bit_or, bit_xor,
+  // (T, T) -> boolean. NaN equals NaN, and 0.0 does not equal -0.0. `same` is `is`: never null.
+  equal, not_equal, less, less_equal, greater, greater_equal, same,
+  // Three-valued. `logical_and` and `logical_or` take two or more operands, and stop at one that decides.
+  logical_and, logical_or, logical_not,
+  // Never null. `is_true` turns null into false.
+  is_null, is_true,
+  // (condition, then, [condition, then]..., otherwise), and the first operand that is not null. Both are lazy.
+  choose, coalesce,
+  // EPL's row `min` and `max` of two values.
+  least, greatest,
+  // To the type of the expression, between numbers, booleans and strings. Text that is no number fails.
+  cast,
+  // A dynamic value as the type of the expression, and the reverse.
+  from_dynamic, to_dynamic,
+  // (dynamic, string) and (dynamic, int): a member or an element. (dynamic) -> string: the name of its type.
+  dynamic_member, dynamic_element, dynamic_type,
+  // `java.lang.Math`, on double unless Java has more overloads. `round` gives long from double, int from float.
+  abs, signum, math_min, math_max, floor_div, floor_mod, round, floor, ceil, rint,
+  sqrt, cbrt, pow, hypot, exp, expm1, log, log10, log1p,
+  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, to_radians, to_degrees, is_nan, is_infinite,
+  // `java.lang.String`. `concat` takes two operands; `like` takes (text, pattern, escape character as a string);
+  // `substring` (text, begin, end) fails out of range; `index_of` takes (text, part, from).
+  concat, like, regexp, length, upper, lower, trim, substring, replace, replace_all, split,
+  starts_with, ends_with, contains, index_of, last_index_of, equals_ignore_case, compare_to,
+  // On milliseconds since 1970, in UTC. The int operand is a `DateField`.
+  // get (time, field) -> int; set and add (time, field, long); floor and ceiling (time, field).
+  date_get, date_set, date_add, date_floor, date_ceiling, date_round, date_max, date_min,
+  // (time, pattern) -> string and (text, pattern) -> long, with the letters of Java's SimpleDateFormat.
+  date_format, date_parse,
+  // (elements...) -> list; (list) -> int; (list, int) -> element, null out of range;
+  // (list, element) -> list, where a null list counts as empty; (list) -> the int positions in stable rising order.
+  list_make, list_size, list_at, list_append, list_order,
+  // clang-format on
+};
+
+/// Numbered as `java.util.Calendar` numbers them: months from 0, weekdays from Sunday as 1.
+enum class DateField : std::uint8_t {
+  era = 0,
+  year = 1,
+  month = 2,
+  week = 3,
+  day = 5,
+  day_of_year = 6,
+  day_of_week = 7,
+  hour = 11,
+  minute = 12,
+  second = 13,
+  millisecond = 14,
+};
+
+struct FunctionInfo {
+  /// Its name in `runtime/core`.
+  std::string_view name;
+  /// Its C++ operator, if the runtime overloads one.
+  std::string_view infix;
+};
+
+FunctionInfo info(Function function);
+
+}  // namespace eplc::ir

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/core/eplc.h"
+
+// A fragment's C interface as a table, for programs that are built before the query is known.
+namespace eplc::core {
+
+/// `dynamic` is JSON text.
+enum class FieldType : std::uint8_t { boolean, int8, int16, int32, int64, float32, float64, string, dynamic };
+
+struct FieldInfo {
+  const char* name;
+  FieldType type;
+  bool is_list;
+  /// Its value says whether the struct is there; in an array of structs, it and its members are lists.
+  bool is_struct;
+  /// If not, the fragment never reads its column.
+  bool used;
+  /// The position of the struct that holds it, or -1.
+  std::int32_t parent;
+  /// Where its value and its `bool` null flag are in the C struct of the event or result.
+  std::uint32_t offset;
+  std::uint32_t null_offset;
+};
+
+struct InputInfo {
+  const char* name;
+  const FieldInfo* fields;
+  std::uint32_t field_count;
+  std::uint32_t event_size;
+  eplc_status (*push)(void* fragment, std::int64_t time, const void* event);
+  /// One column for each field, in order.
+  eplc_status (*push_batch)(void* fragment, std::size_t count, const std::int64_t* times, const eplc_column* columns);
+};
+
+struct OutputInfo {
+  const char* name;
+  const FieldInfo* fields;
+  std::uint32_t field_count;
+  std::uint32_t result_size;
+};
+
+struct Descriptor {
+  std::size_t size;
+  const InputInfo* inputs;
+  std::uint32_t input_count;
+  /// Indexed by `eplc_result::output`.
+  const OutputInfo* outputs;
+  std::uint32_t output_count;
+
+  /// `memory` has `size` bytes, aligned to 8, and is the `fragment` of the other calls.
+  eplc_status (*init)(void* memory, const eplc_config* config);
+  void (*destroy)(void* fragment);
+  eplc_status (*advance)(void* fragment, std::int64_t now);
+  std::int64_t (*next_deadline)(const void* fragment);
+  /// Ends the input. With `drain`, open batches and held output are released first, each at its own time.
+  eplc_status (*finish)(void* fragment, bool drain);
+  /// The `n`th window or output clause that holds rows back, as `steps.epl:6`; null past the last.
+  const char* (*open_window)(const void* fragment, std::size_t n);
+  /// Returns the size of the state, and writes it if it fits.
+  std::size_t (*save)(void* fragment, std::uint8_t* bytes, std::size_t capacity);
+  eplc_status (*restore)(void* fragment, const std::uint8_t* bytes, std::size_t size);
+  const eplc_stats* (*stats)(const void* fragment);
+};
+
+}  // namespace eplc::core

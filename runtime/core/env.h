@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/core/eplc.h"
+#include "runtime/core/memory.h"
+#include "runtime/core/value.h"
+
+namespace eplc::core {
+
+/// What the operators of one fragment share: the clock, memory and counters.
+struct Env {
+  Time now = 0;
+  /// No timer is due before this.
+  Time wake = kNever;
+  /// Set by a function that has no answer, such as `% 0`. The operator that called it drops the row.
+  bool failed = false;
+  eplc_stats stats{};
+  eplc_allocator allocator{};
+  const eplc_services* services = nullptr;
+  Scratch scratch;
+
+  EPLC_INLINE void wake_at(Time time) {
+    if (time < wake) wake = time;
+  }
+
+  EPLC_COLD void lose(eplc_loss why) {
+    if (stats.lost[why] != UINT32_MAX) ++stats.lost[why];
+  }
+
+  /// Counts one loss for the row, however many of its functions fail.
+  void fail(eplc_loss why) {
+    if (!failed) lose(why);
+    failed = true;
+  }
+
+  /// Whether a function has failed since the last call.
+  EPLC_INLINE bool take_failure() {
+    if (!EPLC_UNLIKELY(failed)) return false;
+    failed = false;
+    return true;
+  }
+
+  /// Null if there is no room.
+  void* allocate(std::size_t bytes) const {
+    return allocator.allocate != nullptr ? allocator.allocate(allocator.user, bytes) : nullptr;
+  }
+  void release(const void* memory, std::size_t bytes) const {
+    allocator.release(allocator.user, const_cast<void*>(memory), bytes);
+  }
+
+  /// Room that lasts until the next event or timer. If there is none, it fails and gives null.
+  template <class T>
+  T* temporary(std::size_t count) {
+    void* memory = count < UINT32_MAX / sizeof(T) ? scratch.take(allocator, count * sizeof(T)) : nullptr;
+    if (memory == nullptr) fail(EPLC_LOSS_TEXT_TOO_LONG);
+    return static_cast<T*>(memory);
+  }
+};
+
+}  // namespace eplc::core
