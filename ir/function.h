@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
+
+#include "ir/host.h"
+#include "ir/type.h"
 
 namespace eplc::ir {
 
@@ -63,13 +67,34 @@ enum class DateField : std::uint8_t {
   millisecond = 14,
 };
 
+/// How generated code calls a function on given types, and what the call may do.
 struct FunctionInfo {
-  /// Its name in `runtime/core`.
+  /// Its name in `eplc::core`. Every function evaluates all its operands: `logical_and`, `logical_or` and `coalesce`
+  /// take two and `choose` three, so the caller nests them, and is lazy itself where that can be seen.
   std::string_view name;
-  /// Its C++ operator, if the runtime overloads one.
+  /// Its C++ operator, if the runtime overloads one: prefix for one operand. Then there is no function `name`.
   std::string_view infix;
+  /// The header that defines it, from the root.
+  std::string_view header;
+  /// `Env&` is its first argument.
+  bool takes_env = false;
+  /// The result type is an explicit template argument: `cast<Int>(x)`, `list_make<List<Int>>(env, a, b)`.
+  bool typed = false;
+  /// Some operands have no answer, so it calls `Env::fail`.
+  bool can_fail = false;
+  /// It calls `Env::temporary`, which fails when there is no room.
+  bool uses_scratch = false;
+  /// It comes from libm, and may differ in its last bits between platforms.
+  bool transcendental = false;
+  Needs needs;
 };
 
-FunctionInfo info(Function function);
+FunctionInfo info(Function function, std::span<const Type> arguments, Type result);
+
+/// As the enumerator is spelled.
+std::string_view to_string(Function function);
+
+/// Whether the runtime has `function` on these types.
+bool accepts(Function function, std::span<const Type> arguments, Type result);
 
 }  // namespace eplc::ir

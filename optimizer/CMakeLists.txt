@@ -1,0 +1,1 @@
+eplc_library(optimizer eplc_ir)
