@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/graph.h"
+#include "placement/profile.h"
+
+namespace eplc::placement {
+
+/// A node of the system file, and what it runs.
+struct Device {
+  /// Letters, digits and underscores, starting with a letter; unique even without regard to case.
+  std::string name;
+  Profile profile;
+  /// Its operators, with a `Send` and a `Receive` at each edge that is cut; empty if nothing passes through it.
+  /// Only nodes are renumbered: columns, expressions, statements, variables and contexts keep their ids on every
+  /// device. On a microcontroller every capacity is filled in.
+  ir::Graph graph;
+  /// What the device has, and what the plan expects the program to take.
+  std::uint64_t ram_limit = 0;
+  std::uint64_t ram_bytes = 0;
+};
+
+/// An edge that crosses a link.
+struct Channel {
+  /// Where its ends are in the graphs of the two devices. The `Send`'s output lists the columns that travel, and so
+  /// does the `Receive`'s.
+  ir::NodeId send{};
+  ir::NodeId receive{};
+  ir::Shape shape;
+};
+
+struct Link {
+  /// Positions in `Plan::devices`.
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  LinkType type = LinkType::ethernet;
+  /// The largest frame, with its header and checksum.
+  std::uint32_t payload_bytes = 0;
+  /// The longest that a record waits for others to share its frame, in event time.
+  std::int64_t batch_ms = 0;
+  /// Something after the link has timers or merges it with other input, so a frame goes at least every `batch_ms`,
+  /// even without rows.
+  bool progress = true;
+  /// Indexed by `Send::channel`. A link without any is not used.
+  std::vector<Channel> channels;
+};
+
+struct Plan {
+  /// A hash of everything that the two ends of any link must agree on.
+  std::uint64_t id = 0;
+  /// A device comes before the one that it sends to.
+  std::vector<Device> devices;
+  /// Indexed by `Send::link`. A device sends on one link at most.
+  std::vector<Link> links;
+  /// `plan.json`, `plan.html`, and the summary for a terminal.
+  std::string json;
+  std::string html;
+  std::string summary;
+};
+
+}  // namespace eplc::placement
