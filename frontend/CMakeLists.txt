@@ -1,0 +1,8 @@
+# host/ is a library of its own, so that only its users link Clang.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp syntax/*.cpp binder/*.cpp)
+add_library(eplc_frontend STATIC ${sources})
+target_link_libraries(eplc_frontend PUBLIC eplc_ir)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/host/CMakeLists.txt)
+  add_subdirectory(host)
+endif()
