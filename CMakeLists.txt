@@ -11,6 +11,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(fmt REQUIRED)
+find_package(Clang 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/lib/cmake/clang)
+
+# Clang as a library. It finds its own headers and its linker from the path of its program.
+add_library(eplc_clang INTERFACE)
+target_include_directories(eplc_clang SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_compile_definitions(eplc_clang INTERFACE EPLC_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang++")
+target_link_libraries(eplc_clang INTERFACE clang-cpp LLVM)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     $<$<BOOL:${EPLC_WERROR}>:-Werror>)

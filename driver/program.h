@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/commands.h"
+#include "ir/diagnostics.h"
+#include "ir/graph.h"
+#include "ir/source.h"
+
+namespace eplc::driver {
+
+/// The user's queries: checked, verified and, unless they asked otherwise, optimized.
+struct Program {
+  ir::Sources sources;
+  ir::Graph graph;
+};
+
+/// Prints what is wrong with the queries and host headers, and fails if any of it is an error.
+Program load_program(const QueryOptions& options);
+
+/// Fails if the file cannot be read.
+ir::FileId read_source(const std::string& path, ir::Sources& sources);
+std::vector<ir::FileId> read_sources(const std::vector<std::string>& paths, ir::Sources& sources);
+
+/// Prints the diagnostics, and fails if one is an error.
+void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources);
+
+}  // namespace eplc::driver

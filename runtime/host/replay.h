@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/host/column_batch.h"
+#include "runtime/host/event.h"
+#include "runtime/host/instance.h"
+#include "runtime/host/options.h"
+#include "runtime/host/printer.h"
+
+namespace eplc::host {
+
+/// The first of `events` and those after it that are of the same input, `limit` at most.
+Events leading_run(Events events, std::size_t limit);
+
+/// Pushes events into a fragment, as column batches where several of one input follow each other.
+class Feeder {
+ public:
+  Feeder(const core::Descriptor& descriptor, std::size_t batch_size);
+
+  /// Throws `Error` if a cascade runs away.
+  void feed(void* fragment, Events events);
+
+ private:
+  const core::Descriptor& descriptor_;
+  std::size_t batch_size_;
+  ColumnBatch batch_;
+};
+
+/// What a finished replay has to tell its user.
+struct ReplayReport {
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;
+};
+
+/// Runs a fragment over all of `source` on a virtual clock, which begins at `start` or else with the first event.
+ReplayReport replay(const core::Descriptor& descriptor, EventSource& source, std::optional<core::Time> start,
+                    const ReplayOptions& options, ResultSink& results, const eplc_services* services);
+
+}  // namespace eplc::host
