@@ -15,6 +15,8 @@ enum class Function : std::uint8_t {
   // clang-format off
   // (T, T) -> T for int, long, float and double. Integers wrap; `divide` is for double; an integer `% 0` fails.
   add, subtract, multiply, divide, remainder, negate,
+  // An integer `%` whose divisor the optimizer knows not to be 0.
+  remainder_nonzero,
   // For integers and booleans.
   bit_and, bit_or, bit_xor,
   // (T, T) -> boolean. NaN equals NaN, and 0.0 does not equal -0.0. `same` is `is`: never null.
@@ -38,13 +40,14 @@ enum class Function : std::uint8_t {
   sqrt, cbrt, pow, hypot, exp, expm1, log, log10, log1p,
   sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, to_radians, to_degrees, is_nan, is_infinite,
   // `java.lang.String`. `concat` takes two operands; `like` takes (text, pattern, escape character as a string);
-  // `substring` (text, begin, end) fails out of range; `index_of` takes (text, part, from).
+  // `substring` (text, begin, end) fails out of range; `index_of` takes (text, part, from), and `last_index_of` may.
   concat, like, regexp, length, upper, lower, trim, substring, replace, replace_all, split,
   starts_with, ends_with, contains, index_of, last_index_of, equals_ignore_case, compare_to,
   // On milliseconds since 1970, in UTC. The int operand is a `DateField`.
   // get (time, field) -> int; set and add (time, field, long); floor and ceiling (time, field).
   date_get, date_set, date_add, date_floor, date_ceiling, date_round, date_max, date_min,
   // (time, pattern) -> string and (text, pattern) -> long, with the letters of Java's SimpleDateFormat.
+  // `date_parse` also takes the pattern `iso`.
   date_format, date_parse,
   // (elements...) -> list; (list) -> int; (list, int) -> element, null out of range;
   // (list, element) -> list, where a null list counts as empty; (list) -> the int positions in stable rising order.
