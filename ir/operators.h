@@ -43,7 +43,7 @@ struct Sink {
 };
 
 /// `insert into`: rows wait until every statement has seen the event that caused them. All inputs have its columns.
-/// It is never inside a context, and is the only operator whose inputs may come after it.
+/// It is never inside a context, and its inputs may come after it.
 struct Stream {
   /// Earlier lanes empty first. `window_changes` carries whole deliveries from a named window to its readers;
   /// the others deliver each inserted row by itself.
@@ -232,7 +232,7 @@ struct Modify {
 struct Start {};
 
 /// For each input row, opens a partition of `context` unless one with these keys is open. `values` assigns the
-/// context's properties. It is in the scope around the context, and has no output.
+/// context's properties. It is in the scope around the context, has no output, and its inputs may come after it.
 struct Open {
   ContextId context;
   std::vector<Assignment> values;
@@ -250,12 +250,6 @@ struct Close {
   std::vector<Assignment> values;
 };
 
-/// The two ends of an edge that placement has cut. `channel` numbers the edges that share a link.
-struct Send {
-  std::uint32_t link = 0;
-  std::uint32_t channel = 0;
-};
-
 /// What an edge can carry.
 struct Shape {
   /// Each delivery is one inserted row.
@@ -264,6 +258,14 @@ struct Shape {
   /// Rows are removed in the order in which they were inserted.
   bool fifo = true;
   bool ticks = false;
+};
+
+/// The two ends of an edge that placement has cut. `channel` numbers the edges that share a link, and `shape` is
+/// that of the edge in the whole graph.
+struct Send {
+  std::uint32_t link = 0;
+  std::uint32_t channel = 0;
+  Shape shape;
 };
 
 struct Receive {
