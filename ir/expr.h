@@ -47,6 +47,9 @@ struct AggregateCall {
   bool ever = false;
   std::uint32_t offset = 0;
   std::optional<HostFunctionId> host;
+  /// For `first`, `last`, `collect`, `min_by` and `max_by` in an `Aggregate`: the serial of each window before it,
+  /// by which a row that leaves out of turn is found.
+  std::vector<ExprId> identity;
 };
 
 struct Literal {

@@ -32,7 +32,7 @@ class Operands {
   void of(std::pair<VariableId, ExprId>& x) { all(x.second); }
   void of(Assignment& x) { all(x.value); }
   void of(SortKey& x) { all(x.value); }
-  void of(AggregateCall& x) { all(x.arguments, x.filter); }
+  void of(AggregateCall& x) { all(x.arguments, x.filter, x.identity); }
 
   void of(Literal&) {}
   void of(ColumnRef&) {}

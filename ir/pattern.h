@@ -36,9 +36,9 @@ struct Every {
 struct FollowedBy {
   std::optional<ExprId> limit;
 };
-/// Of two children.
+/// Of two or more children: `a and not b and c` is not `(a and not b) and c`.
 struct And {};
-/// Of two children.
+/// Of two or more children.
 struct Or {};
 struct Not {};
 /// `[low:high] first until second`; the second child is optional. Each time that the first matches, `collect` runs

@@ -87,4 +87,9 @@ std::uint64_t hash(std::uint64_t seed, View<Nullable<T>> list) {
   return hash(seed, list.size);
 }
 
+/// Folds a running hash into 32 bits that are all well mixed.
+EPLC_INLINE std::uint32_t finish_hash(std::uint64_t seed) {
+  return static_cast<std::uint32_t>(hash(0, seed ^ seed >> 29) >> 32);
+}
+
 }  // namespace eplc::core

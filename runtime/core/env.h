@@ -16,6 +16,8 @@ struct Env {
   Time wake = kNever;
   /// Set by a function that has no answer, such as `% 0`. The operator that called it drops the row.
   bool failed = false;
+  /// The input has ended, and only the timers that release held rows still run.
+  bool draining = false;
   eplc_stats stats{};
   eplc_allocator allocator{};
   const eplc_services* services = nullptr;
@@ -23,6 +25,18 @@ struct Env {
 
   EPLC_INLINE void wake_at(Time time) {
     if (time < wake) wake = time;
+  }
+
+  /// When an operator's timer is due.
+  template <class Operator>
+  Time due(const Operator& timed) const {
+    return draining ? timed.closing() : timed.deadline();
+  }
+
+  /// `period` after `from`, or never if that is past the end of time.
+  static constexpr Time after(Time from, std::int64_t period) {
+    Time sum = 0;
+    return __builtin_add_overflow(from, period, &sum) ? kNever : sum;
   }
 
   EPLC_COLD void lose(eplc_loss why) {

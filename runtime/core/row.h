@@ -52,7 +52,7 @@ template <class Row>
 EPLC_INLINE std::uint32_t hash_row(const Row& row) {
   std::uint64_t seed = 0;
   Row::fields([&](const auto& field) { seed = hash(seed, field); }, row);
-  return static_cast<std::uint32_t>(hash(0, seed ^ seed >> 29) >> 32);
+  return finish_hash(seed);
 }
 
 /// Field by field; bit n of `descending` reverses field n.
