@@ -140,6 +140,7 @@ Table<NodeId, bool> order_matters(const Graph& graph) {
     const Node& node = graph[id];
     const Effects effects = effects_of(graph, node.op);
     pending.insert(pending.end(), effects.nodes.begin(), effects.nodes.end());
+    if (const auto* send = std::get_if<Send>(&node.op); send != nullptr && send->ordered) pending.push_back(id);
     if (node.inputs.size() > 1 || node.context || std::holds_alternative<Open>(node.op) || effects.impure ||
         !effects.nodes.empty() || !effects.variables.empty()) {
       pending.push_back(id);

@@ -266,6 +266,8 @@ struct Send {
   std::uint32_t link = 0;
   std::uint32_t channel = 0;
   Shape shape;
+  /// The order of its rows against others' matters beyond the link.
+  bool ordered = false;
 };
 
 struct Receive {

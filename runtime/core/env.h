@@ -56,6 +56,9 @@ struct Env {
     return true;
   }
 
+  /// Whether a condition that may have failed lets a row through.
+  EPLC_INLINE bool passes(Boolean condition) { return !take_failure() && holds(condition); }
+
   /// Null if there is no room.
   void* allocate(std::size_t bytes) const {
     return allocator.allocate != nullptr ? allocator.allocate(allocator.user, bytes) : nullptr;

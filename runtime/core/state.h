@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <type_traits>
 
 #include "runtime/core/row.h"
@@ -52,7 +53,7 @@ EPLC_INLINE void dispose(Env& env, T& state) {
 template <class T>
 EPLC_INLINE void reset(Env& env, T& state) {
   dispose(env, state);
-  state = T();
+  new (&state) T();
 }
 
 /// Overwrites a kept value with a kept copy of `from`. If there is no room it becomes null.
