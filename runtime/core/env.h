@@ -18,6 +18,8 @@ struct Env {
   bool failed = false;
   /// The input has ended, and only the timers that release held rows still run.
   bool draining = false;
+  /// What the call under way will return.
+  eplc_status status = EPLC_OK;
   eplc_stats stats{};
   eplc_allocator allocator{};
   const eplc_services* services = nullptr;

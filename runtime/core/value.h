@@ -13,6 +13,8 @@ namespace eplc::core {
 using Time = std::int64_t;
 inline constexpr Time kNever = INT64_MAX;
 
+constexpr Time earliest(Time a, Time b) { return a < b ? a : b; }
+
 /// A value or null; `{}` is null. The `value` of a null is valid to read, and means nothing.
 template <class T>
 struct Nullable {

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "runtime/core/storage/map.h"
+
+namespace eplc::core {
+
+/// How long a group's accumulators last.
+enum class Lifetime : std::uint8_t {
+  /// Until its last row has left.
+  rows,
+  forever,
+  /// For one delivery.
+  delivery,
+  /// For one delivery, and the next one reports the group even if it brings no row for it.
+  batch,
+};
+
+/// The groups of an aggregate. `State` holds the accumulators. When it is full, rows with a new key are refused.
+template <class Key, class State, std::uint32_t Capacity, Lifetime Lasts>
+class Groups {
+ public:
+  State& operator[](Slot slot) { return groups_[slot].state; }
+  decltype(auto) key(Slot slot) const { return groups_.key(slot); }
+  Slot find(const Key& key) const { return groups_.find(key); }
+
+  /// Counts a row into or out of its group. `kNoSlot` if there is no room.
+  EPLC_INLINE Slot count(Env& env, Change change, const Key& key) {
+    const Slot slot = groups_.find_or_add(env, key);
+    if (slot != kNoSlot) groups_[slot].rows += change == Change::insert ? 1 : -1;
+    return slot;
+  }
+
+  /// Notes that this delivery concerns the group, and tells whether that is news.
+  EPLC_INLINE bool touch(Slot slot) {
+    Group& group = groups_[slot];
+    if (group.touched) return false;
+    group.touched = true;
+    if constexpr (kKeyed) {
+      group.next_touched = kNoSlot;
+      (first_touched_ == kNoSlot ? first_touched_ : groups_[last_touched_].next_touched) = slot;
+      last_touched_ = slot;
+    }
+    return true;
+  }
+
+  /// The groups that this delivery concerns, in the order in which it reached them.
+  EPLC_INLINE auto touched() const {
+    const Slot first = kKeyed ? first_touched_ : groups_[0].touched ? 0 : kNoSlot;
+    return SlotRange(first, [this](Slot slot) { return kKeyed ? groups_[slot].next_touched : kNoSlot; });
+  }
+
+  /// Ends the delivery.
+  EPLC_INLINE void finish(Env& env) {
+    const auto all = touched();
+    first_touched_ = kNoSlot;
+    for (const Slot slot : all) {
+      Group& group = groups_[slot];
+      group.touched = false;
+      if (Lasts == Lifetime::batch && group.rows > 0) {
+        group.rows = 0;
+        reset(env, group.state);
+        touch(slot);
+      } else if (Lasts == Lifetime::delivery) {
+        reset(env, group);
+        groups_.remove(env, slot);
+      } else {
+        drop_if_empty(env, slot);
+      }
+    }
+  }
+
+  EPLC_INLINE void drop_if_empty(Env& env, Slot slot) {
+    if (kKeyed && Lasts != Lifetime::forever && groups_[slot].rows <= 0) groups_.remove(env, slot);
+  }
+
+  /// Notes a row for the next tick.
+  void feed(Slot slot) { groups_[slot].fed = true; }
+
+  /// Calls `visit(slot, fed)` for every group, and begins the next interval.
+  template <class Visit>
+  void tick(Visit&& visit) {
+    for (const Slot slot : groups_.slots()) {
+      visit(slot, groups_[slot].fed);
+      groups_[slot].fed = false;
+    }
+  }
+
+  template <class F>
+  void parts(F&& f) {
+    f(groups_, first_touched_, last_touched_);
+  }
+
+ private:
+  static constexpr bool kKeyed = !std::is_same_v<Key, Unit>;
+
+  struct Group {
+    State state;
+    std::int64_t rows = 0;
+    Slot next_touched = kNoSlot;
+    bool touched = false;
+    bool fed = false;
+    template <class F>
+    void parts(F&& f) {
+      f(state, rows, next_touched, touched, fed);
+    }
+  };
+
+  Keyed<Key, Group, Capacity> groups_;
+  Slot first_touched_ = kNoSlot;
+  Slot last_touched_ = kNoSlot;
+};
+
+/// A row that waits for the end of its delivery, to be reported with its group's results.
+template <class Row>
+struct Grouped {
+  Row row;
+  Change change = Change::insert;
+  Slot group = 0;
+  template <class F>
+  void parts(F&& f) {
+    f(row, change, group);
+  }
+};
+
+}  // namespace eplc::core

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "runtime/core/aggregate/exact_sum.h"
+
+// An accumulator has `apply(env, change, arguments...)` and `result(env)`. These need constant room.
+// A removal with nothing left to remove, which an outer join can cause, is ignored.
+namespace eplc::core {
+
+class Count {
+ public:
+  EPLC_INLINE void apply(Env& /*env*/, Change change) { step(change); }
+  template <class T>
+  EPLC_INLINE void apply(Env& /*env*/, Change change, Nullable<T> value) {
+    if (value.present) step(change);
+  }
+  Long result(Env& /*env*/) const { return count_; }
+
+  /// Whether it had something to count in or out.
+  EPLC_INLINE bool step(Change change) {
+    if (change == Change::remove && EPLC_UNLIKELY(count_ == 0)) return false;
+    count_ += change == Change::insert ? 1 : -1;
+    return true;
+  }
+  std::int64_t value() const { return count_; }
+
+  template <class F>
+  void parts(F&& f) {
+    f(count_);
+  }
+
+ private:
+  std::int64_t count_ = 0;
+};
+
+/// Wraps, as EPL's integers do.
+template <class Value>
+class IntegerSum {
+ public:
+  EPLC_INLINE void apply(Env& /*env*/, Change change, Value x) {
+    if (!x.present || !count_.step(change)) return;
+    const auto bits = static_cast<Unsigned>(x.value);
+    sum_ = count_.value() == 0 ? 0 : sum_ + (change == Change::insert ? bits : 0 - bits);
+  }
+  Value result(Env& /*env*/) const { return {static_cast<decltype(Value::value)>(sum_), count_.value() > 0}; }
+
+  template <class F>
+  void parts(F&& f) {
+    f(count_, sum_);
+  }
+
+ private:
+  using Unsigned = std::make_unsigned_t<decltype(Value::value)>;
+  Count count_;
+  Unsigned sum_ = 0;
+};
+
+template <class Value, bool Fixed>
+class FloatingSum {
+ public:
+  EPLC_INLINE void apply(Env& env, Change change, Value x) {
+    if (!x.present || !count_.step(change)) return;
+    if (count_.value() == 0) return reset(env, sum_);
+    sum_.apply(env, change, x.value);
+  }
+  EPLC_INLINE Value result(Env& /*env*/) const {
+    return {static_cast<decltype(Value::value)>(sum_.value()), count_.value() > 0};
+  }
+
+  template <class F>
+  void parts(F&& f) {
+    f(count_, sum_);
+  }
+
+ protected:
+  Count count_;
+  ExactSum<Fixed> sum_;
+};
+
+template <bool Fixed>
+class Average : public FloatingSum<Double, Fixed> {
+ public:
+  EPLC_INLINE Double result(Env& /*env*/) const {
+    return {this->sum_.value() / static_cast<double>(this->count_.value()), this->count_.value() > 0};
+  }
+};
+
+/// The sample form, from exact sums of the values and of their squares.
+template <bool Fixed>
+class StandardDeviation {
+ public:
+  void apply(Env& env, Change change, Double x) {
+    if (!x.present || !count_.step(change)) return;
+    if (count_.value() == 0) return reset(env, *this);
+    const DoubleDouble square = two_product(x.value, x.value);
+    sum_.apply(env, change, x.value);
+    squares_.apply(env, change, square.high);
+    square_errors_.apply(env, change, square.low);
+  }
+
+  Double result(Env& /*env*/) const {
+    if (count_.value() < 2) return {};
+    const auto n = static_cast<double>(count_.value());
+    const DoubleDouble sum = sum_.precise();
+    const DoubleDouble squares = squares_.precise();
+    const DoubleDouble left = two_product(n, squares.high);
+    const DoubleDouble right = two_product(sum.high, sum.high);
+    const double small = (n * (squares.low + square_errors_.value())) - (2 * sum.high * sum.low);
+    const double spread = (left.high - right.high) + ((left.low - right.low) + small);
+    // Below this it is the rounding of the line above: equal values give exactly 0.
+    return spread <= left.high * 0x1p-100 ? 0.0 : __builtin_sqrt(spread / (n * (n - 1)));
+  }
+
+  template <class F>
+  void parts(F&& f) {
+    f(count_, sum_, squares_, square_errors_);
+  }
+
+ private:
+  Count count_;
+  ExactSum<Fixed> sum_;
+  ExactSum<Fixed> squares_;
+  ExactSum<Fixed> square_errors_;
+};
+
+}  // namespace eplc::core
