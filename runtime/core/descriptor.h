@@ -43,6 +43,21 @@ struct OutputInfo {
   std::uint32_t result_size;
 };
 
+/// The links of a placed fragment.
+struct LinkInfo {
+  /// The nodes that send to this one.
+  const char* const* senders;
+  std::uint32_t sender_count;
+  /// The node that it sends to, or null.
+  const char* receiver;
+  /// The longest that it holds a record back.
+  std::int64_t batch_ms;
+  /// Takes a frame from `senders[sender]`.
+  eplc_status (*receive)(void* fragment, std::uint32_t sender, const std::uint8_t* frame, std::size_t size);
+  /// Numbers the next events among all those of their millisecond, for a node that merges them.
+  void (*set_order)(void* fragment, std::uint32_t order);
+};
+
 struct Descriptor {
   std::size_t size;
   const InputInfo* inputs;
@@ -64,6 +79,8 @@ struct Descriptor {
   std::size_t (*save)(void* fragment, std::uint8_t* bytes, std::size_t capacity);
   eplc_status (*restore)(void* fragment, const std::uint8_t* bytes, std::size_t size);
   const eplc_stats* (*stats)(const void* fragment);
+  /// Null if the fragment has none.
+  const LinkInfo* links = nullptr;
 };
 
 }  // namespace eplc::core

@@ -16,11 +16,12 @@ extern "C" {
 
 typedef enum eplc_status {
   EPLC_OK,
-  EPLC_LATE,       /* an event was older than the clock; it was counted and skipped */
-  EPLC_RUNAWAY,    /* statements kept inserting into each other; the cascade was dropped */
-  EPLC_NO_ROOM,    /* a buffer or a capacity is too small */
-  EPLC_CORRUPT,    /* a frame or saved state is damaged, or is not of this plan */
-  EPLC_STATE_RESET /* restored, but some statements had changed and start afresh */
+  EPLC_LATE,           /* an event was older than the clock; it was counted and skipped */
+  EPLC_RUNAWAY,        /* statements kept inserting into each other; the cascade was dropped */
+  EPLC_NO_ROOM,        /* a buffer or a capacity is too small */
+  EPLC_CORRUPT,        /* a frame or saved state is damaged, or is not of this plan */
+  EPLC_STATE_RESET,    /* restored, but some statements had changed and start afresh */
+  EPLC_OUT_OF_SEQUENCE /* a frame is repeated, or one before it is missing */
 } eplc_status;
 
 /* Why a row was lost. */
@@ -79,6 +80,12 @@ typedef struct eplc_allocator {
 /* What only a machine with an operating system offers; `runtime/host/services.h` has them. */
 typedef struct eplc_services eplc_services;
 
+/* Where a node's frames go. A frame is valid until `on_frame` returns, which must not call the fragment. */
+typedef struct eplc_uplink {
+  void (*on_frame)(void* user, const uint8_t* frame, size_t size);
+  void* user;
+} eplc_uplink;
+
 typedef struct eplc_config {
   int64_t start; /* the same on every node */
   /* Results gather in `results` (aligned to 8 bytes), and go to `on_results` when it is full and before each call
@@ -90,6 +97,7 @@ typedef struct eplc_config {
   size_t results_size;
   eplc_allocator allocator; /* unused by a fragment with fixed capacities */
   const eplc_services* services;
+  eplc_uplink uplink; /* unused by a fragment that sends nothing */
 } eplc_config;
 
 static inline const eplc_result* eplc_next_result(const eplc_result* result) {
