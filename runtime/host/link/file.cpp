@@ -39,9 +39,9 @@ void File::write(const Bytes& bytes) const {
   }
 }
 
-void FrameOutput::put(const void* bytes, std::size_t size) {
+void FrameOutput::bytes(const void* from, std::size_t size) {
   const auto append = [&](std::uint8_t byte) { pending_.push_back(byte); };
-  for (std::size_t i = 0; i < size; ++i) core::link::slip::encode(static_cast<const std::uint8_t*>(bytes)[i], append);
+  for (std::size_t i = 0; i < size; ++i) core::link::slip::encode(static_cast<const std::uint8_t*>(from)[i], append);
 }
 
 void FrameOutput::flush() {

@@ -54,8 +54,10 @@ class FrameOutput {
  public:
   explicit FrameOutput(File file) : file_(std::move(file)) {}
 
+  static constexpr bool kWrites = true;
+
   /// Adds to the current frame.
-  void put(const void* bytes, std::size_t size);
+  void bytes(const void* from, std::size_t size);
   void end_frame() { pending_.push_back(core::link::slip::kEnd); }
   void flush();
 
