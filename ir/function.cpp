@@ -129,6 +129,7 @@ constexpr Entry kEntries[] = {
     {Function::date_min, "date_min", "", "li:l", kDate},
     {Function::date_format, "date_format", "", "ls:s", kDateText, kFails | kScratch},
     {Function::date_parse, "date_parse", "", "ss:l", kDateText, kFails},
+    {Function::cron_next, "cron_next", "", "lllllll:l", kDate},
     {Function::list_make, "list_make", "", ":L T:L", kList, kTyped | kScratch},
     {Function::list_size, "list_size", "", "L:i", kList},
     {Function::list_at, "list_at", "", "Li:T", kList},

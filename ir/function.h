@@ -49,6 +49,8 @@ enum class Function : std::uint8_t {
   // (time, pattern) -> string and (text, pattern) -> long, with the letters of Java's SimpleDateFormat.
   // `date_parse` also takes the pattern `iso`.
   date_format, date_parse,
+  // (time, the six masks of a `Crontab` as longs) -> the first later time that it allows, or the greatest long.
+  cron_next,
   // (elements...) -> list; (list) -> int; (list, int) -> element, null out of range;
   // (list, element) -> list, where a null list counts as empty; (list) -> the int positions in stable rising order.
   list_make, list_size, list_at, list_append, list_order,

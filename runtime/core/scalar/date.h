@@ -207,4 +207,12 @@ inline Time next_after(const Crontab& when, Time time) {
   return time;
 }
 
+inline Long cron_next(Long time, Long seconds, Long minutes, Long hours, Long days, Long months, Long weekdays) {
+  if (!all_present(time, seconds, minutes, hours, days, months, weekdays)) return {};
+  const auto narrow = [](Long mask) { return static_cast<std::uint32_t>(mask.value); };
+  return next_after(
+      {wrapping(seconds.value), wrapping(minutes.value), narrow(hours), narrow(days), narrow(months), narrow(weekdays)},
+      time.value);
+}
+
 }  // namespace eplc::core

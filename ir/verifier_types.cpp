@@ -1,0 +1,123 @@
+#include "ir/verifier_types.h"
+
+#include <algorithm>
+
+#include "ir/diagnostics.h"
+
+namespace eplc::ir {
+namespace {
+
+std::vector<Type> types_of(const Graph& graph, const std::vector<ExprId>& exprs) {
+  std::vector<Type> types;
+  types.reserve(exprs.size());
+  for (const ExprId id : exprs) types.push_back(graph[id].type);
+  return types;
+}
+
+bool fits(std::int64_t value, Type type) {
+  if (type == kByte) return value == static_cast<std::int8_t>(value);
+  if (type == kShort) return value == static_cast<std::int16_t>(value);
+  return type == kInt ? value == static_cast<std::int32_t>(value) : type == kLong;
+}
+
+bool fits(const Value& value, Type type) {
+  return std::visit(Overloaded{[](std::monostate) { return true; }, [&](bool) { return type == kBoolean; },
+                               [&](std::int64_t n) { return fits(n, type); }, [&](double) { return is_floating(type); },
+                               [&](const std::string&) { return type == kString || type == kDynamic; }},
+                    value);
+}
+
+bool accepts(const HostFunction& function, const std::vector<Type>& arguments, Type result) {
+  return std::ranges::equal(function.parameters, arguments, {}, &HostValue::type) &&
+         result == (function.result ? function.result->type : kBoolean);
+}
+
+bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
+  const std::vector<Type> arguments = types_of(graph, call.arguments);
+  const bool keeps_type = arguments.size() == 1 && arguments.front() == result;
+  switch (call.function) {
+    case AggregateFunction::count:
+      return arguments.size() <= 1 && result == kLong;
+    case AggregateFunction::sum:
+      return keeps_type && (result == kInt || result == kLong || is_floating(result));
+    case AggregateFunction::avg:
+    case AggregateFunction::stddev:
+    case AggregateFunction::avedev:
+    case AggregateFunction::median:
+      return keeps_type && result == kDouble;
+    case AggregateFunction::min:
+    case AggregateFunction::max:
+    case AggregateFunction::first:
+    case AggregateFunction::last:
+    case AggregateFunction::only:
+      return keeps_type;
+    case AggregateFunction::min_by:
+    case AggregateFunction::max_by:
+      return arguments.size() == 2 && arguments.front() == result;
+    case AggregateFunction::collect:
+      return arguments.size() == 1 && result.list && arguments.front() == element_of(result);
+    case AggregateFunction::host:
+      return call.host && accepts(graph.host_functions[*call.host], arguments, result);
+  }
+  return false;
+}
+
+struct TypeRules {
+  const Graph& graph;
+  Type type;
+
+  void operator()(const Literal& x) const { require(fits(x.value, type), "a literal is no value of its type"); }
+  void operator()(const ColumnRef& x) const {
+    require(graph[x.column].type == type, "a column is read as another type");
+  }
+  void operator()(const VariableRef& x) const {
+    require(graph.variables[x.variable].type == type, "a variable is read as another type");
+  }
+  void operator()(const Now&) const { require(type == kLong, "the time is a long"); }
+  void operator()(const Call& x) const {
+    const std::vector<Type> arguments = types_of(graph, x.arguments);
+    if (ir::accepts(x.function, arguments, type)) return;
+    std::string operands;
+    for (const Type argument : arguments) operands += (operands.empty() ? "" : ", ") + to_string(argument);
+    throw Bug("there is no " + std::string(to_string(x.function)) + "(" + operands + ") that gives " + to_string(type));
+  }
+  void operator()(const HostCall& x) const {
+    require(accepts(graph.host_functions[x.function], types_of(graph, x.arguments), type),
+            "a host call does not have its function's types");
+  }
+  void operator()(const Let& x) const {
+    require(graph[x.column].type == graph[x.value].type && graph[x.body].type == type, "a let changes a type");
+  }
+  void operator()(const Fold& x) const {
+    std::visit(*this, x.over);
+    verify_type(graph, x.call, type);
+  }
+  void operator()(const WindowRows& x) const { require_node<Window>(graph, x.window); }
+  void operator()(const Range& x) const {
+    require(graph[x.index].type == kInt && graph[x.count].type == kInt, "a range counts in ints");
+  }
+  void operator()(const GroupValue& x) const {
+    const auto& aggregate = require_node<Aggregate>(graph, x.aggregate);
+    require(std::ranges::equal(aggregate.keys, types_of(graph, x.keys), {},
+                               [&](const Assignment& key) { return graph[key.column].type; }),
+            "a group is looked up by other keys than its aggregate has");
+    require(std::ranges::count(aggregate.results, x.result, &Aggregate::Result::column) == 1 &&
+                graph[x.result].type == type,
+            "a group value is no result of its aggregate");
+  }
+};
+
+}  // namespace
+
+void require(bool holds, std::string_view rule) {
+  if (!holds) throw Bug(std::string(rule));
+}
+
+void verify_type(const Graph& graph, ExprId id) { std::visit(TypeRules{graph, graph[id].type}, graph[id].kind); }
+
+void verify_type(const Graph& graph, const AggregateCall& call, Type result) {
+  require(accepts(graph, call, result), "an aggregate function does not have these types");
+  require(!call.filter || graph[*call.filter].type == kBoolean, "an aggregate's filter is not a boolean");
+}
+
+}  // namespace eplc::ir
