@@ -1,7 +1,28 @@
 #include "optimizer/optimizer.h"
 
+#include "optimizer/rewrites.h"
+
 namespace eplc::optimizer {
 
-ir::Graph optimize(const ir::Graph& graph) { return graph; }
+ir::Graph optimize(const ir::Graph& graph) {
+  static constexpr ir::Graph (*kRewrites[])(ir::Graph) = {
+      fold_constants,
+      index_subqueries,
+      // The next ones stop at a column that is read, or an edge that is shared, so the dead go first.
+      remove_dead,
+      remove_identities,
+      drop_monotone_functions,
+      remove_dead,
+      split_projections,
+      push_filters_down,
+      remove_dead,
+      stream_batches,
+      remove_identities,
+      narrow_stored_rows,
+  };
+  ir::Graph result = graph;
+  for (const auto rewrite : kRewrites) result = rewrite(std::move(result));
+  return result;
+}
 
 }  // namespace eplc::optimizer
