@@ -11,8 +11,10 @@ namespace eplc::placement {
 
 /// A node of the system file, and what it runs.
 struct Device {
-  /// Letters, digits and underscores, starting with a letter; unique even without regard to case.
+  /// Letters, digits, `_` and `-`, starting with a letter. `symbol` has `_` for `-`, and is unique even without
+  /// regard to case.
   std::string name;
+  std::string symbol;
   Profile profile;
   /// Its operators, with a `Send` and a `Receive` at each edge that is cut; empty if nothing passes through it.
   /// Only nodes are renumbered: columns, expressions, statements, variables and contexts keep their ids on every
@@ -39,10 +41,10 @@ struct Link {
   LinkType type = LinkType::ethernet;
   /// The largest frame, with its header and checksum.
   std::uint32_t payload_bytes = 0;
-  /// The longest that a record waits for others to share its frame, in event time.
+  /// The longest that a record waits for others to share its frame, in event time. 0 relays: the frame goes as soon
+  /// as the incoming one has been handled.
   std::int64_t batch_ms = 0;
-  /// Something after the link has timers or merges it with other input, so a frame goes at least every `batch_ms`,
-  /// even without rows.
+  /// Something after the link waits for time to pass, so a frame goes when it is due even without rows.
   bool progress = true;
   /// Indexed by `Send::channel`. A link without any is not used.
   std::vector<Channel> channels;

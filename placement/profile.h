@@ -26,15 +26,6 @@ struct Interval {
   double mean = 0;
   double low = 0;
   double high = 0;
-
-  Interval& operator+=(const Interval& other) {
-    *this = {mean + other.mean, low + other.low, high + other.high};
-    return *this;
-  }
-  friend Interval operator+(Interval a, const Interval& b) { return a += b; }
-  friend Interval operator*(const Interval& a, double factor) {
-    return {a.mean * factor, a.low * factor, a.high * factor};
-  }
 };
 
 enum class Basis : std::uint8_t { measured, datasheet, assumed };
@@ -48,14 +39,14 @@ struct Figure {
   std::string source;
 };
 
-/// What one end of a link spends. Frames that are sent together share a wake-up and a tail.
+/// What either end of a link spends.
 struct Radio {
-  Figure wake_mj;
-  /// The radio stays on this long after sending, unless it sends again first.
-  Figure tail_mw;
-  Figure tail_s;
+  /// Waking up for a frame, and whatever else does not depend on its size.
   Figure frame_mj;
   Figure byte_mj;
+  /// The radio stays on this long after a frame, unless the next comes first.
+  Figure tail_mw;
+  Figure tail_s;
 };
 
 struct Profile {
@@ -68,6 +59,8 @@ struct Profile {
   Figure volts;
   /// With the program doing nothing.
   Figure idle_mw;
+  /// Taking one event from a source: the sensor, its bus and the wake-up.
+  Figure event_mj;
   Figure instruction_mj;
   Figure instructions_per_s;
   std::map<LinkType, Radio> radios;

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "ir/graph.h"
+
+// What is known of a program's input, and what follows from it for each operator. The system file declares, the
+// optimizer infers, and placement decides.
+namespace eplc::ir {
+
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+};
+
+/// Promises about one field of a source.
+struct FieldLimits {
+  /// Distinct values, of which null is one.
+  std::optional<std::uint32_t> keys;
+  /// Bytes of a string, and elements of a list.
+  std::optional<std::uint32_t> length;
+  std::optional<std::uint32_t> items;
+  std::optional<ValueRange> range;
+};
+
+struct SourceLimits {
+  /// An estimate for costs, never a limit.
+  double rate_hz = 1;
+  /// No t seconds hold more than `burst + max_rate_hz * t` events.
+  std::optional<double> max_rate_hz;
+  std::uint32_t burst = 1;
+};
+
+/// The most room that each operator of a statement gets on a microcontroller, whatever its input could ask for.
+struct StatementLimits {
+  std::optional<std::uint32_t> rows;
+  std::optional<std::uint32_t> keys;
+  /// Bytes of a string or list.
+  std::optional<std::uint32_t> length;
+};
+
+struct Declarations {
+  /// For every `Source`.
+  std::map<NodeId, SourceLimits> sources;
+  std::map<ColumnId, FieldLimits> fields;
+  std::map<StatementId, StatementLimits> statements;
+};
+
+/// Which end of each assumption's range a figure is computed from.
+enum class Outlook : std::uint8_t { mean, low, high };
+
+/// Instructions, with floating-point operations apart: without hardware for them each takes dozens.
+struct Work {
+  double plain = 0;
+  double float32 = 0;
+  double float64 = 0;
+
+  Work& operator+=(const Work& more) {
+    *this = {plain + more.plain, float32 + more.float32, float64 + more.float64};
+    return *this;
+  }
+  friend Work operator+(Work a, const Work& b) { return a += b; }
+  friend Work operator*(const Work& work, double times) {
+    return {work.plain * times, work.float32 * times, work.float64 * times};
+  }
+};
+
+/// The expected load of one operator.
+struct Estimate {
+  /// What it delivers each second. Deliveries include ticks.
+  double inserts = 0;
+  double removes = 0;
+  double deliveries = 0;
+  /// One row of its output, coded for a link.
+  double row_bytes = 0;
+  /// Each second.
+  Work work;
+  /// Its state where memory grows on demand.
+  double state_bytes = 0;
+  /// Its rates rest on an assumed selectivity, size or number of keys, here or upstream.
+  bool assumed = false;
+};
+
+/// Indexed by `Outlook`.
+using Estimates = std::array<Table<NodeId, Estimate>, 3>;
+
+/// The worst case of one operator, as a microcontroller must provide for it.
+struct Room {
+  /// If not empty, there is no bound: this says why, and what to declare.
+  std::string unbounded;
+  Capacity capacity;
+  /// Without strings and lists, which all operators of a device keep in one pool.
+  std::uint64_t ram_bytes = 0;
+  TextCapacity text;
+};
+
+struct Bounds {
+  Table<NodeId, Room> rooms;
+  /// Partitions open at once. Without a bound it is 0, and the operators of the context are unbounded too.
+  Table<ContextId, std::uint32_t> partitions;
+};
+
+}  // namespace eplc::ir

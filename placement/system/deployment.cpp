@@ -1,0 +1,168 @@
+#include "placement/system/deployment.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "ir/walk.h"
+#include "placement/system/record.h"
+
+namespace eplc::placement {
+namespace {
+
+using ir::NodeId;
+
+constexpr std::string_view kDefault = "*";
+constexpr double kDefaultLatencyS = 1;
+
+/// The member as written under `name`, or else under `*`.
+template <class T, class Value>
+std::optional<Value> setting(const std::vector<Named<T>>& entries, std::string_view name,
+                             std::optional<Value> T::* member) {
+  for (const std::string_view key : {name, kDefault}) {
+    for (const Named<T>& entry : entries) {
+      if (entry.name == key && entry.value.*member) return entry.value.*member;
+    }
+  }
+  return std::nullopt;
+}
+
+template <class T>
+bool mentions(const std::vector<Named<T>>& entries, std::string_view name) {
+  return std::ranges::find(entries, name, &Named<T>::name) != entries.end();
+}
+
+ir::Graph without_unnamed_sources(ir::Graph graph, const System& system) {
+  const auto dropped = [&](NodeId id) {
+    const auto* source = std::get_if<ir::Source>(&graph[id].op);
+    return source != nullptr && source->optional && !mentions(system.sources, source->name);
+  };
+  for (ir::Node& node : graph.nodes) std::erase_if(node.inputs, dropped);
+  std::vector<NodeId> kept = graph.nodes.ids();
+  std::erase_if(kept, dropped);
+  return ir::with_nodes(graph, kept);
+}
+
+class Deployer {
+ public:
+  Deployer(Deployment& deployment, const ir::Sources& sources, ir::Diagnostics& diagnostics)
+      : deployment_(deployment),
+        graph_(deployment.graph),
+        system_(deployment.system),
+        sources_(sources),
+        diagnostics_(diagnostics) {}
+
+  void run() {
+    for (const NodeId id : graph_.nodes.ids()) {
+      if (const auto* source = std::get_if<ir::Source>(&graph_[id].op)) add_source(id, *source);
+      if (const auto* sink = std::get_if<ir::Sink>(&graph_[id].op)) add_output(id, *sink);
+    }
+    add_capacities();
+    check_names(system_.sources, source_names_, "the queries have no input stream");
+    check_names(system_.outputs, output_names_, "the queries have no output");
+    for (const Named<SourceEntry>& entry : system_.sources) {
+      if (!field_names_.contains(entry.name)) continue;
+      check_names(entry.value.fields, field_names_[entry.name],
+                  entry.name == kDefault ? "no input stream has a field" : fmt::format("'{}' has no field", entry.name));
+    }
+  }
+
+ private:
+  template <class T>
+  void check_names(const std::vector<Named<T>>& entries, const std::set<std::string>& known, std::string_view lack) {
+    for (const Named<T>& entry : entries) {
+      if (entry.name == kDefault || known.contains(entry.name)) continue;
+      diagnostics_.error(entry.where, fmt::format("{} '{}'", lack, entry.name),
+                         suggest(entry.name, {known.begin(), known.end()}));
+    }
+  }
+
+  void add_source(NodeId id, const ir::Source& source) {
+    source_names_.insert(source.name);
+    const auto given = [&](auto member) { return setting(system_.sources, source.name, member); };
+    if (const auto at = given(&SourceEntry::at)) {
+      deployment_.homes[id] = *at;
+    } else {
+      diagnostics_.error(system_.sources_where, fmt::format("nothing says where '{}' comes from", source.name),
+                         fmt::format(R"(add "{}": {{ "at": NODE }}, or "*" for all)", source.name));
+    }
+    ir::SourceLimits& limits = deployment_.declarations.sources[id];
+    limits.max_rate_hz = given(&SourceEntry::max_rate_hz);
+    limits.burst = given(&SourceEntry::burst).value_or(limits.burst);
+    limits.rate_hz = given(&SourceEntry::rate_hz).value_or(limits.max_rate_hz.value_or(limits.rate_hz));
+    limits.rate_hz = std::min(limits.rate_hz, limits.max_rate_hz.value_or(limits.rate_hz));
+    add_fields(source);
+  }
+
+  void add_fields(const ir::Source& source) {
+    std::vector<Named<ir::FieldLimits>> entries;
+    for (const std::string_view key : {std::string_view(source.name), kDefault}) {
+      const auto entry = std::ranges::find(system_.sources, key, &Named<SourceEntry>::name);
+      if (entry != system_.sources.end()) entries.insert(entries.end(), entry->value.fields.begin(), entry->value.fields.end());
+    }
+    std::vector<std::string> paths;
+    for (const ir::Field& field : source.fields) {
+      const std::string path = field.parent ? paths[*field.parent] + "." + field.name : field.name;
+      paths.push_back(path);
+      field_names_[source.name].insert(path);
+      field_names_[std::string(kDefault)].insert(path);
+      const auto given = [&](auto member) { return setting(entries, path, member); };
+      deployment_.declarations.fields[field.column] = {given(&ir::FieldLimits::keys), given(&ir::FieldLimits::length),
+                                                       given(&ir::FieldLimits::items), given(&ir::FieldLimits::range)};
+    }
+  }
+
+  void add_output(NodeId id, const ir::Sink& sink) {
+    output_names_.insert(sink.name);
+    if (const auto to = setting(system_.outputs, sink.name, &OutputEntry::to)) {
+      deployment_.homes[id] = *to;
+    } else {
+      diagnostics_.error(system_.outputs_where, fmt::format("nothing says where '{}' goes", sink.name),
+                         fmt::format(R"(add "{}": {{ "to": NODE }}, or "*" for all)", sink.name));
+    }
+    deployment_.max_latency_s[id] =
+        setting(system_.outputs, sink.name, &OutputEntry::max_latency_s).value_or(kDefaultLatencyS);
+  }
+
+  void add_capacities() {
+    std::set<std::string> known;
+    std::map<ir::StatementId, std::string> outputs;
+    for (const ir::Node& node : graph_.nodes) {
+      if (const auto* sink = std::get_if<ir::Sink>(&node.op)) outputs[node.statement] = sink->name;
+    }
+    for (const ir::StatementId id : graph_.statements.ids()) {
+      std::string name = sources_.cite(graph_.statements[id].where);
+      known.insert(name);
+      for (const std::string& alias : {outputs[id], graph_.statements[id].name}) {
+        if (!alias.empty()) known.insert(alias);
+        if (!mentions(system_.capacities, name)) name = alias;
+      }
+      const auto given = [&](auto member) { return setting(system_.capacities, name, member); };
+      deployment_.declarations.statements[id] = {given(&ir::StatementLimits::rows), given(&ir::StatementLimits::keys),
+                                                 given(&ir::StatementLimits::length)};
+    }
+    check_names(system_.capacities, known, "the queries have no statement");
+  }
+
+  Deployment& deployment_;
+  const ir::Graph& graph_;
+  const System& system_;
+  const ir::Sources& sources_;
+  ir::Diagnostics& diagnostics_;
+  std::set<std::string> source_names_;
+  std::set<std::string> output_names_;
+  std::map<std::string, std::set<std::string>> field_names_;
+};
+
+}  // namespace
+
+std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir::Sources& sources,
+                                 ir::Diagnostics& diagnostics) {
+  Deployment deployment{.graph = without_unnamed_sources(graph, system)};
+  deployment.system = std::move(system);
+  Deployer(deployment, sources, diagnostics).run();
+  return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(deployment));
+}
+
+}  // namespace eplc::placement

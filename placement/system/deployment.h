@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "ir/diagnostics.h"
+#include "ir/graph.h"
+#include "ir/workload.h"
+#include "placement/system/system.h"
+
+namespace eplc::placement {
+
+/// A program and a system, with the names of the one found in the other.
+struct Deployment {
+  System system;
+  /// Without the optional sources that the system file does not name.
+  ir::Graph graph;
+  ir::Declarations declarations;
+  /// Of every `Source` and `Sink`.
+  std::map<ir::NodeId, DeviceId> homes;
+  /// Of every `Sink`.
+  std::map<ir::NodeId, double> max_latency_s;
+};
+
+/// Nothing if an error was reported.
+std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir::Sources& sources,
+                                 ir::Diagnostics& diagnostics);
+
+}  // namespace eplc::placement
