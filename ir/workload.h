@@ -96,6 +96,9 @@ struct Room {
   /// Without strings and lists, which all operators of a device keep in one pool.
   std::uint64_t ram_bytes = 0;
   TextCapacity text;
+  /// The bytes of strings and lists in what one event or timer makes it deliver, which a receiver has to decode.
+  /// `UINT32_MAX` if they have no bound.
+  std::uint32_t output_text = 0;
 };
 
 struct Bounds {
