@@ -11,7 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(fmt REQUIRED)
-find_package(Clang 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/lib/cmake/clang)
+find_package(Clang 19.1 REQUIRED QUIET CONFIG HINTS /usr/lib/llvm-19/lib/cmake/clang)
 
 # Clang as a library. It finds its own headers and its linker from the path of its program.
 add_library(eplc_clang INTERFACE)

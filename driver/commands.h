@@ -44,6 +44,7 @@ struct RunOptions {
   /// With a file, the run is placed.
   SystemOptions system;
   bool emulate = false;
+  bool stats = false;
 };
 
 struct PlanOptions {

@@ -12,12 +12,6 @@ void Arena::grow(std::size_t bytes) {
   newest_.reset(new char[size_]);
 }
 
-char* Arena::copy(const void* from, std::size_t bytes) {
-  char* to = take(bytes);
-  std::copy_n(static_cast<const char*>(from), bytes, to);
-  return to;
-}
-
 void Arena::own_text(char* text) {
   const auto view = load<eplc_text>(text);
   store(text, 0, eplc_text{copy(view.data, view.size), view.size});

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <cstring>
 #include <memory>
-#include <string_view>
 #include <vector>
 
 #include "runtime/core/memory.h"
@@ -22,7 +21,11 @@ class Arena {
     return newest_.get() + used_ - bytes;
   }
 
-  char* copy(const void* from, std::size_t bytes);
+  char* copy(const void* from, std::size_t bytes) {
+    char* to = take(bytes);
+    if (bytes > 0) std::memcpy(to, from, bytes);
+    return to;
+  }
 
   /// An event's C struct, with the strings and lists that the fragment reads.
   const void* copy_event(const core::InputInfo& input, const void* fields);

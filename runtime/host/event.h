@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <string_view>
 
 #include "runtime/core/descriptor.h"
 #include "runtime/core/value.h"
@@ -31,6 +33,9 @@ template <class InputOrOutput>
 Fields fields_of(const InputOrOutput& info) {
   return {info.fields, info.field_count};
 }
+
+/// The position of the stream that `name` names: in full, or without its module or namespace.
+std::optional<std::uint32_t> find_input(Inputs inputs, std::string_view name);
 
 /// Events, a block at a time.
 class EventSource {

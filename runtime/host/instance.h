@@ -16,7 +16,8 @@ eplc_allocator heap_allocator();
 class Instance {
  public:
   /// `services` may be null if the fragment calls none.
-  Instance(const core::Descriptor& descriptor, core::Time start, ResultSink& results, const eplc_services* services);
+  Instance(const core::Descriptor& descriptor, core::Time start, ResultSink& results, const eplc_services* services,
+           eplc_uplink uplink = {});
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance() { descriptor_.destroy(fragment()); }

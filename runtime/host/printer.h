@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "runtime/core/eplc.h"
 #include "runtime/host/event.h"
@@ -19,6 +21,8 @@ class ResultSink {
   virtual void take(const eplc_result* first, std::size_t count) = 0;
   /// Passes on what it holds, since input may now keep us waiting. Throws `Error` if any result could not be written.
   virtual void flush() {}
+  /// What it could not pass on.
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 /// Prints results as JSON Lines or CSV to a file descriptor. `outputs` must outlive the result.

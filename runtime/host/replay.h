@@ -13,8 +13,13 @@
 
 namespace eplc::host {
 
-/// The first of `events` and those after it that are of the same input, `limit` at most.
-Events leading_run(Events events, std::size_t limit);
+/// Splits off the first of `events` and those after it that are of the same input, `limit` at most.
+Events take_run(Events& events, std::size_t limit);
+
+inline eplc_status push_event(const core::Descriptor& descriptor, void* fragment, const Event& event) {
+  if (event.input == kClockOnly) return descriptor.advance(fragment, event.time);
+  return descriptor.inputs[event.input].push(fragment, event.time, event.fields);
+}
 
 /// Pushes events into a fragment, as column batches where several of one input follow each other.
 class Feeder {

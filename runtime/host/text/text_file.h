@@ -29,13 +29,14 @@ inline const char* end_of_line(const char* at) {
   return at;
 }
 
-/// UTF-8 text, seen through a window of whole lines. The window always ends in a line break, and 32 more bytes can be
-/// read, so scanners need no bounds checks.
+/// UTF-8 text, seen through a window of whole lines. The window always ends in a line break, and a few more bytes can
+/// be read, so scanners need no bounds checks.
 class TextFile {
  public:
   /// Fills some of a buffer and returns how much; 0 at the end.
   using Read = std::function<std::size_t(char* buffer, std::size_t capacity)>;
 
+  static constexpr std::size_t kReadableAfter = 8;
   static constexpr std::size_t kLongestRow = std::size_t{16} << 20;
 
   /// `-` is standard input. Throws `Error` if the file cannot be opened.

@@ -1,0 +1,47 @@
+#include "codegen/toolchain/native.h"
+
+#include <dlfcn.h>
+
+#include "codegen/toolchain/cache.h"
+#include "codegen/toolchain/clang.h"
+#include "ir/diagnostics.h"
+#include "targets/embedded.h"
+
+namespace eplc::codegen {
+namespace {
+
+/// Everything that decides the machine code, but for headers on disk, which the cache checks itself.
+std::string key_of(const NativeJob& job) {
+  const std::string compiler = describe_compiler(job);
+  std::vector<std::string_view> parts = {EPLC_VERSION, compiler, job.text.header, job.text.source};
+  for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/")) parts.push_back(file.text);
+  return digest(parts);
+}
+
+std::string compile_into(Cache& cache, const std::string& key, const NativeJob& job) {
+  const TemporaryFile object = cache.temporary_file();
+  const TemporaryFile library = cache.temporary_file();
+  std::vector<Dependency> headers = compile_object(job, object.path());
+  link_library(job, object.path(), library.path(), cache.temporary_file().path());
+  return cache.add(key, std::move(headers), library);
+}
+
+void* load(const NativeJob& job) {
+  Cache cache;
+  const std::string key = key_of(job);
+  const std::optional<std::string> cached = cache.find(key);
+  const std::string path = cached ? *cached : compile_into(cache, key, job);
+  if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  throw ToolchainError(std::string("cannot load the compiled queries: ") + dlerror());
+}
+
+}  // namespace
+
+NativeFragment::NativeFragment(const NativeJob& job) : name_(job.name), library_(load(job)) {}
+
+void* NativeFragment::symbol(const std::string& name) const {
+  if (void* address = dlsym(library_, name.c_str())) return address;
+  throw ir::Bug("the fragment has no function " + name);
+}
+
+}  // namespace eplc::codegen

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "codegen/fragment.h"
+
+namespace eplc::codegen {
+
+/// A fragment to be compiled for this machine.
+struct NativeJob {
+  /// As in `FragmentOptions`.
+  std::string name;
+  Fragment text;
+  /// The paths of the `--host` headers.
+  std::vector<std::string> host_headers;
+};
+
+/// The user's host code or machine is at fault, not the generated text.
+struct ToolchainError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A fragment in this process, where it stays.
+class NativeFragment {
+ public:
+  /// Compiles with Clang, unless the user's cache has the result.
+  explicit NativeFragment(const NativeJob& job);
+
+  /// The `extern "C"` function whose name is the fragment's and then `suffix`.
+  template <class Function>
+  Function* function(const std::string& suffix) const {
+    return reinterpret_cast<Function*>(symbol(name_ + suffix));
+  }
+
+ private:
+  void* symbol(const std::string& name) const;
+
+  std::string name_;
+  void* library_;
+};
+
+}  // namespace eplc::codegen

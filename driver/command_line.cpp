@@ -1,0 +1,202 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+
+#include "driver/commands.h"
+#include "driver/exit.h"
+#include "ir/diagnostics.h"
+#include "runtime/host/error.h"
+
+namespace eplc::driver {
+
+__attribute__((weak)) void plan(const PlanOptions& options);
+__attribute__((weak)) void compile(const CompileOptions& options);
+__attribute__((weak)) void run_placed(const RunOptions& options);
+
+namespace {
+
+using host::UsageError;
+using Take = std::function<void(const std::string&)>;
+
+/// An option with one value, which `take` may refuse with a `UsageError`.
+CLI::Option* add_value(CLI::App& command, const std::string& name, const char* value, const char* help,
+                       const Take& take) {
+  const auto take_all = [name, take](const CLI::results_t& values) {
+    try {
+      for (const std::string& each : values) take(each);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", name, error.what()));
+    }
+    return true;
+  };
+  return command.add_option(name, take_all, help)->type_name(value);
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const char* value, const char* help,
+                      std::string& to) {
+  return add_value(command, name, value, help, [&to](const std::string& text) {
+    if (text.empty()) throw UsageError("the value is empty");
+    to = text;
+  });
+}
+
+std::uint64_t parse_count(std::string_view text, std::uint64_t least) {
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error == std::errc{} && end == text.end() && count >= least) return count;
+  throw UsageError(fmt::format("'{}' is not a whole number from {} up", text, least));
+}
+
+frontend::Define parse_define(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) throw UsageError(fmt::format("'{}' is not NAME=VALUE", text));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+host::PrintOptions::Format parse_format(const std::string& text) {
+  if (text == "jsonl") return host::PrintOptions::Format::jsonl;
+  if (text == "csv") return host::PrintOptions::Format::csv;
+  throw UsageError(fmt::format("'{}' is not jsonl or csv", text));
+}
+
+void parse_place(std::string_view text, SystemOptions& system) {
+  using Place = SystemOptions::Place;
+  constexpr std::string_view kRandom = "random:";
+  if (text == "cheapest") {
+    system.place = Place::cheapest;
+  } else if (text == "first") {
+    system.place = Place::first;
+  } else if (text == "last") {
+    system.place = Place::last;
+  } else if (text.starts_with(kRandom)) {
+    system.place = Place::random;
+    system.seed = parse_count(text.substr(kRandom.size()), 0);
+  } else {
+    throw UsageError(fmt::format("'{}' is not cheapest, first, last or random:SEED", text));
+  }
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOptions& query) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_option("queries", query.files, "Files of EPL or streaming SQL")->type_name("FILE")->required();
+  add_value(command, "--host", "FILE.h", "C++ types and functions that the queries use", [&](const std::string& path) {
+    query.host_headers.push_back(path);
+  })->take_all();
+  add_value(command, "-D", "NAME=VALUE", "A constant, or a parameter's value", [&](const std::string& text) {
+    query.defines.push_back(parse_define(text));
+  })->take_all();
+  command.add_flag_callback("--no-optimize", [&] { query.optimize = false; }, "Keep the queries as they are written");
+  return command;
+}
+
+void add_input(CLI::App& command, host::InputOptions& input, host::ReplayOptions& replay) {
+  add_value(command, "--input", "[STREAM=]FILE", "CSV or JSON Lines of one stream, or a log; - is standard input",
+            [&](const std::string& text) { input.files.push_back(host::parse_input_file(text)); })
+      ->take_all();
+  add_value(command, "--time", "COLUMN[:unit]", "The time column, in s, ms, us or ns (default: ts, time or timestamp)",
+            [&](const std::string& text) { input.time = host::parse_time_column(text); });
+  add_value(command, "--start", "TIME", "Where the clock starts (default: the first input time)",
+            [&](const std::string& text) { input.start = host::parse_instant(text); });
+  add_value(command, "--lateness", "DURATION", "How far a row may go back in time (default: 0)",
+            [&](const std::string& text) { input.lateness = host::parse_duration(text); });
+  command.add_flag("--drain", replay.drain, "Close the open windows at the end of the input");
+  add_value(command, "--batch-size", "N", "The most events in one call of the fragment (default: 1024)",
+            [&](const std::string& text) { replay.batch_size = parse_count(text, 1); });
+}
+
+CLI::Option* add_system(CLI::App& command, SystemOptions& system) {
+  CLI::Option* file = add_text(command, "--system", "FILE", "The devices and their links", system.file);
+  add_value(command, "--place", "HOW", "cheapest (default), first, last or random:SEED", [&](const std::string& text) {
+    parse_place(text, system);
+  })->needs(file);
+  return file;
+}
+
+void add_check(CLI::App& app, CheckOptions& options) {
+  CLI::App& command = add_command(app, "check", "Parse and type-check queries", options.query);
+  CLI::Option* syntax_only = command.add_flag("--syntax-only", options.syntax_only, "Stop after parsing");
+  command.add_flag("--print-graph", options.print_graph, "Print the operator graph")->excludes(syntax_only);
+  command.callback([&] { check(options); });
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& command = add_command(app, "run", "Replay input on a virtual clock and print the results", options.query);
+  add_input(command, options.input, options.replay);
+  add_value(command, "--format", "jsonl|csv", "How results are printed (default: jsonl)",
+            [&](const std::string& text) { options.print.format = parse_format(text); });
+  add_text(command, "--output", "NAME", "Print this output only", options.print.output);
+  CLI::Option* system = add_system(command, options.system);
+  command.add_flag("--emulate", options.emulate, "Run the cross-built programs under QEMU")->needs(system);
+  command.add_flag("--stats", options.stats, "Report what the links and the emulated nodes did")->needs(system);
+  command.add_flag("--print-code", options.print_code, "Print the generated C++ and stop")->excludes(system);
+  add_value(command, "--checkpoint-every", "N", "Save and restore all state every N rows",
+            [&](const std::string& text) { options.replay.checkpoint_every = parse_count(text, 1); })
+      ->excludes(system)
+      ->group("");
+  command.callback([&] { options.system.file.empty() ? run(options) : run_placed(options); });
+}
+
+void add_plan(CLI::App& app, PlanOptions& options) {
+  CLI::App& command = add_command(app, "plan", "Choose where each operator runs, and explain why", options.query);
+  add_system(command, options.system)->required();
+  add_text(command, "-o", "FILE", "Write the report, as .json or .html", options.report);
+  command.add_flag("--all", options.all, "List every candidate");
+  command.callback([&] { plan(options); });
+}
+
+void add_compile(CLI::App& app, CompileOptions& options) {
+  CLI::App& command = add_command(app, "compile", "Write and build a project for each node", options.query);
+  add_system(command, options.system)->required();
+  add_text(command, "-o", "DIR", "The folder for the plan and the projects", options.folder)->required();
+  command.callback([&] { compile(options); });
+}
+
+void add_bench(CLI::App& app, BenchOptions& options) {
+  CLI::App& command = add_command(app, "bench", "Time the queries on input held in memory", options.query);
+  add_input(command, options.input, options.replay);
+  command.add_flag("--json", options.json, "Print the figures as JSON");
+  command.callback([&] { bench(options); });
+}
+
+std::string explain(const CLI::ParseError& error, CLI::App& app, const char* first_argument) {
+  if (!app.get_subcommands().empty()) {
+    return fmt::format("{}\nsee 'eplc {} --help'", error.what(), app.get_subcommands()[0]->get_name());
+  }
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  const std::string hint = first_argument != nullptr ? ir::did_you_mean(first_argument, commands) : "";
+  return fmt::format("the first argument must be one of {}\n{}", CLI::detail::join(commands, ", "),
+                     hint.empty() ? "see 'eplc --help'" : hint);
+}
+
+}  // namespace
+
+void dispatch(int argc, char** argv) {
+  CLI::App app("Compiles stream queries into C++ for wearables, phones, gateways and servers.", "eplc");
+  app.set_version_flag("--version", "eplc " EPLC_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(32);
+
+  CheckOptions check_options;
+  RunOptions run_options;
+  PlanOptions plan_options;
+  CompileOptions compile_options;
+  BenchOptions bench_options;
+  add_check(app, check_options);
+  add_run(app, run_options);
+  add_plan(app, plan_options);
+  add_compile(app, compile_options);
+  add_bench(app, bench_options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw Failure(Exit::usage, explain(error, app, argv[1]));
+  }
+}
+
+}  // namespace eplc::driver

@@ -1,0 +1,68 @@
+#include "driver/program.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "driver/exit.h"
+#include "frontend/frontend.h"
+#include "ir/verifier.h"
+#include "optimizer/optimizer.h"
+
+namespace eplc::driver {
+namespace {
+
+constexpr std::size_t kLargestSource = std::size_t{64} << 20;
+
+std::string read_file(const std::string& path) {
+  const auto fail = [&](const char* why) {
+    return Failure(Exit::fault, fmt::format("cannot read '{}': {}", path, why));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw fail(std::strerror(errno));
+  std::string text;
+  char buffer[1 << 16];
+  while (const std::size_t size = std::fread(buffer, 1, sizeof buffer, file.get())) {
+    text.append(buffer, size);
+    if (text.size() > kLargestSource) throw fail("it is larger than 64 MiB");
+  }
+  if (std::ferror(file.get()) != 0) throw fail(std::strerror(errno));
+  return text;
+}
+
+}  // namespace
+
+ir::FileId read_source(const std::string& path, ir::Sources& sources) { return sources.add(path, read_file(path)); }
+
+std::vector<ir::FileId> read_sources(const std::vector<std::string>& paths, ir::Sources& sources) {
+  std::vector<ir::FileId> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.push_back(read_source(path, sources));
+  return files;
+}
+
+void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources) {
+  for (const ir::Diagnostic& diagnostic : diagnostics.all()) fmt::print(stderr, "{}", ir::render(diagnostic, sources));
+  if (diagnostics.has_errors()) throw Failure(Exit::fault);
+}
+
+Program load_program(const QueryOptions& options) {
+  Program program;
+  const std::vector<ir::FileId> files = read_sources(options.files, program.sources);
+  const frontend::Options binding{options.defines, {}};
+  ir::Diagnostics diagnostics;
+  std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics);
+  report(diagnostics, program.sources);
+  program.graph = std::move(graph).value();
+  ir::verify(program.graph);
+  if (options.optimize) {
+    program.graph = optimizer::optimize(program.graph);
+    ir::verify(program.graph);
+  }
+  return program;
+}
+
+}  // namespace eplc::driver

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/host/arena.h"
+#include "runtime/host/text/scalars.h"
+#include "runtime/host/text/scan.h"
+#include "runtime/host/text/text_file.h"
+
+namespace eplc::host {
+
+/// Cuts the text of a `TextFile`'s window into cells, as RFC 4180 quotes them.
+struct CsvCells {
+  char separator = ',';
+
+  bool ends_cell(char c) const { return c == separator || is_line_break(c); }
+
+  /// The end of a cell without quotes, or some earlier control character.
+  EPLC_INLINE const char* plain_end(const char* at) const {
+    return scan_until(
+        at, [this](std::uint64_t word) { return bytes_equal(word, separator) | bytes_below(word, '\r' + 1); });
+  }
+
+  /// Moves `at` to the end of its cell. Nothing if a quote is still open at `end`. Throws `TextFault`.
+  std::optional<Token> cut(const char*& at, const char* end, Arena& memory) const;
+
+  /// Moves `at` to the line break that ends its row, as `cut` would.
+  std::optional<std::vector<Token>> cut_row(const char*& at, const char* end, Arena& memory) const;
+};
+
+}  // namespace eplc::host

@@ -1,0 +1,111 @@
+#include "runtime/host/text/json_scanner.h"
+
+#include <charconv>
+#include <string>
+
+namespace eplc::host {
+namespace {
+
+char* put_utf8(std::uint32_t code, char* to) {
+  constexpr std::uint8_t kLeads[] = {0, 0xC0, 0xE0, 0xF0};
+  const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  *to++ = static_cast<char>(kLeads[more] | code >> (6 * more));
+  for (int i = more - 1; i >= 0; --i) *to++ = static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
+  return to;
+}
+
+}  // namespace
+
+bool is_json_number(std::string_view text) {
+  const char* at = text.begin();
+  const auto take = [&](char a, char b) { return at != text.end() && (*at == a || *at == b) && (++at, true); };
+  const auto take_digits = [&] {
+    const char* first = at;
+    at = std::find_if_not(at, text.end(), is_digit);
+    return at != first;
+  };
+  take('-', '-');
+  if (!take('0', '0') && !take_digits()) return false;
+  if (take('.', '.') && !take_digits()) return false;
+  if (!take('e', 'E')) return at == text.end();
+  take('+', '-');
+  return take_digits() && at == text.end();
+}
+
+void JsonScanner::expected(const char* what) {
+  if (!is_line_break(peek())) throw TextFault{at_, std::string("expected ") + what};
+  throw TextFault{at_, std::string("expected ") + what + " before the end of the line",
+                  "JSON Lines has one whole object on each line"};
+}
+
+std::string_view JsonScanner::skip(int depth) {
+  const char* begin = here();
+  if (depth > kDeepest) throw TextFault{begin, "values nest more than " + std::to_string(kDeepest) + " deep"};
+  if (*begin == '{') {
+    each_member([&](const Token& /*key*/) { skip(depth + 1); });
+  } else if (*begin == '[') {
+    each_element([&](std::uint32_t /*position*/) { skip(depth + 1); });
+  } else {
+    scalar();
+  }
+  return between(begin, at_);
+}
+
+/// Python and others write NaN and the infinities without quotes.
+Token JsonScanner::word() {
+  const char* end = at_;
+  while (!ends_json_value(*end)) ++end;
+  const Token token{between(at_, end), at_};
+  const std::string_view text = token.text;
+  if (text.empty()) expected("a value");
+  if (!is_json_number(text) && text != "true" && text != "false" && text != "null" && text != "NaN" &&
+      text != "Infinity" && text != "-Infinity") {
+    throw TextFault{at_, quote(text) + " is not a JSON value", "text needs double quotes"};
+  }
+  at_ = end;
+  return token;
+}
+
+Token JsonScanner::escaped_string() {
+  const char* quote_mark = at_;
+  const char* end = at_ + 1;
+  while (*end != '"' && !is_line_break(*end)) end += *end == '\\' && !is_line_break(end[1]) ? 2 : 1;
+  if (*end != '"') throw TextFault{quote_mark, "this string does not end on its line"};
+  char* text = memory_->take(static_cast<std::size_t>(end - quote_mark));
+  char* to = text;
+  for (++at_; at_ < end;) {
+    if (static_cast<unsigned char>(*at_) < ' ') throw TextFault{at_, "a control character in a string must be escaped"};
+    if (*at_ == '\\') {
+      to = unescape(to);
+    } else {
+      *to++ = *at_++;
+    }
+  }
+  ++at_;
+  return {between(text, to), quote_mark, true};
+}
+
+char* JsonScanner::unescape(char* to) {
+  if (const std::size_t simple = std::string_view("\"\\/bfnrt").find(at_[1]); simple != std::string_view::npos) {
+    at_ += 2;
+    *to = "\"\\/\b\f\n\r\t"[simple];
+    return to + 1;
+  }
+  const char* escape = at_;
+  const std::uint32_t first = code_unit();
+  if ((first & 0xF800) != 0xD800) return put_utf8(first, to);
+  const std::uint32_t second = first < 0xDC00 && at_[0] == '\\' && at_[1] == 'u' ? code_unit() : 0;
+  if ((second & 0xFC00) != 0xDC00) throw TextFault{escape, "this escape is half of a character"};
+  return put_utf8(0x10000 + ((first & 0x3FF) << 10 | (second & 0x3FF)), to);
+}
+
+std::uint32_t JsonScanner::code_unit() {
+  std::uint32_t unit = 0;
+  if (at_[1] != 'u' || std::from_chars(at_ + 2, at_ + 6, unit, 16).ptr != at_ + 6) {
+    throw TextFault{at_, "this is not a JSON escape", "write a backslash as \\\\"};
+  }
+  at_ += 6;
+  return unit;
+}
+
+}  // namespace eplc::host
