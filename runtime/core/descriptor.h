@@ -54,6 +54,12 @@ struct LinkInfo {
   std::int64_t batch_ms;
   /// Takes a frame from `senders[sender]`.
   eplc_status (*receive)(void* fragment, std::uint32_t sender, const std::uint8_t* frame, std::size_t size);
+  /// Whether everything that has come from that sender has run, and its input has not ended.
+  bool (*awaits)(void* fragment, std::uint32_t sender);
+  /// Whether the input of every sender has ended, and all of it has run.
+  bool (*ended)(const void* fragment);
+  /// Sends what it holds back.
+  void (*flush)(void* fragment);
   /// Numbers the next events among all those of their millisecond, for a node that merges them.
   void (*set_order)(void* fragment, std::uint32_t order);
 };

@@ -61,6 +61,8 @@ class Inbox {
     }
   }
 
+  bool awaits(std::uint32_t lane) { return lane < Lanes && !lanes_[lane].has_record() && !lanes_[lane].finished(); }
+
   /// Every sender has ended its input, and all their records have run.
   bool ended() const { return ended_lanes_ == Lanes; }
 
@@ -86,7 +88,8 @@ class Inbox {
 
   /// The timers of one millisecond are one round, on whichever nodes they are.
   bool joins_round(std::uint32_t lane, const Head& head) const {
-    return phase_ != Phase::event && head.phase != Phase::event && head.time == time_ && !(lane == lane_ && head.opens_step);
+    return phase_ != Phase::event && head.phase != Phase::event && head.time == time_ &&
+           !(lane == lane_ && head.opens_step);
   }
 
   /// A lane that is waiting for a frame counts with the earliest record that it may yet bring.
@@ -119,7 +122,8 @@ class Inbox {
   void run_record(Node& node, std::uint32_t lane, const Head& head) {
     if (!open_) open_step(node, head);
     lane_ = lane;
-    if (phase_ == Phase::timers) fire_timers(node, head.phase == Phase::timers ? node.place_of(lane, head.channel) : kLastPlace);
+    if (phase_ == Phase::timers)
+      fire_timers(node, head.phase == Phase::timers ? node.place_of(lane, head.channel) : kLastPlace);
     node.deliver(lane, head.channel);
   }
 

@@ -35,7 +35,7 @@ class Receiver {
 
   /// The head of the first record or, if there is none, of the last one: nothing earlier will come.
   const Head& head() const { return heads_.last(); }
-  bool finished() const { return head().kind == Kind::finish || head().kind == Kind::drain; }
+  bool finished() const { return head().kind >= Kind::finish && !failed(); }
   /// Frames with the right checksums made no sense, or are of a run with another start. Nothing more is read.
   bool failed() const { return reader_.failed(); }
 
