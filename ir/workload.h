@@ -12,7 +12,7 @@
 // optimizer infers, and placement decides.
 namespace eplc::ir {
 
-struct ValueRange {
+struct DeclaredRange {
   double low = 0;
   double high = 0;
 };
@@ -24,7 +24,7 @@ struct FieldLimits {
   /// Bytes of a string, and elements of a list.
   std::optional<std::uint32_t> length;
   std::optional<std::uint32_t> items;
-  std::optional<ValueRange> range;
+  std::optional<DeclaredRange> range;
 };
 
 struct SourceLimits {
@@ -35,7 +35,7 @@ struct SourceLimits {
   std::uint32_t burst = 1;
 };
 
-/// The most room that each operator of a statement gets on a microcontroller, whatever its input could ask for.
+/// The room that an operator of a statement gets on a microcontroller where no bound can be inferred.
 struct StatementLimits {
   std::optional<std::uint32_t> rows;
   std::optional<std::uint32_t> keys;

@@ -129,8 +129,9 @@ class Cutter {
     Link& link = plan_.links[number];
     const auto channel = static_cast<std::uint32_t>(link.channels.size());
     const ir::Shape shape = problem_.shapes[wire.producer];
-    link.channels.push_back({builders_[from].add_send(wire.producer, readers.front(), {number, channel, shape, ordered}),
-                             builders_[link.to].add_receive(wire.producer, {number, channel, shape}), shape});
+    link.channels.push_back(
+        {builders_[from].add_send(wire.producer, readers.front(), {number, channel, shape, ordered}),
+         builders_[link.to].add_receive(wire.producer, {number, channel, shape}), shape});
   }
 
   void add_devices() {

@@ -95,8 +95,7 @@ std::vector<bool> CostModel::needs_progress(const std::vector<Demand>& demands, 
   for (DeviceId link = system_.size(); link-- > 0;) {
     if (!demands[link].sends) continue;
     const DeviceId to = system_.next(link);
-    progress[link] = demands[to].needs_time || progress[to] ||
-                     (demands[to].sends && batching.batch_ms[to] > 0);
+    progress[link] = demands[to].needs_time || progress[to] || (demands[to].sends && batching.batch_ms[to] > 0);
   }
   return progress;
 }

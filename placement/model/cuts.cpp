@@ -91,7 +91,8 @@ std::optional<Objection> CutRules::check(const Merge& merge, DeviceId link, cons
     return std::nullopt;
   }
   Objection objection{.kind = Objection::Kind::event_order, .moves = {{merge.unit, link}}};
-  for (auto id = crossing.rbegin(); id != crossing.rend(); ++id) objection.moves.push_back({problem_.unit_of[*id], link});
+  for (auto id = crossing.rbegin(); id != crossing.rend(); ++id)
+    objection.moves.push_back({problem_.unit_of[*id], link});
   objection.reason = fmt::format("{}: {} could see rows in another order if {} stayed on {}",
                                  problem_.system[placement[merge.unit]].name,
                                  problem_.describe(problem_.units[merge.unit].nodes.back()),

@@ -22,7 +22,8 @@ std::uint32_t saturating_add(std::uint32_t a, std::uint32_t b) { return a + std:
 
 std::uint64_t bytes_of(const ir::TextCapacity& text) {
   const auto aligned = [](double bytes) { return std::ceil(bytes / 8) * 8; };
-  return static_cast<std::uint64_t>(std::min((text.count * aligned(text.bytes)) + aligned(text.scratch), kLargestBytes));
+  return static_cast<std::uint64_t>(
+      std::min((text.count * aligned(text.bytes)) + aligned(text.scratch), kLargestBytes));
 }
 
 std::uint64_t codec_bytes(const ir::Graph& graph, const Wire& wire) {
@@ -74,7 +75,8 @@ std::vector<std::uint64_t> ram_of(const Problem& problem, const Placement& place
     runs[placement[unit]] = true;
   }
   std::vector<std::uint64_t> codecs(system.size());
-  problem.for_each_channel(placement, [&](const Wire& wire, DeviceId link) { codecs[link] += codec_bytes(problem.graph, wire); });
+  problem.for_each_channel(placement,
+                           [&](const Wire& wire, DeviceId link) { codecs[link] += codec_bytes(problem.graph, wire); });
   const std::vector<ir::TextCapacity> text = text_of(problem, placement);
   for (DeviceId device = 0; device < system.size(); ++device) {
     if (codecs[device] > 0) {

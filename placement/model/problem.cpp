@@ -76,12 +76,12 @@ class Router {
     const NodeId node = problem_.units[unit].nodes.front();
     const std::string& a = system_[from].name;
     const std::string& b = system_[other].name;
-    diagnostics_.error(system_[from].where,
-                       home_[unit] ? fmt::format("no links lead from '{}' to '{}', where {} is due", a, b,
-                                                 problem_.describe(node))
-                                   : fmt::format("no links lead from both '{}' and '{}' to one node, as {} needs", a, b,
-                                                 problem_.describe(node)),
-                       "add a link; each carries rows one way");
+    diagnostics_.error(
+        system_[from].where,
+        home_[unit] ? fmt::format("no links lead from '{}' to '{}', where {} is due", a, b, problem_.describe(node))
+                    : fmt::format("no links lead from both '{}' and '{}' to one node, as {} needs", a, b,
+                                  problem_.describe(node)),
+        "add a link; each carries rows one way");
   }
 
   /// What no source feeds could be anywhere, and gains nothing by being before its readers' sources.

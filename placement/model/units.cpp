@@ -24,8 +24,9 @@ bool is_inside_context(const ir::Graph& graph, const ir::Node& node) {
   const auto* sink = std::get_if<ir::Sink>(&node.op);
   if (!node.context || sink == nullptr) return node.context.has_value();
   const ir::Schema& received = graph[node.inputs.front()].output;
-  return std::ranges::any_of(
-      sink->fields, [&](const ir::Field& field) { return std::ranges::find(received, field.column) == received.end(); });
+  return std::ranges::any_of(sink->fields, [&](const ir::Field& field) {
+    return std::ranges::find(received, field.column) == received.end();
+  });
 }
 
 ir::ContextId outermost(const ir::Graph& graph, ir::ContextId context) {
@@ -37,7 +38,8 @@ bool has_hidden_state(const ir::HostFunction* function) {
   return function->role == ir::HostFunction::Role::scalar && !function->pure;
 }
 
-void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effects>& effects, std::vector<Bond>& bonds) {
+void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effects>& effects,
+                       std::vector<Bond>& bonds) {
   std::map<std::pair<std::string_view, std::size_t>, NodeId> first_users;
   for (const NodeId id : graph.nodes.ids()) {
     const auto use = [&](std::string_view why, std::size_t which) {

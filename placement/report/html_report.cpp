@@ -54,7 +54,10 @@ std::string html_of(const Section& section) {
 }
 
 std::array<std::pair<const char*, double>, 4> parts_of(const Price& price) {
-  return {{{"idle", price.idle_mw}, {"sensing", price.sensing_mw}, {"compute", price.compute_mw}, {"radio", price.radio_mw}}};
+  return {{{"idle", price.idle_mw},
+           {"sensing", price.sensing_mw},
+           {"compute", price.compute_mw},
+           {"radio", price.radio_mw}}};
 }
 
 std::string bar(std::string_view label, const Price& price, double full_mw) {

@@ -65,7 +65,8 @@ Value json_of(const PricedPlan& plan, const Report& report) {
     const std::string& node = report.system[plan.devices[op.id - 1]].name;
     json["operators"].push_back({{"id", op.id}, {"kind", op.kind}, {"source", op.source}, {"node", node}});
   }
-  for (DeviceId id = 0; id < report.system.size(); ++id) json["nodes"][report.system[id].name] = json_of(plan.nodes[id]);
+  for (DeviceId id = 0; id < report.system.size(); ++id)
+    json["nodes"][report.system[id].name] = json_of(plan.nodes[id]);
   for (const LinkReport& link : plan.links) json["links"].push_back(json_of(link));
   for (const OutputReport& output : plan.outputs) {
     json["outputs"][output.name] = {{"node", output.node}, {"latency_ms", output.latency_ms}};

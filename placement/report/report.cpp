@@ -48,8 +48,9 @@ class Pricer {
     if (candidate.objection) plan.rejected = candidate.objection->reason;
     for (const UnitId unit : problem_.unit_of) plan.devices.push_back(candidate.placement[unit]);
     std::map<DeviceId, std::vector<std::size_t>> carried;
-    problem_.for_each_channel(candidate.placement,
-                              [&](const Wire& wire, DeviceId link) { carried[link].push_back(number_of(wire.producer)); });
+    problem_.for_each_channel(candidate.placement, [&](const Wire& wire, DeviceId link) {
+      carried[link].push_back(number_of(wire.producer));
+    });
     for (const auto& [link, carries] : carried) {
       plan.links.push_back({system_[link].name, system_[system_.next(link)].name, system_[link].uplink->type,
                             candidate.batching.batch_ms[link], plan.nodes[link].price, carries});

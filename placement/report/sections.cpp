@@ -37,7 +37,8 @@ Section operators(const Report& report) {
       if (report.chosen.devices[op.id - 1] != device) continue;
       std::string line = last != nullptr && last->source == op.source ? "" : op.line;
       if (const std::size_t gap = line.find(' ', kLongestCell); gap != std::string::npos) line.replace(gap, -1, " ...");
-      section.rows.push_back({last == nullptr ? report.system[device].name : "", std::to_string(op.id), op.kind, op.source, line});
+      section.rows.push_back(
+          {last == nullptr ? report.system[device].name : "", std::to_string(op.id), op.kind, op.source, line});
       last = &op;
     }
   }

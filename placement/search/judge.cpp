@@ -65,7 +65,8 @@ const Candidate& Judge::consider(const Placement& placement) {
   for (const Batching& batching : batchings_) {
     const std::vector<Price> prices = costs_.prices(demands, batching);
     const double score = costs_.score(prices);
-    candidates_.push_back({candidates_.size(), placement, batching, goal_.kind == Goal::Kind::cheapest ? score : position, score,
+    candidates_.push_back({candidates_.size(), placement, batching,
+                           goal_.kind == Goal::Kind::cheapest ? score : position, score,
                            objection ? objection : limits_.check(batching, prices)});
     if (is_better(candidates_.back(), candidates_[best])) best = candidates_.size() - 1;
   }

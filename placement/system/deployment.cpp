@@ -63,8 +63,9 @@ class Deployer {
     check_names(system_.outputs, output_names_, "the queries have no output");
     for (const Named<SourceEntry>& entry : system_.sources) {
       if (!field_names_.contains(entry.name)) continue;
-      check_names(entry.value.fields, field_names_[entry.name],
-                  entry.name == kDefault ? "no input stream has a field" : fmt::format("'{}' has no field", entry.name));
+      check_names(
+          entry.value.fields, field_names_[entry.name],
+          entry.name == kDefault ? "no input stream has a field" : fmt::format("'{}' has no field", entry.name));
     }
   }
 
@@ -99,7 +100,8 @@ class Deployer {
     std::vector<Named<ir::FieldLimits>> entries;
     for (const std::string_view key : {std::string_view(source.name), kDefault}) {
       const auto entry = std::ranges::find(system_.sources, key, &Named<SourceEntry>::name);
-      if (entry != system_.sources.end()) entries.insert(entries.end(), entry->value.fields.begin(), entry->value.fields.end());
+      if (entry != system_.sources.end())
+        entries.insert(entries.end(), entry->value.fields.begin(), entry->value.fields.end());
     }
     std::vector<std::string> paths;
     for (const ir::Field& field : source.fields) {

@@ -64,13 +64,14 @@ class SystemReader {
 
   void check_name(const Json& node) {
     if (!is_node_name(node.key)) {
-      diagnostics_.error(node.key_where, fmt::format("'{}' cannot name a node", node.key),
-                         fmt::format("use up to {} letters, digits, '_' and '-', and start with a letter", kLongestName));
+      diagnostics_.error(
+          node.key_where, fmt::format("'{}' cannot name a node", node.key),
+          fmt::format("use up to {} letters, digits, '_' and '-', and start with a letter", kLongestName));
     }
     for (const SystemNode& other : system_.nodes) {
       if (folded(other.name) != folded(node.key)) continue;
-      diagnostics_.error(node.key_where, fmt::format("'{}' and '{}' would give their programs the same name",
-                                                     other.name, node.key));
+      diagnostics_.error(node.key_where,
+                         fmt::format("'{}' and '{}' would give their programs the same name", other.name, node.key));
     }
   }
 
@@ -142,10 +143,10 @@ class SystemReader {
 
   void check_radio(const SystemNode& node, LinkType type, ir::Span where) {
     if (node.profile.name.empty() || node.profile.radios.contains(type)) return;
-    diagnostics_.error(where,
-                       fmt::format("the profile '{}' of '{}' has no figures for {}", node.profile.name, node.name,
-                                   to_string(type)),
-                       "copy the profile to a file, and add them to its 'radios'");
+    diagnostics_.error(
+        where,
+        fmt::format("the profile '{}' of '{}' has no figures for {}", node.profile.name, node.name, to_string(type)),
+        "copy the profile to a file, and add them to its 'radios'");
   }
 
   /// Otherwise nodes keep the order of the file.
@@ -199,11 +200,11 @@ class SystemReader {
     return bytes ? std::optional(static_cast<std::uint32_t>(std::min<double>(*bytes, UINT32_MAX))) : std::nullopt;
   }
 
-  std::optional<ir::ValueRange> value_range(const Json& json) {
+  std::optional<ir::DeclaredRange> value_range(const Json& json) {
     const auto is_number = [](const Json& item) { return item.kind == Json::Kind::number; };
     if (json.kind == Json::Kind::array && json.items.size() == 2 && std::ranges::all_of(json.items, is_number) &&
         json.items[0].number <= json.items[1].number) {
-      return ir::ValueRange{json.items[0].number, json.items[1].number};
+      return ir::DeclaredRange{json.items[0].number, json.items[1].number};
     }
     diagnostics_.error(json.where, "'range' must be the lowest and the highest value", "such as [0, 255]");
     return std::nullopt;

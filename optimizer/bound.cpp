@@ -1,0 +1,194 @@
+#include "optimizer/bound.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/analysis.h"
+#include "ir/walk.h"
+#include "optimizer/bound/flows.h"
+#include "optimizer/bound/state.h"
+
+namespace eplc::optimizer {
+namespace bounds {
+namespace {
+
+using ir::NodeId;
+
+constexpr double kLargestBytes = 1e13;
+
+std::uint32_t whole(const Limit& limit) {
+  return static_cast<std::uint32_t>(std::min<double>(std::ceil(limit.value()), UINT32_MAX));
+}
+
+class Surveyor {
+ public:
+  Surveyor(const ir::Graph& graph, const ir::Declarations& declarations, const ir::Sources& sources)
+      : graph_(graph), sources_(sources), flows_(graph, declarations), queued_(graph.nodes.size()) {
+    // Not `queued_streams`: a stream that only a source feeds needs its queue too once a link comes between them.
+    const ir::Table<NodeId, bool> matters = ir::order_matters(graph);
+    for (const NodeId id : graph.nodes.ids()) {
+      flows_.of(id);
+      for (const NodeId input : graph[id].inputs) queued_[input] = queued_[input] || matters[id];
+    }
+  }
+
+  ir::Bounds run() {
+    ir::Bounds all;
+    for (const NodeId id : graph_.nodes.ids()) all.rooms.add(room_of(id));
+    for (const ir::ContextId id : graph_.contexts.ids()) {
+      all.partitions.add(flows_.partitions(id).known() ? whole(flows_.partitions(id)) : 0);
+    }
+    return all;
+  }
+
+ private:
+  /// Notes in `room` what has no bound, unless something is noted already, and goes on with 1 in its place.
+  std::uint32_t require(const Limit& limit, std::string_view what, std::string_view key, ir::StatementId statement,
+                        ir::Room& room) const {
+    if (limit.known()) return whole(limit);
+    if (!room.unbounded.empty()) return 1;
+    const ir::Statement& owner = graph_.statements[statement];
+    const std::string inferred = limit.wants().empty() ? "" : fmt::format("{}, or ", fmt::join(limit.wants(), " and "));
+    room.unbounded = fmt::format("has no bound on {}; declare {}'{}' for \"{}\" under 'capacities'", what, inferred,
+                                 key, sources_.cite(owner.where));
+    return 1;
+  }
+
+  ir::Room room_of(NodeId id) {
+    const ir::Node& node = graph_[id];
+    const WorstCase& worst = flows_.of(id);
+    ir::Room room;
+    const auto count = [&](const Limit& limit, std::string_view what, std::string_view key) {
+      return require(limit, what, key, node.statement, room);
+    };
+    const bool is_stream = std::holds_alternative<ir::Stream>(node.op);
+    if (!is_stream || queued_[id]) {
+      room.capacity.keys = count(most(worst.keys, 1), "its keys", "keys");
+      room.capacity.rows = count(most(worst.rows, 1), "the rows that it holds", "rows");
+      room.capacity.delivery = count(most(worst.delivery, 1), "the rows of one delivery", "rows");
+    }
+    const Footprint state =
+        (state_of(graph_, id, room.capacity, flows_) * copies(node.context, room)) + shared_state(id, room);
+    room.ram_bytes = static_cast<std::uint64_t>(std::min(state.bytes, kLargestBytes));
+
+    const ir::StatementLimits declared = flows_.declared(node.statement);
+    room.text.bytes = count(or_declared(state.block_bytes, declared.length), "the length of its text", "length");
+    // A value is copied before the one that it replaces is given up.
+    const Limit spare = state.blocks.value() > 0 ? row_of(graph_, node.output, flows_.values()).blocks + 2 : 0;
+    room.text.count = count(or_declared(state.blocks + spare, declared.rows), "the strings in its lists", "rows");
+    room.text.scratch = count(scratch(id, room), "the text that it computes", "length");
+    room.output_text = whole(output_text(id));
+    return room;
+  }
+
+  /// How many partitions there are of a context, within all of those around it.
+  double copies(std::optional<ir::ContextId> context, ir::Room& room) {
+    double product = 1;
+    for (; context; context = graph_.contexts[*context].parent) {
+      product *= require(flows_.partitions(*context), "the partitions of its context", "keys",
+                         graph_.contexts[*context].statement, room);
+    }
+    return product;
+  }
+
+  /// Variables, contexts and the indexes of windows, each counted with the first operator that needs it.
+  Footprint shared_state(NodeId id, ir::Room& room) {
+    const ir::Op& op = graph_[id].op;
+    Footprint all;
+    for (const ir::VariableId variable : ir::effects_of(graph_, op).variables) {
+      if (!counted_variables_.insert(variable).second) continue;
+      const ir::Variable& declared = graph_.variables[variable];
+      all = all + ((row({{declared.type, flows_.values().of(variable, id)}}) + 8) * copies(declared.context, room));
+    }
+    if (const auto* open = std::get_if<ir::Open>(&op);
+        open != nullptr && counted_contexts_.insert(open->context).second) {
+      const ir::Context& context = graph_.contexts[open->context];
+      const double around = copies(context.parent, room);
+      const double open_at_once = copies(open->context, room) / around;
+      const Footprint partitions = map(open_at_once, row_of(graph_, context.keys, flows_.values()) + 16,
+                                       row_of(graph_, context.properties, flows_.values()) + 24);
+      all = all + ((partitions + timers(open_at_once) + 16) * around);
+    }
+    for (const NodeId window : searched_windows(op)) {
+      const WorstCase& held = flows_.of(window);
+      all = all + (index(whole(held.rows + held.delivery + 1)) * copies(graph_[window].context, room));
+    }
+    return all;
+  }
+
+  /// Once for each search, since each may have an index of its own.
+  std::vector<NodeId> searched_windows(const ir::Op& op) const {
+    std::vector<NodeId> windows;
+    for (const ir::ExprId expr : ir::subexpressions(graph_, ir::exprs_of(op))) {
+      const auto* fold = std::get_if<ir::Fold>(&graph_[expr].kind);
+      const auto* rows = fold != nullptr ? std::get_if<ir::WindowRows>(&fold->over) : nullptr;
+      if (rows != nullptr) windows.push_back(rows->window);
+    }
+    if (const auto* modify = std::get_if<ir::Modify>(&op)) windows.push_back(modify->window);
+    if (const auto* join = std::get_if<ir::Join>(&op)) {
+      for (const ir::Join::Side& side : join->sides) {
+        if (side.table) windows.insert(windows.end(), join->sides.size() - 1, *side.table);
+      }
+    }
+    return windows;
+  }
+
+  Limit text_of(ir::ColumnId column) { return text_bytes({graph_[column].type, flows_.values().of(column)}); }
+
+  Limit output_text(NodeId id) {
+    Limit bytes = 0;
+    for (const ir::ColumnId column : graph_[id].output) bytes = bytes + text_of(column);
+    return bytes * flows_.of(id).out.rows().step;
+  }
+
+  /// The text that one evaluation of an expression computes. It all stays until the step ends.
+  Limit scratch_of(ir::ExprId id, NodeId node, std::map<ir::ExprId, Limit>& known) {
+    if (const auto found = known.find(id); found != known.end()) return found->second;
+    const ir::Expr& expr = graph_[id];
+    Limit bytes = 0;
+    for (const ir::ExprId operand : ir::operands_of(expr.kind)) bytes = bytes + scratch_of(operand, node, known);
+    if (const auto* fold = std::get_if<ir::Fold>(&expr.kind)) bytes = bytes * flows_.values().rows(*fold, node);
+    if (ir::effects_of(graph_, std::vector{id}).uses_scratch && !std::holds_alternative<ir::Let>(expr.kind)) {
+      const Limit own = text_bytes({expr.type, flows_.values().of(id, node)});
+      bytes = bytes + or_declared(own, flows_.declared(graph_[node].statement).length);
+    }
+    return known[id] = bytes;
+  }
+
+  Limit scratch(NodeId id, ir::Room& room) {
+    const ir::Node& node = graph_[id];
+    const ir::Effects effects = ir::effects_of(graph_, node.op);
+    if (!effects.uses_scratch) return 0;
+    const ir::StatementLimits declared = flows_.declared(node.statement);
+    Limit each = 0;
+    std::map<ir::ExprId, Limit> known;
+    for (const ir::ExprId root : ir::exprs_of(node.op)) each = each + scratch_of(root, id, known);
+    for (const ir::ColumnId column : ir::columns_defined(graph_, node.op)) {
+      if (graph_[column].type.list) each = each + or_declared(text_of(column), declared.length);
+    }
+    const WorstCase& worst = flows_.of(id);
+    const bool tries_each_row =
+        std::holds_alternative<ir::Match>(node.op) || std::holds_alternative<ir::Pattern>(node.op) ||
+        std::holds_alternative<ir::Join>(node.op) || std::holds_alternative<ir::Modify>(node.op);
+    const Limit rows = most(flows_.into(id).rows().step * (tries_each_row ? worst.rows + 1 : 1), worst.out.rows().step);
+    return each * copies(node.context, room) *
+           require(or_declared(rows, declared.rows), "the rows of one event", "rows", node.statement, room);
+  }
+
+  const ir::Graph& graph_;
+  const ir::Sources& sources_;
+  Flows flows_;
+  ir::Table<NodeId, bool> queued_;
+  std::set<ir::VariableId> counted_variables_;
+  std::set<ir::ContextId> counted_contexts_;
+};
+
+}  // namespace
+}  // namespace bounds
+
+ir::Bounds bound(const ir::Graph& graph, const ir::Declarations& declarations, const ir::Sources& sources) {
+  return bounds::Surveyor(graph, declarations, sources).run();
+}
+
+}  // namespace eplc::optimizer

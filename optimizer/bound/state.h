@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/graph.h"
+#include "optimizer/bound/flows.h"
+#include "optimizer/bound/footprint.h"
+
+namespace eplc::optimizer::bounds {
+
+/// The state that is generated for one operator with this capacity, in one partition of its context.
+Footprint state_of(const ir::Graph& graph, ir::NodeId id, const ir::Capacity& capacity, Flows& flows);
+
+/// A row of these columns.
+Footprint row_of(const ir::Graph& graph, const ir::Schema& columns, Values& values);
+
+}  // namespace eplc::optimizer::bounds

@@ -1,0 +1,300 @@
+#include "optimizer/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/analysis.h"
+#include "ir/walk.h"
+#include "optimizer/estimate_exprs.h"
+
+namespace eplc::optimizer {
+namespace {
+
+using ir::NodeId;
+
+constexpr Assumption kRowsKeptForEver{1000, 10, 100000};
+constexpr Assumption kSecondsKept{60, 1, 3600};
+/// The share of events that end a pattern, or of chances that a condition on output takes.
+constexpr Assumption kOccurs{0.1, 0.001, 1};
+constexpr Assumption kPartitions{4, 1, 100};
+/// Products of many joins stay finite.
+constexpr double kMostPerSecond = 1e12;
+
+/// Each second.
+struct Rates {
+  double inserts = 0;
+  double removes = 0;
+  double deliveries = 0;
+  double ticks = 0;
+
+  double rows() const { return inserts + removes; }
+  Rates thinned(double share) const {
+    return {inserts * share, removes * share, std::min(deliveries, (rows() * share) + ticks), ticks};
+  }
+};
+
+struct Load {
+  Rates out;
+  /// The instructions that it spends on each row, beside its expressions.
+  ir::Work per_row;
+  double held = 0;
+};
+
+/// The expected load of one operator, given its input's.
+struct LoadOf {
+  const ir::Graph& graph;
+  const ir::Declarations& declarations;
+  ExprEstimates& exprs;
+  const ir::Table<NodeId, Rates>& rates;
+  const ir::Table<NodeId, double>& held;
+  NodeId id;
+  Rates in;
+
+  double passing(std::optional<ir::ExprId> condition) const { return condition ? exprs.selectivity(*condition) : 1; }
+  double per_second(ir::ExprId period) const { return 1000 / exprs.number(period); }
+  static double lookup(const std::vector<ir::ExprId>& keys) { return keys.empty() ? 0 : 60; }
+
+  Load operator()(const ir::Source&) const { return {{declarations.sources.at(id).rate_hz}, {15}}; }
+  Load operator()(const ir::Sink&) const { return {{}, {30}}; }
+  Load operator()(const ir::Stream&) const { return {in}; }
+  Load operator()(const ir::Project&) const { return {in}; }
+  Load operator()(const ir::Filter& filter) const { return {in.thinned(passing(filter.keep)), {1}}; }
+  Load operator()(const ir::WarmUp&) const { return {in, {8}}; }
+  Load operator()(const ir::SetVariables&) const { return {in, {4}}; }
+  Load operator()(const ir::Start&) const { return {}; }
+  Load operator()(const ir::Open&) const { return {{}, {80}}; }
+  Load operator()(const ir::Close&) const { return {in, {100}}; }
+  Load operator()(const ir::Send&) const { return {in}; }
+  Load operator()(const ir::Receive&) const { return {}; }
+  Load operator()(const ir::Prior& prior) const { return {in, {20 + lookup(prior.partition_by)}}; }
+
+  Load operator()(const ir::Pick& pick) const {
+    const double rows = pick.rows == ir::Pick::Rows::inserted ? in.inserts : in.removes;
+    return {{rows, 0, std::min(in.deliveries, rows + in.ticks), in.ticks}};
+  }
+
+  Load operator()(const ir::Enter& enter) const {
+    const bool to_many = !enter.keys && graph.contexts[graph[id].context.value()].overlapping;
+    const double copies = to_many ? exprs.assume(kPartitions) : 1;
+    return {{in.inserts * copies, in.removes * copies, in.deliveries * copies}, {enter.keys ? 60.0 : 10.0}};
+  }
+
+  /// The rows that one retention keeps for each of `groups`.
+  double kept(const ir::Retention& retention, double groups) const {
+    const auto limited = [&](std::optional<ir::ExprId> size, std::optional<ir::ExprId> period) {
+      return std::min(size ? exprs.number(*size) * groups : INFINITY,
+                      period ? in.inserts / per_second(*period) : INFINITY);
+    };
+    return std::visit(ir::Overloaded{[&](const ir::KeepLast& keep) { return limited(keep.size, {}); },
+                                     [&](const ir::KeepRecent& keep) { return limited({}, keep.period); },
+                                     [&](const ir::KeepUntil&) { return in.inserts * exprs.assume(kSecondsKept); },
+                                     [&](const ir::KeepUntilQuiet&) { return in.inserts * exprs.assume(kSecondsKept); },
+                                     [&](const ir::KeepFirst& keep) { return limited(keep.size, keep.period); },
+                                     [&](const ir::KeepUnique& keep) { return exprs.keys(keep.keys) * groups; },
+                                     [&](const ir::KeepBest& keep) { return limited(keep.size, {}); },
+                                     [&](const ir::KeepBatch& keep) { return limited(keep.size, keep.period); }},
+                      retention);
+  }
+
+  Load operator()(const ir::Window& window) const {
+    const double groups = exprs.keys(window.group_by);
+    Load load{
+        {in.inserts, in.inserts, in.deliveries}, {window.pass_through ? 12 : 50 + lookup(window.group_by)}, INFINITY};
+    for (const ir::Retention& retention : window.retention) {
+      load.held = std::min(load.held, kept(retention, groups));
+      const auto* batch = std::get_if<ir::KeepBatch>(&retention);
+      if (batch == nullptr) continue;
+      const double by_clock = batch->period ? std::min(per_second(*batch->period) * groups, 2 * in.inserts) : 0;
+      load.out.deliveries = std::max(by_clock, batch->size ? in.inserts / exprs.number(*batch->size) : 0);
+    }
+    if (window.retention.empty()) load.held = exprs.assume(kRowsKeptForEver);
+    if (ir::has_timers(window) && load.out.deliveries == in.deliveries) load.out.deliveries += in.inserts;
+    if (window.pass_through) load.held = 0;
+    return load;
+  }
+
+  Load operator()(const ir::Aggregate& aggregate) const {
+    std::vector<ir::ExprId> keys;
+    for (const ir::Assignment& key : aggregate.keys) keys.push_back(key.value);
+    const auto sets = static_cast<double>(std::max<std::size_t>(aggregate.sets.size(), 1));
+    Load load{in, {8 + lookup(keys)}, exprs.keys(keys) * sets};
+    for (const ir::Aggregate::Result& result : aggregate.results) load.per_row += accumulate_work(graph, result.call);
+    load.per_row = load.per_row * sets;
+    if (aggregate.report != ir::Aggregate::Report::each_row) {
+      const double touched =
+          std::min(std::max(in.rows(), in.deliveries) * sets, (in.deliveries - in.ticks) * load.held);
+      load.out.inserts = load.out.removes = aggregate.report == ir::Aggregate::Report::nothing ? 0 : touched;
+    }
+    if (aggregate.on_tick != ir::Aggregate::OnTick::nothing) load.out.inserts += in.ticks * load.held;
+    return load;
+  }
+
+  Load operator()(const ir::Join& join) const {
+    double partners = passing(join.where);
+    Load load{in, {120}};
+    auto input = graph[id].inputs.begin();
+    for (const ir::Join::Side& side : join.sides) {
+      const double rows = side.table ? held[*side.table] : std::max(rows_before(*input++), 1.0);
+      partners *= rows * passing(side.on);
+      load.held = std::max(load.held, rows);
+    }
+    const double each =
+        partners / std::max(load.held, 1.0) * (join.sides.size() > graph[id].inputs.size() ? load.held : 1);
+    load.out = {in.inserts * each, in.removes * each, std::min(in.deliveries, in.rows() * each)};
+    return load;
+  }
+
+  /// Those of the nearest window on the way to `node`.
+  double rows_before(NodeId node) const {
+    while (held[node] == 0 && !graph[node].inputs.empty() && graph[node].inputs.front() < node)
+      node = graph[node].inputs.front();
+    return held[node];
+  }
+
+  Load operator()(const ir::Match& match) const {
+    // The chance that a row ends a match by the likeliest way to each state.
+    std::vector<double> reached(match.states.size());
+    for (const std::uint32_t start : match.starts) reached[start] = 1;
+    double ending = 0;
+    for (std::uint32_t at = 0; at < match.states.size(); ++at) {
+      const ir::MatchState& state = match.states[at];
+      const double taken = reached[at] * passing(match.variables[state.variable].define);
+      for (const std::uint32_t next : state.next) reached[next] = std::max(reached[next], taken);
+      if (state.final) ending = std::max(ending, taken);
+    }
+    const auto states = static_cast<double>(match.states.size());
+    return {{in.inserts * ending, 0, in.inserts * ending},
+            {(10 * states) + lookup(match.partition_by)},
+            states * exprs.keys(match.partition_by)};
+  }
+
+  Load operator()(const ir::Pattern& pattern) const {
+    double occasions = in.inserts;
+    for (const ir::Term& term : pattern.terms) {
+      const auto* timer = std::get_if<ir::term::Interval>(&term.kind);
+      if (timer != nullptr && graph[id].inputs.empty()) occasions += per_second(timer->period);
+    }
+    const double matches = graph[id].inputs.empty() ? occasions : occasions * exprs.assume(kOccurs);
+    return {{matches}, {300}, static_cast<double>(pattern.terms.size())};
+  }
+
+  Load operator()(const ir::Pace& pace) const {
+    Rates out = in;
+    if (pace.period) out.ticks += per_second(*pace.period);
+    if (pace.count) out.ticks += in.inserts / exprs.number(*pace.count);
+    if (pace.at || pace.on_close) out.ticks += 1 / exprs.assume(kSecondsKept);
+    if (pace.when) out.ticks += in.deliveries * exprs.assume(kOccurs);
+    out.deliveries += out.ticks;
+    return {out, {12}};
+  }
+
+  Rates at_most(double rows, double deliveries) const {
+    return {std::min(in.inserts, rows), std::min(in.removes, rows), deliveries};
+  }
+
+  Load operator()(const ir::Hold& hold) const {
+    const double keys = exprs.keys(hold.keys);
+    return {at_most(hold.keep == ir::Hold::Keep::all ? INFINITY : in.ticks * keys, in.ticks),
+            {25 + lookup(hold.keys)},
+            keys};
+  }
+
+  Load operator()(const ir::Throttle& throttle) const {
+    const double keys = exprs.keys(throttle.keys);
+    const double rows = throttle.period  ? keys * per_second(*throttle.period)
+                        : throttle.count ? in.inserts / exprs.number(*throttle.count)
+                                         : in.ticks;
+    return {at_most(rows, std::min(rows, in.deliveries)), {15 + lookup(throttle.keys)}, keys};
+  }
+
+  Load operator()(const ir::Snapshot&) const {
+    const double rows = std::max(rows_before(graph[id].inputs.front()), 1.0);
+    return {{in.ticks * rows, 0, in.ticks, in.ticks}, {80}, rows};
+  }
+
+  Load operator()(const ir::Arrange& arrange) const {
+    Load load{at_most(arrange.limit ? in.deliveries * exprs.number(*arrange.limit) : INFINITY, in.deliveries), {100}};
+    load.out.ticks = in.ticks;
+    return load;
+  }
+
+  Load operator()(const ir::Modify& modify) const {
+    const double found = std::max(held[modify.window] * passing(modify.where), 1.0);
+    return {{in.inserts * found, 0, in.deliveries}, {60 * (found + 1)}};
+  }
+};
+
+class Estimator {
+ public:
+  Estimator(const ir::Graph& graph, const ir::Declarations& declarations, ir::Outlook outlook)
+      : graph_(graph),
+        declarations_(declarations),
+        shapes_(ir::shapes_of(graph)),
+        rates_(graph.nodes.size()),
+        held_(graph.nodes.size()),
+        estimates_(graph.nodes.size()),
+        exprs_(graph, declarations, outlook, held_) {}
+
+  /// A second pass takes in the rows that later statements insert into earlier streams and windows.
+  ir::Table<NodeId, ir::Estimate> run() {
+    for (int pass = 0; pass < 2; ++pass) {
+      for (const NodeId id : graph_.nodes.ids()) update(id);
+    }
+    return std::move(estimates_);
+  }
+
+ private:
+  Rates into(NodeId id) const {
+    Rates sum;
+    const auto add = [&](const Rates& more) {
+      sum = {sum.inserts + more.inserts, sum.removes + more.removes, sum.deliveries + more.deliveries,
+             sum.ticks + more.ticks};
+    };
+    for (const NodeId input : graph_[id].inputs) add(rates_[input]);
+    if (!std::holds_alternative<ir::Window>(graph_[id].op)) return sum;
+    for (const ir::Node& node : graph_.nodes) {
+      const auto* modify = std::get_if<ir::Modify>(&node.op);
+      if (modify != nullptr && modify->window == id) add(rates_[node.inputs.front()]);
+    }
+    return sum;
+  }
+
+  void update(NodeId id) {
+    const ir::Node& node = graph_[id];
+    const Rates in = into(id);
+    auto [out, per_row, held] = std::visit(LoadOf{graph_, declarations_, exprs_, rates_, held_, id, in}, node.op);
+    for (double* figure : {&out.inserts, &out.removes, &out.deliveries, &held})
+      *figure = std::clamp(*figure, 0.0, kMostPerSecond);
+    if (!shapes_[id].removes) out.removes = 0;
+    if (shapes_[id].single) out.deliveries = out.inserts;
+    rates_[id] = out;
+    held_[id] = held;
+
+    const bool fed_assumed = std::ranges::any_of(node.inputs, [&](NodeId input) { return estimates_[input].assumed; });
+    const double handled = node.inputs.empty() ? out.inserts : in.rows();
+    estimates_[id] = {.inserts = out.inserts,
+                      .removes = out.removes,
+                      .deliveries = out.deliveries,
+                      .row_bytes = exprs_.coded_bytes(node.output),
+                      .work = (per_row + exprs_.work(ir::exprs_of(node.op))) * handled,
+                      .state_bytes = held * (16.0 * static_cast<double>(node.output.size() + 2)),
+                      .assumed = exprs_.take_assumed() || fed_assumed};
+  }
+
+  const ir::Graph& graph_;
+  const ir::Declarations& declarations_;
+  ir::Table<NodeId, ir::Shape> shapes_;
+  ir::Table<NodeId, Rates> rates_;
+  ir::Table<NodeId, double> held_;
+  ir::Table<NodeId, ir::Estimate> estimates_;
+  ExprEstimates exprs_;
+};
+
+}  // namespace
+
+ir::Estimates estimate(const ir::Graph& graph, const ir::Declarations& declarations) {
+  const auto under = [&](ir::Outlook outlook) { return Estimator(graph, declarations, outlook).run(); };
+  return {under(ir::Outlook::mean), under(ir::Outlook::low), under(ir::Outlook::high)};
+}
+
+}  // namespace eplc::optimizer
