@@ -21,6 +21,8 @@ target_link_libraries(eplc_clang INTERFACE clang-cpp LLVM)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
                     $<$<BOOL:${EPLC_WERROR}>:-Werror>)
+# Clang 19 reports a deprecation inside the stable sort of libstdc++ 12.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # eplc_library(NAME DEPENDENCY...): every .cpp file under the current folder, as eplc_NAME.

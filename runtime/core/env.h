@@ -35,6 +35,11 @@ struct Env {
     return draining ? timed.closing() : timed.deadline();
   }
 
+  template <class Operator>
+  Time due_unless_draining(const Operator& timed) const {
+    return draining ? kNever : timed.deadline();
+  }
+
   /// `period` after `from`, or never if that is past the end of time.
   static constexpr Time after(Time from, std::int64_t period) {
     Time sum = 0;
@@ -49,6 +54,24 @@ struct Env {
   void fail(eplc_loss why) {
     if (!failed) lose(why);
     failed = true;
+  }
+
+  /// Gives false, for the event is skipped.
+  EPLC_COLD bool refuse_late() {
+    lose(EPLC_LOSS_LATE);
+    if (status == EPLC_OK) status = EPLC_LATE;
+    return false;
+  }
+
+  EPLC_COLD void run_away() {
+    lose(EPLC_LOSS_RUNAWAY);
+    status = EPLC_RUNAWAY;
+  }
+
+  EPLC_INLINE eplc_status take_status() {
+    const eplc_status taken = status;
+    status = EPLC_OK;
+    return taken;
   }
 
   /// Whether a function has failed since the last call.

@@ -84,6 +84,14 @@ Nullable<View<T>> detach(Env& env, Nullable<View<T>> view) {
   return View<T>{copy, view.value.size};
 }
 
+/// The result of an accumulator that has done its work.
+template <class Accumulator>
+EPLC_INLINE auto conclude(Env& env, Accumulator& accumulator) {
+  const auto result = detach(env, accumulator.result(env));
+  dispose(env, accumulator);
+  return result;
+}
+
 /// A row on its way through a delivery.
 template <class Row>
 struct Changed {

@@ -5,6 +5,7 @@
 
 // The per-event path must stay one function even at -Os, so that null flags fold away.
 #define EPLC_INLINE inline __attribute__((always_inline))
+#define EPLC_INLINE_LAMBDA __attribute__((always_inline))
 #define EPLC_COLD __attribute__((cold, noinline))
 #define EPLC_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 
@@ -60,6 +61,9 @@ constexpr String text(const char (&literal)[N]) {
 
 /// Whether a condition lets a row through.
 EPLC_INLINE constexpr bool holds(Boolean condition) { return condition.present & condition.value; }
+
+/// A null count is none.
+constexpr int count_of(Int count) { return count.present ? count.value : 0; }
 
 template <class To, class From>
 EPLC_INLINE To bits_as(From from) {

@@ -25,6 +25,7 @@ class Groups {
   State& operator[](Slot slot) { return groups_[slot].state; }
   decltype(auto) key(Slot slot) const { return groups_.key(slot); }
   Slot find(const Key& key) const { return groups_.find(key); }
+  auto slots() const { return groups_.slots(); }
 
   /// Counts a row into or out of its group. `kNoSlot` if there is no room.
   EPLC_INLINE Slot count(Env& env, Change change, const Key& key) {
@@ -79,13 +80,11 @@ class Groups {
   /// Notes a row for the next tick.
   void feed(Slot slot) { groups_[slot].fed = true; }
 
-  /// Calls `visit(slot, fed)` for every group, and begins the next interval.
-  template <class Visit>
-  void tick(Visit&& visit) {
-    for (const Slot slot : groups_.slots()) {
-      visit(slot, groups_[slot].fed);
-      groups_[slot].fed = false;
-    }
+  /// Whether it has been fed since the last call.
+  bool take_fed(Slot slot) {
+    const bool fed = groups_[slot].fed;
+    groups_[slot].fed = false;
+    return fed;
   }
 
   template <class F>
@@ -112,6 +111,13 @@ class Groups {
   Slot first_touched_ = kNoSlot;
   Slot last_touched_ = kNoSlot;
 };
+
+/// One result of the group with `key`; that of no rows if there is none.
+template <class AnyGroups, class Key, class State, class Accumulator>
+auto group_result(Env& env, AnyGroups& groups, const Key& key, Accumulator State::* accumulator) {
+  const Slot slot = groups.find(key);
+  return slot != kNoSlot ? (groups[slot].*accumulator).result(env) : Accumulator().result(env);
+}
 
 /// A row that waits for the end of its delivery, to be reported with its group's results.
 template <class Row>

@@ -44,10 +44,7 @@ class Cascade {
       lane = 0;
     }
     depth_ = 0;
-    if (EPLC_UNLIKELY(runaway)) {
-      env.lose(EPLC_LOSS_RUNAWAY);
-      env.status = EPLC_RUNAWAY;
-    }
+    if (EPLC_UNLIKELY(runaway)) env.run_away();
   }
 
   void clear(Env& env) { dispose(env, lanes_); }

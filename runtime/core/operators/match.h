@@ -55,7 +55,6 @@ class Matcher {
   }
 
   Time deadline() const { return timers_.deadline(); }
-  static Time closing() { return kNever; }
 
   /// Reports the matches whose interval is over.
   template <class Emit>

@@ -42,6 +42,16 @@ class Partitions {
     open_.remove(env, slot);
   }
 
+  /// Runs what follows the closing of a partition, which may open one that closes at once: not without end.
+  template <class Then>
+  void after_closing(Env& env, Then&& then) {
+    constexpr std::uint32_t kMostAtOnce = 16;
+    if (closing_ == kMostAtOnce) return env.run_away();
+    ++closing_;
+    then();
+    --closing_;
+  }
+
   EPLC_INLINE void schedule(Env& env, Slot slot, Time due) { timers_.set(env, slot, due, number(slot)); }
   Time deadline() const { return timers_.deadline(); }
   Time closing() const { return timers_.deadline(); }
@@ -65,6 +75,7 @@ class Partitions {
   Map<Key, Partition, Capacity> open_;
   Timers<Capacity> timers_;
   std::int64_t opened_ = 0;
+  std::uint32_t closing_ = 0;
 };
 
 }  // namespace eplc::core

@@ -25,6 +25,9 @@ struct TermLimits {
   Long high;
 };
 
+/// `period` from now; null for a null period.
+inline Long due_in(const Env& env, Long period) { return {Env::after(env.now, period.value), period.present}; }
+
 /// The expressions of a pattern. Each takes the number of a term and registers.
 template <class Limits, class Key, class Passes, class Distinct, class Collect, class Emit>
 struct PatternRules {
@@ -75,7 +78,6 @@ class Pattern {
   }
 
   Time deadline() const { return timers_.deadline(); }
-  static Time closing() { return kNever; }
 
   template <class Rules>
   void fire(Env& env, const Rules& rules) {

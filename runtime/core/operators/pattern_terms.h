@@ -221,7 +221,7 @@ struct Pattern<Terms, Registers, Keys, Capacity, KeySets, SetSize>::Run {
   void on_repeat(Slot until, Slot child, const Registers& match, bool done) {
     const TermLimits bounds = limits(until);
     Registers collected = at(until).registers;
-    rules.collect(at(until).term, collected, merged(collected, match));
+    rules.collect(at(until).term, collected, match);
     // The old registers may be what `match` points into, so a stopped copy holds them until the sweep.
     const Slot holder = pattern.add(env, at(child).term, kNoSlot, collected);
     if (holder != kNoSlot) {

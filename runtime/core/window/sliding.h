@@ -54,7 +54,6 @@ class TimeWindow {
   }
 
   Time deadline() const { return rows_.empty() ? kNever : rows_.front().expiry; }
-  static Time closing() { return kNever; }
 
   template <class F>
   void parts(F&& f) {

@@ -1,0 +1,127 @@
+#include "codegen/accumulator.h"
+
+#include "codegen/expr.h"
+#include "ir/diagnostics.h"
+
+namespace eplc::codegen {
+namespace {
+
+class Chooser {
+ public:
+  Chooser(Program& program, const ir::AggregateCall& call, Removal removal, const ir::Capacity& capacity)
+      : program_(program), call_(call), removal_(removal), room_(program.room(capacity.rows, 1)) {}
+
+  Accumulator choose(ir::Type result) {
+    chosen_.type = plain(result);
+    const bool same_without =
+        call_.function == ir::AggregateFunction::min || call_.function == ir::AggregateFunction::max;
+    if (call_.distinct && !same_without) {
+      chosen_.type = use("order", "Distinct<{}, {}, {}>", argument(0), chosen_.type, room_);
+      chosen_.decides = false;
+    }
+    return chosen_;
+  }
+
+ private:
+  template <class... Arguments>
+  std::string use(std::string_view header, fmt::format_string<Arguments...> type, Arguments&&... arguments) {
+    program_.include(fmt::format("aggregate/{}", header));
+    return fmt::format(type, std::forward<Arguments>(arguments)...);
+  }
+
+  std::string argument(std::size_t n) const { return value_type(program_.graph[call_.arguments.at(n)].type); }
+  bool fixed() const { return program_.graph.fixed.has_value(); }
+
+  std::string plain(ir::Type result) {
+    using enum ir::AggregateFunction;
+    switch (call_.function) {
+      case count:
+        return use("sums", "Count");
+      case sum:
+        return ir::is_integer(result) ? use("sums", "IntegerSum<{}>", argument(0))
+                                      : use("sums", "FloatingSum<{}, {}>", argument(0), fixed());
+      case avg:
+        return use("sums", "Average<{}>", fixed());
+      case stddev:
+        return use("sums", "StandardDeviation<{}>", fixed());
+      case avedev:
+        return use("order", "MeanDeviation<{}>", room_);
+      case median:
+        return use("order", "Median<{}>", room_);
+      case min:
+      case max:
+        return extreme(call_.function == max ? 1 : -1);
+      case min_by:
+      case max_by:
+        return extreme_by(call_.function == max_by ? 1 : -1);
+      case first:
+        return removal_ == Removal::none ? first_ever(false) : use("sequence", "First<{}, {}>", values(), call_.offset);
+      case last:
+        return use("sequence", "Last<{}, {}>", removal_ == Removal::none ? newest() : values(), call_.offset);
+      case collect:
+        return use("sequence", "Collect<{}>", values());
+      case only:
+        return removal_ == Removal::none ? first_ever(true) : use("order", "Only<{}, {}>", argument(0), room_);
+      case host:
+        return host_class(result);
+    }
+    throw ir::Bug("unknown aggregate function");
+  }
+
+  std::string extreme(int sign) {
+    if (removal_ == Removal::none) return use("order", "ExtremeEver<{}, {}>", argument(0), sign);
+    return use("order", "{}<{}, {}, {}>", removal_ == Removal::in_turn ? "ExtremeSliding" : "Extreme", argument(0),
+               sign, room_);
+  }
+
+  std::string extreme_by(int sign) {
+    if (removal_ == Removal::none) return use("order", "ExtremeByEver<{}, {}, {}>", argument(0), argument(1), sign);
+    return use("order", "ExtremeBy<{}, {}, {}, {}, {}>", argument(0), argument(1), sign, identity(), room_);
+  }
+
+  std::string first_ever(bool alone) {
+    chosen_.decides = true;
+    return use("sequence", "FirstEver<{}, {}, {}>", argument(0), call_.offset, alone);
+  }
+
+  std::string values() {
+    if (removal_ != Removal::out_of_turn || call_.identity.empty())
+      return fmt::format("InTurn<{}, {}>", argument(0), room_);
+    return fmt::format("OutOfTurn<{}, {}, {}>", argument(0), identity(), room_);
+  }
+
+  std::string newest() const {
+    constexpr std::uint32_t kFewValues = 8;
+    const std::uint32_t kept = call_.offset + 1;
+    return fmt::format("InTurn<{}, {}, {}>", argument(0),
+                       kept <= kFewValues ? std::to_string(kept) : program_.room(kept), kept);
+  }
+
+  std::string identity() {
+    chosen_.identity = declare_row(program_, "RowIdentity", call_.identity);
+    return chosen_.identity->name;
+  }
+
+  std::string host_class(ir::Type result) {
+    program_.include("host_call");
+    const ir::HostFunction& function = program_.graph.host_functions[call_.host.value()];
+    Lines arguments{(function.name.starts_with("::") ? "" : "::") + function.name, value_type(result)};
+    for (const ir::HostValue& parameter : function.parameters) arguments.push_back(parameter.spelling);
+    return fmt::format("HostAggregate<{}>", join(arguments));
+  }
+
+  Program& program_;
+  const ir::AggregateCall& call_;
+  Removal removal_;
+  std::string room_;
+  Accumulator chosen_;
+};
+
+}  // namespace
+
+Accumulator choose_accumulator(Program& program, const ir::AggregateCall& call, ir::Type type, Removal removal,
+                               const ir::Capacity& capacity) {
+  return Chooser(program, call, removal, capacity).choose(type);
+}
+
+}  // namespace eplc::codegen

@@ -1,0 +1,65 @@
+#include <algorithm>
+#include <array>
+
+#include "codegen/interface.h"
+
+namespace eplc::codegen {
+namespace {
+
+/// Declares the table of fields, and gives the initialisers that refer to it.
+std::string field_table(const Program& program, ir::NodeId id, const std::vector<ir::Field>& fields, Lines& tables) {
+  static constexpr std::array kTypes{"boolean", "int8",    "int16",  "int32",  "int64",
+                                     "float32", "float64", "string", "dynamic"};
+  const ir::Node& node = program.graph[id];
+  const CStruct& names = program.c.structs.at(id);
+  Lines rows;
+  for (const ir::Field& field : fields) {
+    const ir::Type type = program.graph[field.column].type;
+    const bool used = std::holds_alternative<ir::Sink>(node.op) || std::ranges::count(node.output, field.column) > 0;
+    rows.push_back(
+        fmt::format("{{{0}, FieldType::{1}, {2}, {3}, {4}, {5}, offsetof({6}, {7}), offsetof({6}, null.{7})}},",
+                    quoted(field.name), kTypes.at(ir::index(type.scalar)), type.list, field.is_struct, used,
+                    field.parent ? static_cast<int>(*field.parent) : -1, names.type, names.fields[rows.size()]));
+  }
+  const std::string table = program.names[id] + "_fields";
+  if (!rows.empty())
+    tables.push_back(block(fmt::format("static constexpr FieldInfo {}[] =", table), lines(rows)) + ';');
+  return fmt::format("{}, {}, sizeof({})", rows.empty() ? "nullptr" : table, rows.size(), names.type);
+}
+
+std::string table_of(std::string_view type, std::string_view name, const Lines& rows, Lines& tables) {
+  if (rows.empty()) return "nullptr, 0";
+  tables.push_back(block(fmt::format("static constexpr {} {}[] =", type, name), join(rows, ",\n")) + ';');
+  return fmt::format("{}, {}", name, rows.size());
+}
+
+}  // namespace
+
+std::string print_descriptor(Program& program) {
+  program.include("descriptor");
+  const std::string& name = program.options.name;
+  const auto erased = [](const std::string& function) { return fmt::format("Erased<{}>::call", function); };
+  Lines tables;
+  Lines inputs;
+  Lines outputs;
+  for (const auto& [id, names] : program.c.structs) {
+    if (const auto* source = std::get_if<ir::Source>(&program.graph[id].op)) {
+      inputs.push_back(fmt::format("{{{}, {}, {}, {}}}", quoted(source->name),
+                                   field_table(program, id, source->fields, tables), erased(names.push),
+                                   erased(names.push_batch)));
+    } else {
+      const auto& sink = std::get<ir::Sink>(program.graph[id].op);
+      outputs.push_back(fmt::format("{{{}, {}}}", quoted(sink.name), field_table(program, id, sink.fields, tables)));
+    }
+  }
+  Lines entries{"sizeof(Fragment)", table_of("InputInfo", "inputs", inputs, tables),
+                table_of("OutputInfo", "outputs", outputs, tables)};
+  for (const char* function :
+       {"init", "destroy", "advance", "next_deadline", "finish", "open_window", "save", "restore", "stats"}) {
+    entries.push_back(erased(fmt::format("{}_{}", name, function)));
+  }
+  tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ";\nreturn &descriptor;");
+  return block(fmt::format("const Descriptor* {}_descriptor()", name), lines(tables));
+}
+
+}  // namespace eplc::codegen

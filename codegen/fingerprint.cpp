@@ -1,0 +1,62 @@
+#include "codegen/fingerprint.h"
+
+#include "ir/walk.h"
+
+namespace eplc::codegen {
+namespace {
+
+std::string layout_of(const Program& program, ir::NodeId id) {
+  const ir::Graph& graph = program.graph;
+  const auto columns = [&](const ir::Schema& schema) {
+    std::string text;
+    for (const ir::ColumnId column : schema)
+      text += fmt::format("{} {},", quoted(graph[column].name), ir::to_string(graph[column].type));
+    return text;
+  };
+  std::string text = fmt::format("{:x} {} {} ", graph.statements[graph[id].statement].fingerprint,
+                                 ir::kind_name(graph[id].op), program.shapes[id].removes);
+  for (const ir::NodeId input : graph[id].inputs) {
+    text += fmt::format("({}) {} {} ", columns(graph[input].output), program.shapes[input].removes,
+                        program.shapes[input].fifo);
+  }
+  for (const IndexRequest& index : program.indexes.contains(program.names[id]) ? program.indexes.at(program.names[id])
+                                                                               : std::vector<IndexRequest>{}) {
+    text += index.text;
+  }
+  return text +
+         fmt::format("({}) {};", columns(ir::columns_defined(graph, graph[id].op)), program.effects.nodes.contains(id));
+}
+
+std::uint64_t hash(const std::string& text) {
+  std::uint64_t sum = 0xCBF29CE484222325;
+  for (const unsigned char byte : text) sum = (sum ^ byte) * 0x100000001B3;
+  return sum;
+}
+
+}  // namespace
+
+ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program) {
+  const ir::Graph& graph = program.graph;
+  std::set<std::string> stateful;
+  for (const Member& member : program.members) {
+    if (member.saved) stateful.insert(member.name);
+  }
+  ir::Table<ir::StatementId, std::string> layouts;
+  for (const ir::Statement& statement : graph.statements) layouts.add(fmt::format("{:x};", statement.fingerprint));
+  for (const ir::NodeId id : graph.nodes.ids()) {
+    const auto member = stateful.lower_bound(program.names[id]);
+    if (member == stateful.end() || !member->starts_with(program.names[id])) continue;
+    const std::vector<ir::ContextId> levels = program.levels(graph[id].context);
+    layouts[levels.empty() ? graph[id].statement : graph.contexts[levels.front()].statement] += layout_of(program, id);
+  }
+  ir::Table<ir::StatementId, std::uint64_t> fingerprints;
+  std::set<std::uint64_t> taken;
+  for (const std::string& layout : layouts) {
+    std::uint64_t fingerprint = hash(layout);
+    while (!taken.insert(fingerprint).second) ++fingerprint;
+    fingerprints.add(fingerprint);
+  }
+  return fingerprints;
+}
+
+}  // namespace eplc::codegen

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "codegen/program.h"
+
+namespace eplc::codegen {
+
+/// For each statement, a number that changes whenever its saved state would mean something else: with its text, and
+/// with what the optimizer and other statements make it store. Capacities are no part of it.
+/// A context is saved as a whole, so its statement's number covers the statements inside it.
+ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program);
+
+}  // namespace eplc::codegen

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/expr.h"
+#include "ir/walk.h"
+
+// Finding rows by a hash instead of a scan. The whole condition is still tested on each row that is found.
+namespace eplc::codegen {
+
+/// The two sides of some equalities, pair by pair.
+struct Equalities {
+  std::vector<ir::ExprId> stored;
+  std::vector<ir::ExprId> wanted;
+};
+
+/// The equalities among `conditions` between an expression of `stored` columns alone, and one that reads neither
+/// those nor `unknown` ones.
+Equalities equalities_in(const ir::Graph& graph, const std::vector<ir::ExprId>& conditions, const ir::Schema& stored,
+                         const ir::ColumnSet& unknown = {});
+
+/// `hash_of(values...)`.
+std::string hash_of(const Exprs& exprs, const std::vector<ir::ExprId>& values);
+
+/// Rows that can be searched: `name` is a member of `scope` with `slots()`.
+struct Searchable {
+  std::string name;
+  Scope scope;
+  const RowType& row;
+};
+
+/// A range over the slots of the rows that may satisfy the equalities. It asks for the index that it needs.
+std::string slots_matching(const Exprs& exprs, const Searchable& rows, const Equalities& equalities);
+std::string window_slots(const Exprs& exprs, ir::NodeId window, std::optional<ir::ExprId> condition);
+
+/// Declares the indexes that have been asked for on `rows`.
+void declare_indexes(Program& program, const Searchable& rows, ir::StatementId statement, const std::string& room);
+
+/// Adds the row `object` in `slot` to them, or takes it out, as `change` says.
+std::string update_indexes(const Exprs& exprs, const Searchable& rows, std::string_view change,
+                           std::string_view object);
+
+}  // namespace eplc::codegen

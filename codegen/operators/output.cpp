@@ -1,0 +1,183 @@
+// The operators of the `output`, `order by` and `limit` clauses.
+#include <algorithm>
+#include <array>
+
+#include "codegen/operators/printers.h"
+
+namespace eplc::codegen {
+namespace {
+
+/// `output first` passes its rows at once, so its clock holds nothing back.
+bool holds_rows_back(const Site& site) {
+  return std::ranges::none_of(reached_at_once(site.program, site.id),
+                              [&](ir::NodeId id) { return std::holds_alternative<ir::Throttle>(site.graph[id].op); });
+}
+
+std::string check_when(const Site& site, const ir::Pace::When& when, const std::string& state) {
+  static constexpr std::array kCounters{"since_tick(Change::insert)", "since_tick(Change::remove)",
+                                        "total(Change::insert)", "total(Change::remove)", "last_tick()"};
+  Exprs exprs = site.exprs();
+  for (std::size_t i = 0; i < when.counters.size(); ++i)
+    exprs.bind(when.counters[i], fmt::format("{}.{}", state, kCounters.at(i)));
+  return only_if(exprs.holds(when.condition), lines({assign_variables(exprs, when.then), site.call("tick") + ';'}));
+}
+
+std::string on_tick(const Site& site, const std::string& body) {
+  return site.in().ticks ? only_if("end == End::tick", body) : "";
+}
+
+}  // namespace
+
+void print(const Site& site, const ir::Pace& pace) {
+  site.program.include("operators/pace");
+  const std::string state = site.declare("Pace");
+  const Exprs exprs = site.exprs();
+  const std::string tick = site.call("tick") + ';';
+  site.define("void", "tick", {}, lines({state + ".tick(env);", site.emit_end("End::tick")}));
+  const std::string arm =
+      pace.period ? fmt::format("{}.every(env, {});", state, exprs(*pace.period))
+      : pace.at   ? fmt::format("{}.at(env, next_after({}, env.now));", state, crontab_literal(site.program, *pace.at))
+                  : "";
+  const std::string when = pace.when ? check_when(site, *pace.when, state) : "";
+  site.handle(lines({fmt::format("{}.count({});", state, site.change()), site.emit(site.change(), site.input())}),
+              lines({site.emit_end(site.end()), fmt::format("if (!{}.delivered({})) return;", state, site.end()),
+                     only_if(state + ".deadline() == kNever", arm),
+                     pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
+  // In a context the clock runs from the opening of the partition.
+  if (site.node.context) site.hooks().start = arm;
+  if (pace.on_close) site.hooks().close = tick;
+  if (holds_rows_back(site)) {
+    site.hooks().waiting = state + ".waiting()";
+    site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), tick);
+  }
+  if (ir::has_timers(site.node.op))
+    site.on_timer(state, arm.empty() ? lines({state + ".at(env, kNever);", when}) : lines({arm, tick}));
+}
+
+std::string recheck_outputs(const Program& program, ir::VariableId variable, Scope scope) {
+  Lines checks;
+  for (const ir::NodeId id : program.graph.nodes.ids()) {
+    const auto* pace = std::get_if<ir::Pace>(&program.graph[id].op);
+    if (pace == nullptr || !pace->when ||
+        !ir::effects_of(program.graph, {pace->when->condition}).variables.contains(variable))
+      continue;
+    const std::vector<ir::ContextId> here = program.levels(scope);
+    Scope shared;
+    for (const ir::ContextId level : program.levels(program.graph[id].context)) {
+      if (std::ranges::find(here, level) != here.end()) shared = level;
+    }
+    checks.push_back(
+        in_each_partition(program, shared, program.graph[id].context, program.state(id) + ".at(env, env.now);", true));
+  }
+  return lines(checks);
+}
+
+void print(const Site& site, const ir::WarmUp& warm_up) {
+  site.program.include("operators/pace");
+  const std::string state = site.declare("WarmUp");
+  const std::string over = fmt::format("{}.over(env, {}, {})", state, site.exprs().or_null(warm_up.period),
+                                       site.exprs().or_null(warm_up.count));
+  site.hooks().start = state + ".start(env);";
+  site.handle(lines({fmt::format("{}.count({});", state, site.change()),
+                     only_if(over, site.emit(site.change(), site.input()))}),
+              lines({only_if(over, site.emit_end(site.end())), state + ".end();"}));
+}
+
+void print(const Site& site, const ir::Throttle& throttle) {
+  site.program.include("operators/pace");
+  const Exprs in = site.input();
+  std::string state;
+  Lines body{site.out().removes ? "" : site.skip_removed()};
+  if (!throttle.period && !throttle.count) {
+    state = site.declare("FirstDelivery");
+    body.push_back(only_if(state + ".admits()", site.emit(site.change(), in)));
+  } else {
+    const RowType key = declare_row(site.program, site.type_name("Key"), throttle.keys);
+    state = site.declare(fmt::format("Throttle<{}, {}>", key.name, site.program.room(site.node.capacity.keys)));
+    body.push_back(
+        only_if(fmt::format("{}.admits(env, {}, {}, {}, {})", state, site.change(), key.make(in(throttle.keys)),
+                            in.or_null(throttle.period), in.or_null(throttle.count)),
+                site.emit(site.change(), in)));
+  }
+  site.handle(lines(body), lines({fmt::format("{}.end({});", state, site.end()), site.emit_end(kDelivery)}));
+}
+
+void print(const Site& site, const ir::Hold& hold) {
+  site.program.include("operators/hold");
+  const RowType& row = site.in_row();
+  const ir::Capacity& capacity = site.node.capacity;
+  Lines add{site.out().removes ? "" : site.skip_removed()};
+  Lines release;
+  if (hold.keep == ir::Hold::Keep::all) {
+    const std::string rows = site.declare(fmt::format("HoldAll<{}, {}>", row.name, site.program.room(capacity.rows)));
+    add.push_back(fmt::format("{}.add(env, {}, row);", rows, site.change()));
+    release.push_back(fmt::format("{}.release(env, {});", rows, site.emitter(row)));
+  }
+  if (hold.keep != ir::Hold::Keep::all || hold.repeat_idle) {
+    const RowType key = declare_row(site.program, site.type_name("Key"), hold.keys);
+    const std::string last =
+        site.declare(fmt::format("HoldLast<{}, {}, {}>", row.name, key.name, site.program.room(capacity.keys)), "last");
+    const std::string rule =
+        fmt::format("HoldRule{{/*first_removed=*/{}, /*busy=*/{}, /*idle=*/{}}}", hold.keep == ir::Hold::Keep::change,
+                    hold.keep != ir::Hold::Keep::all, hold.repeat_idle);
+    add.push_back(
+        fmt::format("{}.add(env, {}, row, {}, {});", last, site.change(), key.make(site.input()(hold.keys)), rule));
+    release.push_back(fmt::format("{}.release(env, {}, {});", last, rule, site.emitter(row)));
+  }
+  site.handle(lines(add), on_tick(site, lines({lines(release), site.emit_end(kDelivery)})));
+}
+
+void print(const Site& site, const ir::Snapshot& snapshot) {
+  site.program.include("operators/hold");
+  const RowType& row = site.in_row();
+  const RowType& id = site.program.rows.of(snapshot.serials, site.type_name("Identity"));
+  const std::string state = site.declare(
+      fmt::format("Snapshot<{}, {}, {}>", row.name, id.name, site.program.room(site.node.capacity.rows, 1)));
+  site.handle(fmt::format("{}.apply(env, {}, row, {});", state, site.change(), site.input().make(id)),
+              on_tick(site, lines({fmt::format("{}.show({});", state, site.emitter(row)), site.emit_end(kDelivery),
+                                   site.emit_end("End::tick")})));
+}
+
+void print(const Site& site, const ir::Arrange& arrange) {
+  site.program.include("operators/arrange");
+  const Exprs in = site.input();
+  const std::string room = site.program.room(site.node.capacity.delivery);
+  const bool several = !site.in().single;
+  Lines on_row{site.out().removes ? "" : site.skip_removed()};
+  Lines on_end;
+  Lines forget;
+  if (arrange.distinct && several) {
+    const RowType key = declare_row(site.program, site.type_name("Key"), *arrange.distinct);
+    const std::string seen = site.declare_transient(fmt::format("Seen<{}, {}>", key.name, room), "seen");
+    on_row.push_back(
+        fmt::format("if (!{}.first_time(env, {}, {})) return;", seen, site.change(), key.make(in(*arrange.distinct))));
+    forget.push_back(seen + ".forget(env);");
+  }
+  std::string limit;
+  if (arrange.limit || arrange.offset) {
+    limit = site.declare_transient("Limit", "limit");
+    forget.push_back(limit + ".forget(env);");
+  }
+  const auto pass = [&](std::string_view change, const Exprs& exprs) {
+    return only_if(limit.empty() ? ""
+                                 : fmt::format("{}.admits({}, {}, {})", limit, change, exprs.or_null(arrange.limit),
+                                               exprs.or_null(arrange.offset)),
+                   site.emit(change, exprs));
+  };
+  if (!arrange.order.empty() && several) {
+    const RowType order = declare_row(site.program, site.type_name("Order"), values_of(arrange.order));
+    const std::string sorter = site.declare_transient(
+        fmt::format("Sorter<{}, {}, {}, {}>", site.in_row().name, order.name, descending_mask(arrange.order), room),
+        "rows");
+    on_row.push_back(
+        fmt::format("{}.add(env, {}, row, {});", sorter, site.change(), order.make(in(values_of(arrange.order)))));
+    on_end.push_back(
+        fmt::format("{}.release(env, {});", sorter,
+                    block(fmt::format("[&](Change change, const {}& row)", site.in_row().name), pass("change", in))));
+  } else {
+    on_row.push_back(pass(site.change(), in));
+  }
+  site.handle(lines(on_row), lines({lines(on_end), lines(forget), site.emit_end(site.end())}));
+}
+
+}  // namespace eplc::codegen

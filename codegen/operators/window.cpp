@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <functional>
+
+#include "codegen/lookup.h"
+#include "codegen/operators/printers.h"
+
+namespace eplc::codegen {
+namespace {
+
+/// A class of retention.h, and its `Rule` for the row in scope.
+struct Policy {
+  std::string type;
+  std::string rule;
+  /// The rule without a row, if the policy must hear that its scope has begun.
+  std::string start;
+};
+
+std::string batch_rule(const Exprs& exprs, const ir::KeepBatch& keep, bool has_row) {
+  return fmt::format(
+      "BatchRule{{/*size=*/{}, /*period=*/{}, /*timestamp=*/{}, /*reference=*/{}, /*force_update=*/{}, "
+      "/*start_eager=*/{}}}",
+      exprs.or_null(keep.size), exprs.or_null(keep.period), has_row ? exprs.or_null(keep.timestamp) : "Long()",
+      exprs.or_null(keep.reference), keep.force_update, keep.start_eager);
+}
+
+struct PoliciesOf {
+  const Site& site;
+  const Exprs& exprs;
+  std::string room;
+
+  using Policies = std::vector<Policy>;
+
+  Policies operator()(const ir::KeepLast& keep) const { return {{"KeepLast", braced({exprs(keep.size)})}}; }
+  Policies operator()(const ir::KeepRecent& keep) const {
+    return {{fmt::format("KeepRecent<{}>", keep.timestamp.has_value()),
+             braced({exprs(keep.period), exprs.or_null(keep.timestamp)})}};
+  }
+  Policies operator()(const ir::KeepUntil& keep) const {
+    return {{fmt::format("KeepUntil<{}>", room), braced({exprs(keep.expiry)})}};
+  }
+  Policies operator()(const ir::KeepUntilQuiet& keep) const {
+    return {{"KeepUntilQuiet", braced({exprs(keep.period)})}};
+  }
+  Policies operator()(const ir::KeepFirst& keep) const {
+    return {{"KeepFirst", braced({exprs.or_null(keep.size), exprs.or_null(keep.period)}),
+             keep.period ? "KeepFirst::Rule{}" : ""}};
+  }
+  Policies operator()(const ir::KeepUnique& keep) const {
+    static constexpr std::array kClashes{"replace", "ignore", "fail"};
+    const RowType key = declare_row(site.program, site.type_name("Key"), keep.keys);
+    return {{fmt::format("KeepUnique<{}, {}, Clash::{}>", key.name, room, kClashes.at(ir::index(keep.clash))),
+             key.make(exprs(keep.keys))}};
+  }
+  Policies operator()(const ir::KeepBest& keep) const {
+    const RowType order = declare_row(site.program, site.type_name("Order"), values_of(keep.order));
+    Policies policies = keep.unique ? (*this)(ir::KeepUnique{*keep.unique}) : Policies{};
+    policies.push_back({fmt::format("KeepBest<{}, {}, {}, {}>", order.name, descending_mask(keep.order), room,
+                                    keep.unique.has_value()),
+                        braced({exprs(keep.size), order.make(exprs(values_of(keep.order)))})});
+    return policies;
+  }
+  Policies operator()(const ir::KeepBatch& keep) const {
+    return {{"KeepBatch", batch_rule(exprs, keep, true), keep.start_eager ? batch_rule(exprs, keep, false) : ""}};
+  }
+
+  static std::string braced(const Lines& values) { return '{' + join(values) + '}'; }
+};
+
+bool is_batch(const ir::Retention& keep) { return std::holds_alternative<ir::KeepBatch>(keep); }
+
+std::vector<Policy> policies_of(const Site& site, const ir::Window& window, const Exprs& exprs,
+                                const std::string& room) {
+  std::vector<ir::Retention> retention = window.retention;
+  std::ranges::stable_partition(retention, std::not_fn(is_batch));
+  std::vector<Policy> all;
+  for (const ir::Retention& keep : retention)
+    std::ranges::move(std::visit(PoliciesOf{site, exprs, room}, keep), std::back_inserter(all));
+  if (all.empty()) all.push_back({"KeepAll", "Unit{}"});
+  return all;
+}
+
+/// The output columns of the row in `slot`.
+Exprs delivered(const Site& site, const ir::Window& window, const std::string& state) {
+  const RowType& stored = site.program.stored_row_of(site.id);
+  Exprs out = site.exprs().with(stored, "row");
+  const Exprs other = site.exprs().with(stored, "(*other)");
+  if (window.serial) out.bind(*window.serial, fmt::format("Long({}.serial(slot))", state));
+  for (const ir::Peek& peek : window.peeks) {
+    const ir::Type type = site.graph[peek.column].type;
+    std::string value;
+    if (peek.kind == ir::Peek::Kind::prev_count) {
+      value = fmt::format("Long({}.count(env, slot))", state);
+    } else if (peek.kind == ir::Peek::Kind::prev_window) {
+      value = fmt::format("window_values<{}>(env, {}, slot, [&](const {}& held) {{ return {}; }})",
+                          value_type(ir::element_of(type)), state, stored.name,
+                          site.exprs().with(stored, "held")(peek.value.value()));
+    } else {
+      value = fmt::format("[&](const {}* other) {{ return other ? {} : {}(); }}({}.{}(env, slot, {}))", stored.name,
+                          other(peek.value.value()), value_type(type), state,
+                          peek.kind == ir::Peek::Kind::prev ? "before" : "from_tail", out(peek.distance.value()));
+    }
+    out.bind(peek.column, fmt::format("change == Change::insert ? {} : {}()", value, value_type(type)));
+  }
+  return out;
+}
+
+void print_general(const Site& site, const ir::Window& window) {
+  Program& program = site.program;
+  program.include("window/window");
+  program.include("window/retention");
+  const Searchable rows{site.name(), site.node.context, program.stored_row_of(site.id)};
+  const Exprs exprs = site.exprs().with(rows.row, "row");
+  // An update holds the old row and the new until they are delivered.
+  const bool modified = ir::modified_windows(site.graph)[site.id];
+  const std::string room = program.room(site.node.capacity.rows, 1 + (modified ? site.node.capacity.rows : 0));
+  const RowType key = declare_row(program, site.type_name("Group"), window.group_by);
+  Lines types;
+  Lines rules;
+  Lines starts;
+  Lines names;
+  bool must_start = false;
+  for (const Policy& policy : policies_of(site, window, exprs, room)) {
+    types.push_back(policy.type);
+    names.push_back(fmt::format("rule{}", names.size() + 1));
+    rules.push_back(fmt::format("const {}::Rule {} = {};", policy.type, names.back(), policy.rule));
+    starts.push_back(policy.start.empty() ? "{}" : policy.start);
+    must_start |= !policy.start.empty() && window.group_by.empty();
+  }
+  const std::string state = site.declare(fmt::format("Window<{}, {}, {}, {}, Retain::{}, {}>", rows.row.name, key.name,
+                                                     room, program.room(site.node.capacity.keys),
+                                                     window.retain_union ? "any" : "intersection", join(types)));
+  declare_indexes(program, rows, site.node.statement, room);
+  site.define("bool", "add", {fmt::format("const {}& row", rows.row.name)},
+              lines({lines(rules), fmt::format("const auto group = {};", key.make(exprs(window.group_by))),
+                     exprs.unless_failed(ir::exprs_of(site.node.op), "return false;"),
+                     fmt::format("return {}.add(env, row, group, {});", state, join(names))}));
+  const std::string change =
+      lines({fmt::format("const {} row = {}[slot];", rows.row.name, state),
+             update_indexes(exprs, rows, "change", "row"), site.emit("change", delivered(site, window, state))});
+  site.define("void", "deliver", {},
+              fmt::format("{}.deliver(env, {}, {});", state, block("[&](Change change, Slot slot)", change),
+                          block("[&](End end)", site.emit_end("end"))));
+  const std::string deliver = site.call("deliver") + ';';
+  if (!site.node.inputs.empty()) site.handle(lines({site.skip_removed(), site.call("add", {"row"}) + ';'}), deliver);
+  if (must_start) site.hooks().start = fmt::format("{}.start(env, {});", state, join(starts));
+  if (std::ranges::any_of(window.retention, is_batch)) {
+    site.hooks().waiting = state + ".waiting()";
+    site.hooks().drain = lines({state + ".drain(env);", deliver});
+  }
+  if (ir::has_timers(site.node.op)) site.on_timer(state, lines({state + ".fire(env);", deliver}));
+}
+
+void print_pass_through(const Site& site, const ir::Window& window) {
+  site.program.include("window/batch_clock");
+  const auto& keep = std::get<ir::KeepBatch>(window.retention.at(0));
+  const std::string state = site.declare("BatchClock");
+  Exprs exprs = site.input();
+  if (window.serial) exprs.bind(*window.serial, "Long(0)");
+  site.define("void", "close", {}, lines({fmt::format("const End end = {}.close(env);", state), site.emit_end("end")}));
+  const std::string close = site.call("close") + ';';
+  site.handle(lines({site.skip_removed(), fmt::format("const auto rule = {};", batch_rule(exprs, keep, true)),
+                     exprs.unless_failed(ir::exprs_of(site.node.op)),
+                     keep.timestamp ? only_if(state + ".ends_before(rule)", close) : "", site.emit(kInsert, exprs),
+                     only_if(state + ".add(env, rule)", close)}),
+              "");
+  if (keep.start_eager)
+    site.hooks().start = fmt::format("{}.start(env, {});", state, batch_rule(site.exprs(), keep, false));
+  site.hooks().waiting = state + ".waiting()";
+  site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), close);
+  if (ir::has_timers(site.node.op)) site.on_timer(state, close);
+}
+
+/// A small constant length is stored in place on any machine, with a capacity that wraps by a mask.
+std::string ring_room(const Site& site, const ir::KeepLast* last) {
+  constexpr std::int64_t kLargestInPlace = 4096;
+  const auto* size = last != nullptr ? std::get_if<ir::Literal>(&site.graph[last->size].kind) : nullptr;
+  const auto* rows = size != nullptr ? std::get_if<std::int64_t>(&size->value) : nullptr;
+  if (rows == nullptr || *rows < 1 || *rows > kLargestInPlace || site.graph.fixed || site.node.context) {
+    return site.program.room(site.node.capacity.rows);
+  }
+  return std::to_string(std::bit_ceil(static_cast<std::uint32_t>(*rows)));
+}
+
+void print_ring(const Site& site, const ir::Window& window) {
+  site.program.include("window/sliding");
+  const auto* last = std::get_if<ir::KeepLast>(&window.retention.front());
+  const ir::ExprId extent = last != nullptr ? last->size : std::get<ir::KeepRecent>(window.retention.front()).period;
+  const RowType& row = site.in_row();
+  const std::string state = site.declare(
+      fmt::format("{}Window<{}, {}>", last != nullptr ? "Length" : "Time", row.name, ring_room(site, last)));
+  Exprs out = site.exprs().with(row, "held");
+  if (window.serial) out.bind(*window.serial, "Long(serial)");
+  const std::string emit =
+      block(fmt::format("[&](Change kind, const {}& held, std::int64_t serial) EPLC_INLINE_LAMBDA", row.name),
+            site.emit("kind", out));
+  site.handle(
+      lines({site.skip_removed(), fmt::format("{}.push(env, row, {}, {});", state, site.input()(extent), emit)}),
+      site.emit_end(kDelivery));
+  if (last == nullptr)
+    site.on_timer(state, lines({fmt::format("{}.fire(env, {});", state, emit), site.emit_end(kDelivery)}));
+}
+
+}  // namespace
+
+bool is_ring(const Program& program, ir::NodeId id) {
+  const auto* window = std::get_if<ir::Window>(&program.graph[id].op);
+  if (window == nullptr || window->retention.size() != 1 || !window->group_by.empty() || !window->peeks.empty() ||
+      program.effects.nodes.contains(id) || program.graph[id].inputs.empty()) {
+    return false;
+  }
+  const auto* recent = std::get_if<ir::KeepRecent>(&window->retention.front());
+  return std::holds_alternative<ir::KeepLast>(window->retention.front()) || (recent != nullptr && !recent->timestamp);
+}
+
+void print(const Site& site, const ir::Window& window) {
+  if (window.pass_through) return print_pass_through(site, window);
+  if (is_ring(site.program, site.id)) return print_ring(site, window);
+  print_general(site, window);
+}
+
+}  // namespace eplc::codegen

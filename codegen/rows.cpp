@@ -1,0 +1,55 @@
+#include "codegen/rows.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ir/diagnostics.h"
+
+namespace eplc::codegen {
+
+std::string value_type(ir::Type type) {
+  static constexpr std::array kNames{"Boolean", "Byte", "Short", "Int", "Long", "Float", "Double", "String", "Dynamic"};
+  const char* scalar = kNames.at(ir::index(type.scalar));
+  return type.list ? fmt::format("List<{}>", scalar) : scalar;
+}
+
+const std::string& RowType::field(ir::ColumnId column) const {
+  const auto found = std::ranges::find(columns, column);
+  if (found == columns.end()) throw ir::Bug(fmt::format("{} has no column {}", name, ir::index(column)));
+  return fields[found - columns.begin()];
+}
+
+std::string state_struct(const std::string& name, const Lines& members, const Lines& names) {
+  const std::string visit = block("template <class F> void parts(F&& visit_)", fmt::format("visit_({});", join(names)));
+  return block("struct " + name, lines({lines(members), visit})) + ';';
+}
+
+const RowType& Rows::of(const ir::Schema& schema, const std::string& name) {
+  const auto [entry, is_new] = by_schema_.try_emplace(schema);
+  if (is_new) {
+    std::vector<ir::Column> columns;
+    for (const ir::ColumnId column : schema) columns.push_back(graph_[column]);
+    entry->second = declare(name, columns);
+    entry->second.columns = schema;
+  }
+  return entry->second;
+}
+
+RowType Rows::declare(const std::string& name, const std::vector<ir::Column>& columns) {
+  if (columns.empty()) return {};
+  RowType row{claim(name), {}, {}};
+  Namer fields;
+  Lines members;
+  Lines visits;
+  for (const ir::Column& column : columns) {
+    row.fields.push_back(fields.claim(member_name(column.name)));
+    members.push_back(fmt::format("{} {};", value_type(column.type), row.fields.back()));
+    visits.push_back(fmt::format("visit_(rows_.{}...);", row.fields.back()));
+  }
+  members.push_back(
+      block("template <class F, class... R> EPLC_INLINE static void fields(F&& visit_, R&... rows_)", lines(visits)));
+  declarations_ += block("struct " + row.name, lines(members)) + ";\n\n";
+  return row;
+}
+
+}  // namespace eplc::codegen
