@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "ir/verifier.h"
 #include "ir/walk.h"
 #include "placement/model/memory.h"
 
@@ -188,6 +189,7 @@ std::uint64_t hash_of(std::string_view text) {
 
 Plan cut_into_fragments(const Problem& problem, const Candidate& chosen) {
   Plan plan = Cutter(problem, chosen).run();
+  for (const Device& device : plan.devices) ir::verify(device.graph);
   plan.id = hash_of(agreement(plan));
   return plan;
 }
