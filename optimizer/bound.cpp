@@ -7,6 +7,7 @@
 #include "ir/analysis.h"
 #include "ir/walk.h"
 #include "optimizer/bound/flows.h"
+#include "optimizer/bound/rules.h"
 #include "optimizer/bound/state.h"
 
 namespace eplc::optimizer {
@@ -65,7 +66,7 @@ class Surveyor {
     const bool is_stream = std::holds_alternative<ir::Stream>(node.op);
     if (!is_stream || queued_[id]) {
       room.capacity.keys = count(most(worst.keys, 1), "its keys", "keys");
-      room.capacity.rows = count(most(worst.rows, 1), "the rows that it holds", "rows");
+      room.capacity.rows = count(most(most(worst.rows, folded_rows(id)), 1), "the rows that it holds", "rows");
       room.capacity.delivery = count(most(worst.delivery, 1), "the rows of one delivery", "rows");
     }
     const Footprint state =
@@ -80,6 +81,14 @@ class Surveyor {
     room.text.scratch = count(scratch(id, room), "the text that it computes", "length");
     room.output_text = whole(output_text(id));
     return room;
+  }
+
+  Limit folded_rows(NodeId id) {
+    Limit rows = 0;
+    for (const ir::Fold& fold : folds_of(graph_, id)) {
+      if (keeps_of(fold.call, false) != Keeps::summary) rows = most(rows, flows_.values().rows(fold, id));
+    }
+    return or_declared(rows, flows_.declared(graph_[id].statement).rows);
   }
 
   /// How many partitions there are of a context, within all of those around it.
@@ -110,20 +119,18 @@ class Surveyor {
                                        row_of(graph_, context.properties, flows_.values()) + 24);
       all = all + ((partitions + timers(open_at_once) + 16) * around);
     }
-    for (const NodeId window : searched_windows(op)) {
-      const WorstCase& held = flows_.of(window);
-      all = all + (index(whole(held.rows + held.delivery + 1)) * copies(graph_[window].context, room));
+    for (const NodeId window : searched_windows(id)) {
+      all = all + (index(slots_of(graph_, window, flows_.room_for(window))) * copies(graph_[window].context, room));
     }
     return all;
   }
 
   /// Once for each search, since each may have an index of its own.
-  std::vector<NodeId> searched_windows(const ir::Op& op) const {
+  std::vector<NodeId> searched_windows(NodeId id) const {
+    const ir::Op& op = graph_[id].op;
     std::vector<NodeId> windows;
-    for (const ir::ExprId expr : ir::subexpressions(graph_, ir::exprs_of(op))) {
-      const auto* fold = std::get_if<ir::Fold>(&graph_[expr].kind);
-      const auto* rows = fold != nullptr ? std::get_if<ir::WindowRows>(&fold->over) : nullptr;
-      if (rows != nullptr) windows.push_back(rows->window);
+    for (const ir::Fold& fold : folds_of(graph_, id)) {
+      if (const auto* rows = std::get_if<ir::WindowRows>(&fold.over)) windows.push_back(rows->window);
     }
     if (const auto* modify = std::get_if<ir::Modify>(&op)) windows.push_back(modify->window);
     if (const auto* join = std::get_if<ir::Join>(&op)) {

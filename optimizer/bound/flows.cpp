@@ -37,7 +37,9 @@ Flows::Flows(const ir::Graph& graph, const ir::Declarations& declarations)
       shapes_(ir::shapes_of(graph)),
       cases_(graph.nodes.size()),
       partitions_(graph.contexts.size()),
-      values_(graph, declarations, [this](ir::NodeId id) { return rows_of(id); }) {}
+      values_(graph, declarations, [this](ir::NodeId id) { return of(id).rows; }) {
+  for (const ir::Node& node : graph.nodes) searched_.merge(ir::effects_of(graph, node.op).nodes);
+}
 
 ir::StatementLimits Flows::declared(ir::StatementId statement) const {
   const auto limits = declarations_.statements.find(statement);
@@ -60,7 +62,7 @@ const WorstCase& Flows::of(ir::NodeId id) {
   return *(cases_[id] = worst);
 }
 
-Limit Flows::rows_of(ir::NodeId id) { return of(id).rows; }
+double Flows::room_for(ir::NodeId window) { return of(window).rows.known() ? of(window).rows.value() : 1; }
 
 Flow Flows::between(ir::NodeId input, ir::NodeId reader) {
   Flow flow = of(input).out;

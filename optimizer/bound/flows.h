@@ -42,6 +42,11 @@ class Flows {
   Flow into(ir::NodeId reader);
   Limit partitions(ir::ContextId context);
 
+  /// A window's rows, or 1 if they have no bound, which is reported where the window is.
+  double room_for(ir::NodeId window);
+  /// Whether another operator reads its state.
+  bool is_searched(ir::NodeId id) const { return searched_.contains(id); }
+  ir::Shape shape(ir::NodeId id) const { return shapes_[id]; }
   Values& values() { return values_; }
   ir::StatementLimits declared(ir::StatementId statement) const;
 
@@ -51,13 +56,13 @@ class Flows {
   Flow leaving(Flow flow, ir::ContextId context);
   /// How long a partition stays open.
   Limit lifetime_ms(ir::ContextId context) const;
-  Limit rows_of(ir::NodeId id);
 
   const ir::Graph& graph_;
   const ir::Declarations& declarations_;
   ir::Table<ir::NodeId, ir::Shape> shapes_;
   ir::Table<ir::NodeId, std::optional<WorstCase>> cases_;
   ir::Table<ir::ContextId, std::optional<Limit>> partitions_;
+  std::set<ir::NodeId> searched_;
   Values values_;
 };
 

@@ -190,8 +190,8 @@ WorstCase Flows::Rules::operator()(const ir::Modify& modify) const {
     emits += static_cast<double>(
         std::ranges::count(clause.actions, ir::Modify::Action::Kind::emit, &ir::Modify::Action::kind));
   }
-  const Limit found = rows(most(flows.of(modify.window).rows, 1));
-  return {{.inserts = in.inserts * found * emits, .deliveries = in.inserts + in.deliveries}, found};
+  const Limit found = most(flows.of(modify.window).rows, 1);
+  return {{.inserts = in.inserts * found * emits, .deliveries = in.inserts + in.deliveries}};
 }
 
 }  // namespace eplc::optimizer::bounds

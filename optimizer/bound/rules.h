@@ -13,7 +13,7 @@ struct Flows::Rules {
   const Flow& in;
   bool input_removes;
 
-  WorstCase operator()(const ir::Sink&) const { return {}; }
+  WorstCase operator()(const ir::Sink&) const { return {.delivery = rows(in.removes.delivery)}; }
   WorstCase operator()(const ir::Open&) const { return {}; }
   WorstCase operator()(const ir::Filter&) const { return {in}; }
   WorstCase operator()(const ir::Project&) const { return {in}; }

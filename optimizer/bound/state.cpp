@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/analysis.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
 #include "optimizer/bound/rules.h"
@@ -13,6 +14,16 @@ namespace {
 constexpr double kExactSumBytes = 336;
 /// A host aggregate's class, whose size we do not know.
 constexpr double kHostAggregateBytes = 256;
+
+bool is_plain_sequence(const ir::Match& match) {
+  constexpr std::size_t kLongest = 32;
+  const std::size_t length = match.states.size();
+  if (length < 2 || length > kLongest || match.starts.size() != 1 || match.interval || match.serial) return false;
+  for (std::uint32_t i = 0; i + 1 < length; ++i) {
+    if (match.states[i].final || match.states[i].next != std::vector{i + 1}) return false;
+  }
+  return match.states.back().next.empty();
+}
 
 /// Each case follows the members of the class in runtime/core that implements the operator.
 struct StateOf {
@@ -37,22 +48,25 @@ struct StateOf {
     for (const T& item : items) exprs.push_back(item.value);
     return of(exprs);
   }
+  ir::Shape in() const { return flows.shape(graph[id].inputs.front()); }
   Footprint input() const { return of(graph[graph[id].inputs.front()].output); }
 
   Footprint operator()(const ir::Source&) const { return {}; }
-  Footprint operator()(const ir::Sink&) const { return {}; }
+
   Footprint operator()(const ir::Filter&) const { return {}; }
   Footprint operator()(const ir::Project&) const { return {}; }
   Footprint operator()(const ir::Pick&) const { return {}; }
   Footprint operator()(const ir::SetVariables&) const { return {}; }
   Footprint operator()(const ir::Start&) const { return {}; }
   Footprint operator()(const ir::Open&) const { return {}; }
-  Footprint operator()(const ir::Enter&) const { return {}; }
+  Footprint operator()(const ir::Enter&) const { return {24}; }
   Footprint operator()(const ir::Close&) const { return {8}; }
   Footprint operator()(const ir::Send&) const { return {}; }
   Footprint operator()(const ir::Receive&) const { return {}; }
   Footprint operator()(const ir::Pace&) const { return {80}; }
   Footprint operator()(const ir::WarmUp&) const { return {24}; }
+
+  Footprint operator()(const ir::Sink&) const { return in().removes ? array(delivery, input() + 8) : Footprint{}; }
 
   /// With its share of each of the cascade's three lanes.
   Footprint operator()(const ir::Stream&) const {
@@ -69,7 +83,8 @@ struct StateOf {
     constexpr double kBatchClockBytes = 48;
     if (window.pass_through) return {kBatchClockBytes};
     const Footprint stored = of(ir::stored_columns(graph, id));
-    const double slots = rows + delivery + 1;
+    if (is_ring(window)) return array(rows, stored + (ir::has_timers(window) ? 12 : 0)) + 8;
+    const double slots = slots_of(graph, id, rows);
     Footprint entry = stored + 40;
     Footprint group{8};
     for (const ir::Retention& retention : window.retention) {
@@ -78,7 +93,15 @@ struct StateOf {
       group = group + per_group;
     }
     if (window.retention.empty()) entry = entry + 8;
-    return pool(slots, entry) + keyed(keys + 1, of(window.group_by), group + 16) + timers(keys + 1) + 56;
+    return pool(slots, entry) + keyed(keys, of(window.group_by), group) + timers(keys) + 56;
+  }
+
+  /// A lone `length` or `time` window that nothing looks into.
+  bool is_ring(const ir::Window& window) const {
+    if (window.retention.size() != 1 || !window.group_by.empty() || !window.peeks.empty()) return false;
+    if (graph[id].inputs.empty() || flows.is_searched(id)) return false;
+    const auto* recent = std::get_if<ir::KeepRecent>(&window.retention.front());
+    return std::holds_alternative<ir::KeepLast>(window.retention.front()) || (recent != nullptr && !recent->timestamp);
   }
 
   /// What a retention adds to each row, and to each group.
@@ -101,11 +124,23 @@ struct StateOf {
                       retention);
   }
 
+  /// A ring if they leave in the order in which they came, and otherwise a map or a tree.
+  Footprint held_values(const ir::AggregateCall& call, bool removes, double room) const {
+    using enum ir::AggregateFunction;
+    std::vector<ir::ExprId> operands = call.arguments;
+    if (call.filter) operands.push_back(*call.filter);
+    const bool in_turn = !removes || (in().fifo && ir::effects_of(graph, operands).deterministic());
+    const bool is_sorted = call.function == min_by || call.function == max_by || call.function == only;
+    return in_turn && !is_sorted ? array(room, of(call.arguments))
+                                 : map(room, of(call.identity) + 8, of(call.arguments));
+  }
+
   Footprint accumulator(const ir::AggregateCall& call, bool removes) const {
     using enum ir::AggregateFunction;
     const Footprint value = of(call.arguments);
-    const Footprint copies = call.distinct ? map(rows, value, {4}) : Footprint{};
-    if (keeps_of(call, removes) == Keeps::rows) return copies + map(rows, {32}, value);
+    const double room = rows + 1;
+    const Footprint copies = call.distinct ? map(room, value, {4}) : Footprint{};
+    if (keeps_of(call, removes) == Keeps::rows) return copies + held_values(call, removes, room);
     switch (call.function) {
       case count:
         return copies + 8;
@@ -118,7 +153,7 @@ struct StateOf {
         return copies + kHostAggregateBytes;
       case avedev:
       case median:
-        return copies + tree(rows, value);
+        return copies + tree(room, value);
       case min:
       case max:
       case first:
@@ -133,15 +168,14 @@ struct StateOf {
   }
 
   Footprint operator()(const ir::Aggregate& aggregate) const {
-    const bool removes =
-        aggregate.lifetime == ir::Aggregate::Lifetime::running && flows.into(id).removes.step.value() > 0;
+    const bool removes = aggregate.lifetime == ir::Aggregate::Lifetime::running && in().removes;
     Footprint group{16};
     ir::Schema results;
     for (const auto& [column, call] : aggregate.results) {
       group = group + accumulator(call, removes);
       results.push_back(column);
     }
-    if (flows.of(id).out.removes.step.value() > 0) group = group + of(results) + 8;
+    if (flows.shape(id).removes) group = group + of(results) + 8;
     const Footprint key = of_values(aggregate.keys) + (aggregate.sets.empty() ? 0 : 8);
     const bool waits = aggregate.report == ir::Aggregate::Report::each_row;
     return keyed(keys, key, group) + (waits ? array(delivery, input() + 16) : Footprint{}) + 8;
@@ -152,28 +186,33 @@ struct StateOf {
     Footprint all{8};
     for (const ir::NodeId side : graph[id].inputs) {
       const Footprint stored = of(graph[side].output) + 24;
-      all = all + pool(rows, stored) + (index(rows) * others) + array(delivery, stored + 8);
+      all = all + pool(rows + 1, stored) + (index(rows + 1) * others) + array(delivery + 1, stored + 8);
     }
     return all;
   }
 
   Footprint operator()(const ir::Match& match) const {
+    if (is_plain_sequence(match)) return keyed(keys, of(match.partition_by), array(rows - 1, of(match.registers)));
     const auto greedy = std::ranges::count(match.states, ir::MatchState::Appetite::greedy, &ir::MatchState::appetite);
     const Footprint partial = of(match.registers) + (64 + (4 * static_cast<double>(greedy)));
-    const Footprint list = array(rows, partial);
-    const Footprint waiting = array(match.interval ? rows : 1, partial);
+    const double room = rows + static_cast<double>(match.starts.size());
+    const Footprint list = array(room, partial);
+    const Footprint waiting = array(match.interval ? room : 1, partial);
     return keyed(keys, of(match.partition_by), list + waiting) + timers(match.interval ? keys : 1) + (list * 2) +
            waiting + 8;
   }
 
   Footprint operator()(const ir::Pattern& pattern) const {
     std::vector<ir::ExprId> distinct;
+    int repeats = 0;
     for (const ir::Term& term : pattern.terms) {
       const auto* every = std::get_if<ir::term::Every>(&term.kind);
       if (every != nullptr) distinct.insert(distinct.end(), every->distinct.begin(), every->distinct.end());
+      if (every != nullptr) ++repeats;
     }
-    const Footprint key_sets = pool(distinct.empty() ? 1 : rows, map(keys, of(distinct) + 1, {8}));
-    return pool(rows, of(pattern.registers) + 56) + index(rows) + timers(rows) + array(rows, {4}) + key_sets + 16;
+    const Footprint key_sets = pool(distinct.empty() || repeats == 1 ? 1 : rows, map(keys, of(distinct) + 1, {8}));
+    const double room = rows + static_cast<double>(pattern.terms.size());
+    return pool(room, of(pattern.registers) + 56) + index(room) + timers(room) + array(room, {4}) + key_sets + 16;
   }
 
   Footprint operator()(const ir::Hold& hold) const {
@@ -184,7 +223,7 @@ struct StateOf {
 
   Footprint operator()(const ir::Throttle& throttle) const { return keyed(keys, of(throttle.keys), {32}) + 8; }
 
-  Footprint operator()(const ir::Snapshot& snapshot) const { return map(rows, of(snapshot.serials) + 16, input()); }
+  Footprint operator()(const ir::Snapshot& snapshot) const { return map(rows + 1, of(snapshot.serials) + 16, input()); }
 
   Footprint operator()(const ir::Arrange& arrange) const {
     const Footprint seen = arrange.distinct ? map(delivery, of(*arrange.distinct), {1}) : Footprint{};
@@ -192,7 +231,7 @@ struct StateOf {
     return seen + (arrange.order.empty() ? Footprint{} : sorter) + 16;
   }
 
-  Footprint operator()(const ir::Modify&) const { return array(rows, {4}); }
+  Footprint operator()(const ir::Modify& modify) const { return array(flows.room_for(modify.window), {4}); }
 };
 
 }  // namespace
@@ -203,10 +242,29 @@ Footprint row_of(const ir::Graph& graph, const ir::Schema& columns, Values& valu
   return row(typed);
 }
 
+double slots_of(const ir::Graph& graph, ir::NodeId window, double rows) {
+  return (rows * (ir::modified_windows(graph)[window] ? 2 : 1)) + 1;
+}
+
 Footprint state_of(const ir::Graph& graph, ir::NodeId id, const ir::Capacity& capacity, Flows& flows) {
   const auto number = [](std::uint32_t n) { return static_cast<double>(n); };
-  return std::visit(StateOf{graph, id, flows, number(capacity.rows), number(capacity.keys), number(capacity.delivery)},
-                    graph[id].op);
+  const StateOf state{graph, id, flows, number(capacity.rows), number(capacity.keys), number(capacity.delivery)};
+  Footprint all = std::visit(state, graph[id].op);
+  for (const ir::Fold& fold : folds_of(graph, id)) {
+    Footprint accumulator = state.accumulator(fold.call, false);
+    // It lives on the stack, where a small one is no more than any local.
+    if (keeps_of(fold.call, false) == Keeps::summary) accumulator.bytes = 0;
+    all = all + accumulator;
+  }
+  return all;
+}
+
+std::vector<ir::Fold> folds_of(const ir::Graph& graph, ir::NodeId id) {
+  std::vector<ir::Fold> folds;
+  for (const ir::ExprId expr : ir::subexpressions(graph, ir::exprs_of(graph[id].op))) {
+    if (const auto* fold = std::get_if<ir::Fold>(&graph[expr].kind)) folds.push_back(*fold);
+  }
+  return folds;
 }
 
 }  // namespace eplc::optimizer::bounds

@@ -105,7 +105,8 @@ WorstCase Flows::Rules::operator()(const ir::Window& window) const {
   if (all_are<ir::KeepRecent, ir::KeepUntil, ir::KeepUntilQuiet>(window)) {
     worst.keys = least(worst.keys, worst.rows + arriving.delivery);
   }
-  worst.delivery = rows(arriving.delivery + (changes.updating.delivery * held));
+  // The rows that a delivery pushes out stay until it ends.
+  if (const Limit together = rows(in.inserts.delivery); together.value() > 1) worst.rows = worst.rows + together;
 
   Flow& out = worst.out;
   const bool one_for_one = window.retention.size() == 1 && all_are<ir::KeepLast, ir::KeepUnique, ir::KeepBest>(window);
@@ -115,7 +116,7 @@ WorstCase Flows::Rules::operator()(const ir::Window& window) const {
   const bool clock_only = batch != nullptr && !batch->size && !batch->timestamp;
   out.deliveries = firings(graph, window, out, worst.keys) + changes.adding + changes.updating + changes.erasing;
   if (!clock_only) out.deliveries = out.deliveries + in.inserts;
-  if (window.pass_through) worst.rows = worst.delivery = 0;
+  if (window.pass_through) worst.rows = 0;
   return worst;
 }
 
