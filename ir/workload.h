@@ -88,6 +88,12 @@ struct Estimate {
 /// Indexed by `Outlook`.
 using Estimates = std::array<Table<NodeId, Estimate>, 3>;
 
+struct Step {
+  std::uint32_t rows = 0;
+  /// Of all their strings and lists.
+  std::uint32_t text_bytes = 0;
+};
+
 /// The worst case of one operator, as a microcontroller must provide for it.
 struct Room {
   /// If not empty, there is no bound: this says why, and what to declare.
@@ -96,9 +102,8 @@ struct Room {
   /// Without strings and lists, which all operators of a device keep in one pool.
   std::uint64_t ram_bytes = 0;
   TextCapacity text;
-  /// The bytes of strings and lists in what one event or timer makes it deliver, which a receiver has to decode.
-  /// `UINT32_MAX` if they have no bound.
-  std::uint32_t output_text = 0;
+  /// What one event or timer makes it deliver, which a receiver holds whole; nothing if that has no bound.
+  std::optional<Step> step;
 };
 
 struct Bounds {

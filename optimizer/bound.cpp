@@ -79,7 +79,7 @@ class Surveyor {
     const Limit spare = state.blocks.value() > 0 ? row_of(graph_, node.output, flows_.values()).blocks + 2 : 0;
     room.text.count = count(or_declared(state.blocks + spare, declared.rows), "the strings in its lists", "rows");
     room.text.scratch = count(scratch(id, room), "the text that it computes", "length");
-    room.output_text = whole(output_text(id));
+    room.step = step_of(id);
     return room;
   }
 
@@ -143,10 +143,14 @@ class Surveyor {
 
   Limit text_of(ir::ColumnId column) { return text_bytes({graph_[column].type, flows_.values().of(column)}); }
 
-  Limit output_text(NodeId id) {
+  std::optional<ir::Step> step_of(NodeId id) {
+    const ir::StatementLimits declared = flows_.declared(graph_[id].statement);
+    const double partitions = graph_[id].context ? INFINITY : 1;
+    const Limit rows = or_declared(flows_.of(id).out.rows().step * partitions, declared.rows);
     Limit bytes = 0;
-    for (const ir::ColumnId column : graph_[id].output) bytes = bytes + text_of(column);
-    return bytes * flows_.of(id).out.rows().step;
+    for (const ir::ColumnId column : graph_[id].output) bytes = bytes + or_declared(text_of(column), declared.length);
+    if (!rows.known() || !bytes.known()) return std::nullopt;
+    return ir::Step{whole(most(rows, 1)), whole(bytes * rows)};
   }
 
   /// The text that one evaluation of an expression computes. It all stays until the step ends.

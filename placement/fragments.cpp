@@ -42,6 +42,8 @@ class FragmentBuilder {
   void fix_capacities(const ir::Bounds& bounds, const ir::TextCapacity& text) {
     for (const NodeId id : bounds.rooms.ids()) graph_.nodes[id].capacity = bounds.rooms[id].capacity;
     for (const ir::ContextId id : graph_.contexts.ids()) graph_.contexts[id].capacity = bounds.partitions[id];
+    for (const auto& [producer, id] : received_)
+      graph_.nodes[id].capacity.delivery = bounds.rooms[producer].step.value().rows;
     graph_.fixed = text;
   }
 

@@ -45,14 +45,14 @@ Objection too_little_ram(const SystemNode& node, std::uint64_t bytes, std::strin
           needed / present};
 }
 
-std::optional<Objection> check_received_text(const Problem& problem, const Placement& placement) {
+std::optional<Objection> check_received(const Problem& problem, const Placement& placement) {
   std::optional<Objection> objection;
   problem.for_each_channel(placement, [&](const Wire& wire, DeviceId link) {
     const SystemNode& receiver = problem.system[problem.system.next(link)];
-    if (!is_microcontroller(receiver.profile) || problem.bounds.rooms[wire.producer].output_text != UINT32_MAX) return;
-    objection = {Kind::unbounded_state,
-                 fmt::format("{}: the text that it gets from {} has no bound; declare the 'length' of those fields",
-                             receiver.name, problem.describe(wire.producer))};
+    if (!is_microcontroller(receiver.profile) || problem.bounds.rooms[wire.producer].step) return;
+    objection = {Kind::unbounded_state, fmt::format("{}: what {} sends it at once has no bound; declare 'rows' and "
+                                                    "'length' for that statement under 'capacities'",
+                                                    receiver.name, problem.describe(wire.producer))};
   });
   return objection;
 }
@@ -115,7 +115,7 @@ std::optional<Objection> Limits::check(const Placement& placement) const {
     return Objection{Kind::capability,
                      node.name + ": a microcontroller cannot merge a link with another link or with its own sources"};
   }
-  if (auto objection = check_received_text(problem_, placement)) return objection;
+  if (auto objection = check_received(problem_, placement)) return objection;
   if (auto objection = cuts_.check(placement)) return objection;
   return check_ram(placement);
 }

@@ -26,6 +26,16 @@ std::uint64_t bytes_of(const ir::TextCapacity& text) {
       std::min((text.count * aligned(text.bytes)) + aligned(text.scratch), kLargestBytes));
 }
 
+ir::Step step_of(const Problem& problem, const Wire& wire) {
+  return problem.bounds.rooms[wire.producer].step.value_or(ir::Step{});
+}
+
+/// A receiver holds the rows of one event or timer until it has them all.
+std::uint64_t step_bytes(const Problem& problem, const Wire& wire) {
+  const ir::Step step = step_of(problem, wire);
+  return (step.rows * (16 + (11 * problem.graph[wire.producer].output.size()))) + step.text_bytes;
+}
+
 std::uint64_t codec_bytes(const ir::Graph& graph, const Wire& wire) {
   std::uint64_t bytes = kChannelBytes;
   for (const ir::ColumnId column : graph[wire.producer].output) {
@@ -61,7 +71,7 @@ std::vector<ir::TextCapacity> text_of(const Problem& problem, const Placement& p
   problem.for_each_channel(placement, [&](const Wire& wire, DeviceId link) {
     if (!is_microcontroller(problem.system[problem.system.next(link)].profile)) return;
     ir::TextCapacity& pool = pools[problem.system.next(link)];
-    pool.scratch = saturating_add(pool.scratch, problem.bounds.rooms[wire.producer].output_text);
+    pool.scratch = saturating_add(pool.scratch, step_of(problem, wire).text_bytes);
   });
   return pools;
 }
@@ -75,8 +85,10 @@ std::vector<std::uint64_t> ram_of(const Problem& problem, const Placement& place
     runs[placement[unit]] = true;
   }
   std::vector<std::uint64_t> codecs(system.size());
-  problem.for_each_channel(placement,
-                           [&](const Wire& wire, DeviceId link) { codecs[link] += codec_bytes(problem.graph, wire); });
+  problem.for_each_channel(placement, [&](const Wire& wire, DeviceId link) {
+    codecs[link] += codec_bytes(problem.graph, wire);
+    if (is_microcontroller(system[system.next(link)].profile)) ram[system.next(link)] += step_bytes(problem, wire);
+  });
   const std::vector<ir::TextCapacity> text = text_of(problem, placement);
   for (DeviceId device = 0; device < system.size(); ++device) {
     if (codecs[device] > 0) {
