@@ -1,9 +1,7 @@
 # toolchain/ is a library of its own, so that only its users link Clang.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/codegen/toolchain/")
-if(sources)
-  add_library(eplc_codegen STATIC ${sources})
-  target_link_libraries(eplc_codegen PUBLIC eplc_ir eplc_embedded eplc_toolchain $<TARGET_NAME_IF_EXISTS:eplc_placement>)
-endif()
+add_library(eplc_codegen STATIC ${sources})
+target_link_libraries(eplc_codegen PUBLIC eplc_ir eplc_embedded eplc_toolchain $<TARGET_NAME_IF_EXISTS:eplc_placement>)
 
 add_subdirectory(toolchain)

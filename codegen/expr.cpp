@@ -30,6 +30,14 @@ std::string floating_literal(Floating value, std::string_view suffix) {
   return fmt::format("{}{}{}", digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
 }
 
+/// Whether evaluating the operands after the first, needed or not, could be seen or would be slow.
+bool must_be_lazy(const ir::Graph& graph, const ir::Call& call) {
+  const ir::Effects effects = ir::effects_of(graph, {call.arguments.begin() + 1, call.arguments.end()});
+  return effects.can_fail || effects.impure || effects.transcendental || effects.needs.regexp || !effects.nodes.empty();
+}
+
+}  // namespace
+
 std::string literal(const ir::Value& value, ir::Type type) {
   const auto typed = [&](const std::string& text) { return fmt::format("{}({})", value_type(type), text); };
   return std::visit(
@@ -43,14 +51,6 @@ std::string literal(const ir::Value& value, ir::Type type) {
           [](const std::string& text) { return fmt::format("text({})", quoted(text)); }},
       value);
 }
-
-/// Whether evaluating the operands after the first, needed or not, could be seen or would be slow.
-bool must_be_lazy(const ir::Graph& graph, const ir::Call& call) {
-  const ir::Effects effects = ir::effects_of(graph, {call.arguments.begin() + 1, call.arguments.end()});
-  return effects.can_fail || effects.impure || effects.transcendental || effects.needs.regexp || !effects.nodes.empty();
-}
-
-}  // namespace
 
 Exprs::Exprs(Program& program, Scope scope, ir::Capacity capacity) : program_(&program), capacity_(capacity) {
   for (const ir::ContextId level : program.levels(scope)) {

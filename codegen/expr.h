@@ -9,6 +9,9 @@
 
 namespace eplc::codegen {
 
+/// `Int(25)`, `text("a")`.
+std::string literal(const ir::Value& value, ir::Type type);
+
 /// Prints expressions at one point of the generated code, where it knows how each column is spelled.
 class Exprs {
  public:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/host_source.h"
 #include "codegen/interface.h"
 #include "codegen/lifecycle.h"
 #include "codegen/operators/printers.h"
@@ -54,10 +55,7 @@ std::string includes(const Program& program) {
   Lines all{fmt::format("#include \"{}.h\"\n", program.options.name)};
   for (const std::string& header : program.includes) all.push_back(fmt::format("#include \"{}\"", header));
   if (program.includes.contains("runtime/core/host_call.h")) {
-    for (const ir::FileId header : program.graph.host_headers) {
-      const std::string& path = program.sources.path(header);
-      all.push_back(fmt::format("#include \"{}\"", path.substr(path.rfind('/') + 1)));
-    }
+    all.push_back(lines(host_includes(program.graph, program.sources)));
   }
   return lines(all);
 }

@@ -63,9 +63,9 @@ std::vector<double> time_warm_passes(const core::Descriptor& descriptor, const h
 
 void bench(const BenchOptions& options) {
   const Program program = load_program(options.query);
-  const Executable executable(program);
-  const core::Descriptor& descriptor = executable.descriptor();
-  const host::Recording recording(descriptor, *executable.open_events(options.input), options.replay.batch_size);
+  const core::Descriptor& descriptor = load_fragment(program);
+  const host::Recording recording(descriptor, *open_events(program, host::inputs_of(descriptor), options.input),
+                                  options.replay.batch_size);
   const std::uint64_t events = recording.events();
   if (events == 0) throw Failure(Exit::fault, "the input has no events to time");
 

@@ -2,32 +2,61 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "codegen/fragment.h"
+#include "codegen/host_source.h"
 #include "driver/exit.h"
 #include "runtime/host/input.h"
-
-namespace eplc::codegen {
-__attribute__((weak)) Fragment print_fragment(const ir::Graph&, const ir::Sources&, const FragmentOptions&);
-}
+#include "runtime/host/ordering.h"
+#include "runtime/host/source_text.h"
 
 namespace eplc::driver {
+namespace {
 
-codegen::NativeJob native_job(const Program& program) {
-  codegen::NativeJob job{"eplc_query"};
-  if (&codegen::print_fragment == nullptr) throw ir::Bug("no code generator");
-  job.text = codegen::print_fragment(program.graph, program.sources, {job.name});
+codegen::NativeJob empty_job(const Program& program, const char* name) {
+  codegen::NativeJob job{name};
   for (const ir::FileId header : program.graph.host_headers) job.host_headers.push_back(program.sources.path(header));
   return job;
 }
 
-Executable::Executable(const Program& program)
-    : program_(program),
-      fragment_(native_job(program)),
-      descriptor_(*fragment_.function<const core::Descriptor*()>("_descriptor")()) {}
+bool is_fed(const ir::Source& source, host::Inputs inputs, const host::InputOptions& options) {
+  return std::ranges::any_of(options.files, [&](const host::InputFile& file) {
+    return file.stream.empty() || host::find_input(inputs, file.stream) == host::find_input(inputs, source.name);
+  });
+}
 
-std::unique_ptr<host::EventSource> Executable::open_events(const host::InputOptions& options) const {
-  if (options.files.empty()) throw Failure(Exit::usage, "there is no input; give --input STREAM=FILE or --input LOG");
-  return host::open_inputs(host::inputs_of(descriptor_), options);
+host::TextFile generate(const Program& program, const ir::Source& source) {
+  codegen::NativeJob job = empty_job(program, "eplc_source");
+  job.text.source = codegen::print_host_source(program.graph, program.sources, source, job.name);
+  std::shared_ptr<host::Source> events(codegen::NativeFragment(job).function<host::Source*()>("_open")());
+  const auto& call = std::get<ir::HostCall>(program.graph[source.generator.value()].kind);
+  return host::text_of(std::move(events), program.graph.host_functions[call.function].name + "()");
+}
+
+}  // namespace
+
+codegen::NativeJob native_job(const Program& program) {
+  codegen::NativeJob job = empty_job(program, "eplc_query");
+  job.text = codegen::print_fragment(program.graph, program.sources, {job.name});
+  return job;
+}
+
+const core::Descriptor& load_fragment(const Program& program) {
+  return *codegen::NativeFragment(native_job(program)).function<const core::Descriptor*()>("_descriptor")();
+}
+
+std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,
+                                               const host::InputOptions& options) {
+  std::vector<std::unique_ptr<host::EventSource>> sources;
+  if (!options.files.empty()) sources.push_back(host::open_inputs(inputs, options));
+  for (const ir::Node& node : program.graph.nodes) {
+    const auto* source = std::get_if<ir::Source>(&node.op);
+    if (source == nullptr || !source->generator || is_fed(*source, inputs, options)) continue;
+    sources.push_back(host::open_text(inputs, source->name, generate(program, *source), options));
+  }
+  if (sources.empty()) throw Failure(Exit::usage, "there is no input; give --input STREAM=FILE or --input LOG");
+  return host::merge_by_time(std::move(sources));
 }
 
 void print_report(const host::ReplayReport& report) {

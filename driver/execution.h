@@ -15,22 +15,12 @@ namespace eplc::driver {
 /// The whole program as one fragment, not yet formatted.
 codegen::NativeJob native_job(const Program& program);
 
-/// A program compiled for this machine.
-class Executable {
- public:
-  /// `program` must outlive it.
-  explicit Executable(const Program& program);
+/// The program, compiled for this machine and loaded for good.
+const core::Descriptor& load_fragment(const Program& program);
 
-  const core::Descriptor& descriptor() const { return descriptor_; }
-
-  /// The events of the files, and of the host source of each stream that no file feeds, merged by time.
-  std::unique_ptr<host::EventSource> open_events(const host::InputOptions& options) const;
-
- private:
-  [[maybe_unused]] const Program& program_;
-  codegen::NativeFragment fragment_;
-  const core::Descriptor& descriptor_;
-};
+/// The events of the files, and of the host source of each stream that no `STREAM=FILE` or log feeds, merged by time.
+std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,
+                                               const host::InputOptions& options);
 
 void print_report(const host::ReplayReport& report);
 

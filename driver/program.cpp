@@ -9,6 +9,7 @@
 
 #include "driver/exit.h"
 #include "frontend/frontend.h"
+#include "frontend/host/headers.h"
 #include "ir/verifier.h"
 #include "optimizer/optimizer.h"
 
@@ -33,6 +34,13 @@ std::string read_file(const std::string& path) {
   return text;
 }
 
+frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, ir::Sources& sources) {
+  ir::Diagnostics diagnostics;
+  frontend::HostLibrary library = frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics);
+  report(diagnostics, sources);
+  return library;
+}
+
 }  // namespace
 
 ir::FileId read_source(const std::string& path, ir::Sources& sources) { return sources.add(path, read_file(path)); }
@@ -52,7 +60,8 @@ void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources) {
 Program load_program(const QueryOptions& options) {
   Program program;
   const std::vector<ir::FileId> files = read_sources(options.files, program.sources);
-  const frontend::Options binding{options.defines, {}};
+  const frontend::Options binding{options.defines, read_host_library(options.host_headers, program.sources)};
+  program.host_includes = binding.host.included;
   ir::Diagnostics diagnostics;
   std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics);
   report(diagnostics, program.sources);

@@ -14,6 +14,8 @@ namespace eplc::driver {
 struct Program {
   ir::Sources sources;
   ir::Graph graph;
+  /// The user's files that the host headers include.
+  std::vector<ir::FileId> host_includes;
 };
 
 /// Prints what is wrong with the queries and host headers, and fails if any of it is an error.

@@ -20,11 +20,10 @@ void print_code(const codegen::NativeJob& job) {
 void run(const RunOptions& options) {
   const Program program = load_program(options.query);
   if (options.print_code) return print_code(native_job(program));
-  const Executable executable(program);
-  const auto printer = host::make_printer(host::outputs_of(executable.descriptor()), options.print, STDOUT_FILENO);
-  const auto events = executable.open_events(options.input);
-  print_report(
-      host::replay(executable.descriptor(), *events, options.input.start, options.replay, *printer, host::services()));
+  const core::Descriptor& descriptor = load_fragment(program);
+  const auto printer = host::make_printer(host::outputs_of(descriptor), options.print, STDOUT_FILENO);
+  const auto events = open_events(program, host::inputs_of(descriptor), options.input);
+  print_report(host::replay(descriptor, *events, options.input.start, options.replay, *printer, host::services()));
 }
 
 }  // namespace eplc::driver

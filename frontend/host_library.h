@@ -46,6 +46,8 @@ struct HostRefusal {
 /// What the `--host` headers offer to queries.
 struct HostLibrary {
   std::vector<ir::FileId> headers;
+  /// The user's further files that they include.
+  std::vector<ir::FileId> included;
   std::vector<HostStruct> structs;
   std::vector<HostOverload> overloads;
   std::vector<HostRefusal> refusals;

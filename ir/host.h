@@ -40,6 +40,8 @@ struct HostFunction {
   /// From attributes: instructions per call, and the one target it may run on.
   std::optional<double> cost;
   std::optional<std::string> target;
+  /// The size of an aggregate's class.
+  std::uint32_t state_bytes = 0;
   Span where;
 };
 

@@ -12,8 +12,6 @@ namespace {
 
 /// An `ExactSum` with room for the widest sum.
 constexpr double kExactSumBytes = 336;
-/// A host aggregate's class, whose size we do not know.
-constexpr double kHostAggregateBytes = 256;
 
 bool is_plain_sequence(const ir::Match& match) {
   constexpr std::size_t kLongest = 32;
@@ -150,7 +148,7 @@ struct StateOf {
       case stddev:
         return copies + (8 + (3 * kExactSumBytes));
       case host:
-        return copies + kHostAggregateBytes;
+        return copies + (16.0 + graph.host_functions[call.host.value()].state_bytes);
       case avedev:
       case median:
         return copies + tree(room, value);

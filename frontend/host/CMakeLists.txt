@@ -1,0 +1,1 @@
+eplc_library(host_headers eplc_ir eplc_clang)

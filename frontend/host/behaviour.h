@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/host.h"
+
+namespace clang {
+class FunctionDecl;
+}
+
+namespace eplc::frontend {
+
+struct Behaviour {
+  bool pure = true;
+  ir::Needs needs;
+};
+
+/// What calling `functions` may do, judged from their bodies and from all that these reach. Code that cannot be seen
+/// may do anything; but if the user has `pinned` the caller to a target, what their own headers declare is taken to
+/// exist there.
+Behaviour behaviour_of(const std::vector<const clang::FunctionDecl*>& functions, bool pinned);
+
+}  // namespace eplc::frontend

@@ -1,0 +1,167 @@
+#include "frontend/host/headers.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Tooling/Tooling.h>
+#include <llvm/Support/Path.h>
+
+#include <map>
+
+#include "frontend/host/declarations.h"
+
+namespace eplc::frontend {
+namespace {
+
+/// Turns Clang's locations into spans of the user's files.
+class Locator {
+ public:
+  Locator(ir::Sources& sources, HostLibrary& library) : sources_(sources), library_(library) {
+    for (const ir::FileId header : library.headers) {
+      llvm::sys::fs::UniqueID identity;
+      if (!llvm::sys::fs::getUniqueID(sources.path(header), identity)) files_.emplace(identity, header);
+    }
+  }
+
+  /// Nothing if the location is not in a file of the user's.
+  std::optional<ir::Span> span_of(clang::SourceLocation location, const clang::SourceManager& manager) {
+    if (location.isInvalid()) return std::nullopt;
+    const auto [id, offset] = manager.getDecomposedExpansionLoc(location);
+    const clang::OptionalFileEntryRef file = manager.getFileEntryRefForID(id);
+    if (!file || id == manager.getMainFileID() || manager.isInSystemHeader(location)) return std::nullopt;
+    const auto [entry, is_new] = files_.emplace(file->getUniqueID(), ir::FileId{});
+    if (is_new) {
+      entry->second = sources_.add(llvm::sys::path::remove_leading_dotslash(file->getName()).str(),
+                                   manager.getBufferData(id).str());
+      library_.included.push_back(entry->second);
+    }
+    return ir::Span{entry->second, offset, offset};
+  }
+
+  ir::Span first_header() const { return {library_.headers.front()}; }
+
+  void add_included_files(const clang::SourceManager& manager) {
+    for (unsigned i = 0; i < manager.local_sloc_entry_size(); ++i) {
+      const clang::SrcMgr::SLocEntry& entry = manager.getLocalSLocEntry(i);
+      if (entry.isFile()) span_of(clang::SourceLocation::getFromRawEncoding(entry.getOffset()), manager);
+    }
+  }
+
+ private:
+  ir::Sources& sources_;
+  HostLibrary& library_;
+  std::map<llvm::sys::fs::UniqueID, ir::FileId> files_;
+};
+
+/// An error inside a library's header is put on the first of its notes that is in the user's code.
+class Reporter : public clang::DiagnosticConsumer {
+ public:
+  explicit Reporter(Locator& locator) : locator_(locator) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    const std::optional<ir::Span> where =
+        diagnostic.hasSourceManager() ? locator_.span_of(diagnostic.getLocation(), diagnostic.getSourceManager())
+                                      : std::nullopt;
+    if (level == clang::DiagnosticsEngine::Note) {
+      if (!found_.empty() && !found_.back().where) found_.back().where = where;
+      return;
+    }
+    llvm::SmallString<128> message;
+    diagnostic.FormatDiagnostic(message);
+    found_.push_back({level >= clang::DiagnosticsEngine::Error, where, std::string(message)});
+  }
+
+  void report(ir::Diagnostics& diagnostics) const {
+    for (const Found& found : found_) {
+      if (found.is_error) {
+        diagnostics.error(found.where.value_or(locator_.first_header()), found.message);
+      } else if (found.where) {
+        diagnostics.warning(*found.where, found.message);
+      }
+    }
+  }
+
+ private:
+  struct Found {
+    bool is_error;
+    std::optional<ir::Span> where;
+    std::string message;
+  };
+
+  Locator& locator_;
+  std::vector<Found> found_;
+};
+
+class Collector : public clang::ASTConsumer {
+ public:
+  Collector(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    const clang::SourceManager& manager = context.getSourceManager();
+    locator_.add_included_files(manager);
+    const auto span_of = [&](clang::SourceLocation location) {
+      return locator_.span_of(location, manager).value_or(locator_.first_header());
+    };
+    collect_declarations(context, span_of, library_);
+  }
+
+ private:
+  Locator& locator_;
+  HostLibrary& library_;
+};
+
+class CollectAction : public clang::ASTFrontendAction {
+ public:
+  CollectAction(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+                                                        llvm::StringRef /*file*/) override {
+    return std::make_unique<Collector>(locator_, library_);
+  }
+
+ private:
+  Locator& locator_;
+  HostLibrary& library_;
+};
+
+/// Generated code includes each header by its file name.
+void check_names(const std::vector<ir::FileId>& headers, const ir::Sources& sources, ir::Diagnostics& diagnostics) {
+  std::map<llvm::StringRef, ir::FileId> by_name;
+  for (const ir::FileId header : headers) {
+    const std::string& path = sources.path(header);
+    const auto [entry, is_new] = by_name.emplace(llvm::sys::path::filename(path), header);
+    if (!is_new) {
+      diagnostics.error({header}, "this header has the same file name as " + sources.path(entry->second),
+                        "give each header once, under a name of its own");
+    } else if (path.find_first_of("\"\\\n\r") != std::string::npos) {
+      diagnostics.error({header}, "C++ cannot include a path with a quote, a backslash or a line break");
+    }
+  }
+}
+
+}  // namespace
+
+HostLibrary read_host_headers(const std::vector<ir::FileId>& headers, ir::Sources& sources,
+                              ir::Diagnostics& diagnostics) {
+  HostLibrary library{headers};
+  check_names(headers, sources, diagnostics);
+  if (headers.empty() || diagnostics.has_errors()) return library;
+
+  std::vector<std::string> command = {
+      EPLC_CLANG, "-std=c++17", "-fsyntax-only", "-fno-caret-diagnostics", "-Werror=return-type", "-xc++", "/dev/null"};
+  for (const ir::FileId header : headers)
+    command.insert(command.end(), {"-Xclang", "-include", "-Xclang", sources.path(header)});
+  Locator locator(sources, library);
+  Reporter reporter(locator);
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{});
+  clang::tooling::ToolInvocation invocation(command, std::make_unique<CollectAction>(locator, library), files.get());
+  invocation.setDiagnosticConsumer(&reporter);
+  const bool parsed = invocation.run();
+  reporter.report(diagnostics);
+  if (!parsed && !diagnostics.has_errors()) throw ir::Bug("Clang could not read the host headers");
+  return library;
+}
+
+}  // namespace eplc::frontend
