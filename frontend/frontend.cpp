@@ -1,14 +1,51 @@
 #include "frontend/frontend.h"
 
-namespace eplc::frontend {
+#include <algorithm>
+#include <iterator>
 
-void check_syntax(const ir::Sources&, const std::vector<ir::FileId>&, ir::Diagnostics&) {
-  throw ir::Bug("there is no parser yet");
+#include "frontend/binder/binder.h"
+#include "frontend/syntax/parser.h"
+
+namespace eplc::frontend {
+namespace {
+
+std::vector<ast::Statement> parse_files(const ir::Sources& sources, const std::vector<ir::FileId>& files,
+                                        ir::Diagnostics& diagnostics) {
+  std::vector<ast::Statement> statements;
+  for (const ir::FileId file : files)
+    std::ranges::move(parse_file(sources, file, diagnostics), std::back_inserter(statements));
+  return statements;
 }
 
-std::optional<ir::Graph> build_graph(const ir::Sources&, const std::vector<ir::FileId>&, const Options&,
-                                     ir::Diagnostics&) {
-  throw ir::Bug("there is no binder yet");
+/// Syntax errors are found first, but are best read in the order of the text. One in a declared expression is found
+/// at each use, and reported once.
+void report_in_order(const ir::Diagnostics& found, ir::Diagnostics& diagnostics) {
+  std::vector<ir::Diagnostic> all = found.all();
+  const auto place = [](const ir::Diagnostic& d) { return std::pair(d.where.file, d.where.begin); };
+  std::ranges::stable_sort(all, {}, place);
+  const auto repeats = [&](const ir::Diagnostic& x, const ir::Diagnostic& y) {
+    return place(x) == place(y) && x.message == y.message;
+  };
+  all.erase(std::unique(all.begin(), all.end(), repeats), all.end());
+  for (const auto& [severity, where, message, hint] : all) {
+    severity == ir::Severity::error ? diagnostics.error(where, message, hint)
+                                    : diagnostics.warning(where, message, hint);
+  }
+}
+
+}  // namespace
+
+void check_syntax(const ir::Sources& sources, const std::vector<ir::FileId>& files, ir::Diagnostics& diagnostics) {
+  parse_files(sources, files, diagnostics);
+}
+
+std::optional<ir::Graph> build_graph(const ir::Sources& sources, const std::vector<ir::FileId>& files,
+                                     const Options& options, ir::Diagnostics& diagnostics) {
+  ir::Diagnostics found;
+  ir::Graph graph = bind_program(parse_files(sources, files, found), options, found);
+  report_in_order(found, diagnostics);
+  if (diagnostics.has_errors()) return std::nullopt;
+  return graph;
 }
 
 }  // namespace eplc::frontend

@@ -1,0 +1,240 @@
+// The arguments and the type of each aggregate function. The clause that it stands in decides how it is computed.
+#include <algorithm>
+
+#include "frontend/binder/rows.h"
+#include "frontend/input_limits.h"
+#include "frontend/text.h"
+
+namespace eplc::frontend {
+namespace {
+
+using Aggregate = ir::AggregateFunction;
+
+struct Builtin {
+  std::string_view name;
+  Aggregate function;
+  bool ever = false;
+};
+
+constexpr Builtin kBuiltins[] = {{"count", Aggregate::count},
+                                 {"countever", Aggregate::count, true},
+                                 {"sum", Aggregate::sum},
+                                 {"avg", Aggregate::avg},
+                                 {"stddev", Aggregate::stddev},
+                                 {"avedev", Aggregate::avedev},
+                                 {"median", Aggregate::median},
+                                 {"min", Aggregate::min},
+                                 {"fmin", Aggregate::min},
+                                 {"minever", Aggregate::min, true},
+                                 {"fminever", Aggregate::min, true},
+                                 {"max", Aggregate::max},
+                                 {"fmax", Aggregate::max},
+                                 {"maxever", Aggregate::max, true},
+                                 {"fmaxever", Aggregate::max, true},
+                                 {"first", Aggregate::first},
+                                 {"firstever", Aggregate::first, true},
+                                 {"last", Aggregate::last},
+                                 {"lastever", Aggregate::last, true},
+                                 {"nth", Aggregate::last},
+                                 {"minby", Aggregate::min_by},
+                                 {"minbyever", Aggregate::min_by, true},
+                                 {"maxby", Aggregate::max_by},
+                                 {"maxbyever", Aggregate::max_by, true},
+                                 {"window", Aggregate::collect},
+                                 {"sorted", Aggregate::collect}};
+
+const Builtin* find_builtin(std::string_view name) {
+  const auto* found = std::ranges::find(kBuiltins, name, &Builtin::name);
+  return found == std::end(kBuiltins) ? nullptr : found;
+}
+
+/// Named arguments come last.
+Arguments positional_arguments(const ast::Expr& e) {
+  return {e.operands.begin(),
+          std::ranges::find_if(e.operands, [](const ast::Expr& a) { return a.as<ast::expr::Named>(); })};
+}
+
+bool is_bare_star(const ast::Expr& e) { return e.as<ast::expr::Star>() && e.operands.empty(); }
+
+/// Binds one call.
+class AggregateBinder {
+ public:
+  AggregateBinder(const Invocation& call, const Value* row, const Reducer& reduce)
+      : call_(call), b_(call.b), row_(row), reduce_(reduce), word_(lower_case(call.name.text)) {
+    shared_.name = word_;
+  }
+
+  Value bind_call(const ast::Expr& e) {
+    shared_.call.distinct = e.as<ast::expr::Call>()->distinct;
+    for (const ast::Expr& named : Arguments(e.operands).subspan(call_.arguments.size())) bind_named(named);
+    const Builtin* builtin = find_builtin(word_);
+    shared_.call.function = aggregate_function(word_);
+    shared_.call.ever = builtin && builtin->ever;
+    switch (shared_.call.function) {
+        // clang-format off
+      case Aggregate::count: return count();
+      case Aggregate::sum: case Aggregate::avg: case Aggregate::stddev: case Aggregate::avedev: case Aggregate::median:
+        return arithmetic();
+      case Aggregate::min: case Aggregate::max: return extreme();
+      case Aggregate::first: case Aggregate::last: case Aggregate::only: return by_position();
+      case Aggregate::min_by: case Aggregate::max_by: return by_key();
+      case Aggregate::collect: return word_ == "sorted" ? sorted() : window();
+      case Aggregate::host: return host();
+        // clang-format on
+    }
+    throw ir::Bug("unknown aggregate");
+  }
+
+ private:
+  void bind_named(const ast::Expr& argument) {
+    const auto* named = argument.as<ast::expr::Named>();
+    const std::string name = named ? lower_case(named->name.text) : "";
+    if (name == "group_by") {
+      shared_.group_by = bind_keys(b_, call_.scope, argument.operands);
+    } else if (name == "filter" && argument.operands.size() == 1) {
+      add_filter(argument.operands[0]);
+    } else {
+      refuse(argument.where, "an aggregate ends with 'filter: condition' or 'group_by: (keys)', and nothing else");
+    }
+  }
+
+  void add_filter(const ast::Expr& condition) {
+    shared_.call.filter =
+        b_.both(shared_.call.filter, bind_as(b_, call_.scope, condition, ir::kBoolean, "the filter of an aggregate"));
+  }
+
+  /// The first argument; a second is a filter.
+  const ast::Expr& value_and_filter() {
+    call_.takes(1, 2);
+    if (call_.arguments.size() == 2) add_filter(call_.arguments[1]);
+    return call_.arguments[0];
+  }
+
+  ExprId reduce(std::vector<ExprId> arguments, ir::Type type) const {
+    Reduction reduction = shared_;
+    reduction.call.arguments = std::move(arguments);
+    reduction.type = type;
+    return reduce_(reduction);
+  }
+
+  const Value& whole_row() const {
+    if (!row_)
+      refuse(call_.name.where, fmt::format("it is not clear which stream '{}' takes", word_), "name one: alias.*");
+    return *row_;
+  }
+
+  /// For aggregates that give whole values back, so that `distinct` means nothing.
+  Value any_value() const {
+    if (shared_.call.distinct) refuse(call_.name.where, fmt::format("'{}' cannot be 'distinct'", word_));
+    const bool of_rows = call_.arguments.empty() || is_bare_star(call_.arguments[0]) || word_ == "sorted" ||
+                         word_.find("by") != std::string::npos;
+    return of_rows ? whole_row() : bind(b_, call_.scope, call_.arguments[0]);
+  }
+
+  Value count() {
+    const ast::Expr& counted = value_and_filter();
+    if (is_bare_star(counted) && !shared_.call.distinct) return plain(b_, reduce({}, ir::kLong));
+    const Value value = bind(b_, call_.scope, counted);
+    if (value.is_event() && shared_.call.distinct)
+      refuse(counted.where, "'distinct' needs a value, not an event", "name a field");
+    return plain(b_, reduce({value.id}, ir::kLong));
+  }
+
+  Value arithmetic() {
+    const ast::Expr& e = value_and_filter();
+    const ExprId value = as_number(b_, bind(b_, call_.scope, e), e.where, fmt::format("the argument of '{}'", word_));
+    const ir::Type type =
+        shared_.call.function == Aggregate::sum ? promoted(b_.type(value), b_.type(value)) : ir::kDouble;
+    return plain(b_, reduce({b_.cast(value, type)}, type));
+  }
+
+  Value extreme() {
+    const ExprId value = bind_ordered(b_, call_.scope, value_and_filter(), fmt::format("the argument of '{}'", word_));
+    shared_.call.distinct = false;
+    return plain(b_, reduce({value}, b_.type(value)));
+  }
+
+  Value by_position() {
+    call_.takes(word_ == "nth" ? 2 : 0, 2);
+    if (call_.arguments.size() == 2 && shared_.call.ever) {
+      add_filter(call_.arguments[1]);
+    } else if (call_.arguments.size() == 2) {
+      shared_.call.offset =
+          static_cast<std::uint32_t>(bind_constant(b_, call_.arguments[1], 0, limit::kLookBack, "an offset"));
+    }
+    return map(b_, any_value(), [&](ExprId part) { return reduce({part}, b_.type(part)); });
+  }
+
+  Value by_key() {
+    call_.takes(1);
+    const ExprId key = bind_ordered(b_, call_.scope, call_.arguments[0], fmt::format("the argument of '{}'", word_));
+    return map(b_, any_value(), [&](ExprId part) { return reduce({part, key}, b_.type(part)); });
+  }
+
+  ExprId collected(ExprId part) const { return reduce({part}, ir::list_of(b_.type(part))); }
+
+  Value null_if_empty(const Value& list) const {
+    return map(b_, list, [&](ExprId part) {
+      Assignments lets;
+      const ExprId shared = b_.share(part, lets);
+      const ExprId size = b_.call(Function::list_size, {shared}, ir::kInt);
+      return b_.with(lets, b_.only_if(b_.test(Function::greater, {size, b_.int32(0)}), shared));
+    });
+  }
+
+  Value window() {
+    call_.takes(0, 1);
+    return null_if_empty(map_to_lists(b_, any_value(), [&](ExprId part) { return collected(part); }));
+  }
+
+  Value sorted() {
+    call_.takes(1);
+    const auto* ordered = call_.arguments[0].as<ast::expr::Ordered>();
+    const ExprId key =
+        bind_ordered(b_, call_.scope, ordered ? call_.arguments[0].operands[0] : call_.arguments[0], "a sort key");
+    const Value rows = map_to_lists(b_, any_value(), [&](ExprId part) { return collected(part); });
+    return null_if_empty(sorted_by(b_, rows, collected(key), ordered && ordered->descending));
+  }
+
+  Value host() {
+    const HostInvocation chosen = resolve_host_call(call_, host_overloads(b_, call_.name));
+    shared_.call.host = chosen.function;
+    return plain(b_, reduce(chosen.arguments, b_.graph.host_functions[chosen.function].result->type));
+  }
+
+  const Invocation& call_;
+  Binder& b_;
+  const Value* row_;
+  const Reducer& reduce_;
+  std::string word_;
+  /// What all reductions of this call have in common.
+  Reduction shared_;
+};
+
+}  // namespace
+
+bool is_aggregate(const Binder& b, const ast::Expr& e) {
+  const auto* call = e.as<ast::expr::Call>();
+  if (!call) return false;
+  const std::string word = lower_case(call->name.text);
+  if (word == "min" || word == "max") return positional_arguments(e).size() < 2;
+  return find_builtin(word) || has_role(b, host_overloads(b, call->name), ir::HostFunction::Role::aggregate);
+}
+
+Aggregate aggregate_function(std::string_view name) {
+  const Builtin* builtin = find_builtin(name);
+  return builtin ? builtin->function : Aggregate::host;
+}
+
+std::vector<std::string> aggregate_names() {
+  std::vector<std::string> names;
+  for (const Builtin& builtin : kBuiltins) names.emplace_back(builtin.name);
+  return names;
+}
+
+Value bind_aggregate(Binder& b, const Scope& scope, const ast::Expr& e, const Value* row, const Reducer& reduce) {
+  const Invocation call{b, scope, e.as<ast::expr::Call>()->name, positional_arguments(e)};
+  return AggregateBinder(call, row, reduce).bind_call(e);
+}
+
+}  // namespace eplc::frontend

@@ -1,0 +1,139 @@
+#include "frontend/binder/binder.h"
+
+#include <algorithm>
+
+#include "frontend/binder/statements.h"
+#include "frontend/syntax/parser.h"
+#include "frontend/text.h"
+
+namespace eplc::frontend {
+namespace {
+
+/// The names that a statement declares, or would if they are new.
+std::vector<ast::Name> names_declared(const ast::Statement& statement) {
+  std::vector<ast::Name> names;
+  const auto add_target = [&](const ast::Select& select) {
+    if (select.insert) names.push_back(select.insert->stream);
+  };
+  std::visit(ir::Overloaded{[&](const ast::Broken& broken) {
+                              if (broken.declares) names.push_back(*broken.declares);
+                            },
+                            [&](const ast::Select& select) { add_target(select); },
+                            [&](const ast::OnSelect& on) { add_target(on.select); },
+                            [&](const ast::OnSplit& on) { std::ranges::for_each(on.branches, add_target); },
+                            [&](const ast::OnMerge& on) {
+                              for (const ast::OnMerge::Clause& clause : on.clauses) {
+                                for (const ast::OnMerge::Action& action : clause.actions)
+                                  names.push_back(action.into.stream);
+                              }
+                            },
+                            [](const ast::Header&) {}, [](const ast::OnSet&) {},
+                            [&](const auto& declaration) { names.push_back(declaration.name); }},
+             statement.kind);
+  return names;
+}
+
+void bind_annotation(Binder& b, const ast::Annotation& annotation) {
+  const std::string name = lower_case(annotation.name.text);
+  if (name == "name") {
+    if (!annotation.value || annotation.value->text.empty())
+      refuse(annotation.name.where, "'@name' needs a name", "for example @name('alerts')");
+    b.current.name = annotation.value;
+    b.graph.statements[b.statement()].name = annotation.value->text;
+    return;
+  }
+  // These describe a statement, or tell Esper how to store and share it, and change no result.
+  if (is_one_of(name, {"description", "tag", "public", "protected", "private", "buseventtype", "eventrepresentation",
+                       "nolock"}))
+    return;
+  b.diagnostics.warning(annotation.name.where, fmt::format("the annotation '@{}' has no effect", annotation.name.text),
+                        ir::did_you_mean(name, {"name", "description"}));
+}
+
+void enter_statement(Binder& b, const ast::Statement& statement) {
+  b.begin_statement(statement.where);
+  b.current = {&statement};
+  b.depend_on(std::to_string(statement.hash));
+  for (const ast::Annotation& annotation : statement.annotations) bind_annotation(b, annotation);
+  if (!statement.context) return;
+  const ContextInfo* context = b.use(b.catalog.contexts, statement.context->text);
+  if (!context)
+    b.unknown("context", *statement.context, b.catalog.contexts.names(), "declare it with 'create context'");
+  b.current.within = *context;
+  b.context = context->levels.back().id;
+}
+
+void bind_any(Binder& b, const ast::Statement& statement) {
+  enter_statement(b, statement);
+  std::visit(ir::Overloaded{[](const ast::Broken&) { throw Refusal{}; }, [](const ast::Header&) {},
+                            [&](const ast::DeclareExpression& declared) {
+                              b.catalog.expressions.declare(declared.name, &declared, b.fingerprint());
+                            },
+                            [&](const auto& other) { bind_statement(b, other); }},
+             statement.kind);
+}
+
+/// A declared type need not be an input if nobody reads it, or if statements feed it.
+void mark_optional_sources(Binder& b) {
+  for (const std::string& name : b.catalog.streams.names()) {
+    const StreamInfo& stream = b.catalog.streams.find(name)->info;
+    if (!stream.source) continue;
+    auto& source = std::get<ir::Source>(b.graph.nodes[*stream.source].op);
+    const auto is_read = [&](const std::string& type) { return b.catalog.streams.find(type)->info.is_read; };
+    const bool wanted = stream.is_read || std::ranges::any_of(stream.ancestors, is_read);
+    source.optional = !source.generator && (!wanted || b.graph[stream.entry].inputs.size() > 1);
+  }
+}
+
+void warn_of_unused_defines(Binder& b, ir::Span where) {
+  for (const Define& define : b.options.defines) {
+    if (b.catalog.used_defines.contains(define.name)) continue;
+    b.diagnostics.warning(where, fmt::format("no statement uses -D {}", define.name),
+                          ir::did_you_mean(define.name, b.catalog.variables.names()));
+  }
+}
+
+ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options& options, DynamicFields& dynamic,
+                    ir::Diagnostics& diagnostics) {
+  Binder b(options, dynamic, diagnostics);
+  b.graph.host_headers = options.host.headers;
+  for (const ast::Statement& statement : statements) {
+    for (const ast::Name& name : names_declared(statement)) b.catalog.declared_anywhere.insert(name.text);
+  }
+  bool complete = true;
+  for (const ast::Statement& statement : statements) {
+    if (too_many_errors(diagnostics, statement.where)) break;
+    if (attempt(diagnostics, [&] { bind_any(b, statement); })) continue;
+    complete = false;
+    for (const ast::Name& name : names_declared(statement)) b.catalog.broken.insert(name.text);
+  }
+  mark_optional_sources(b);
+  if (complete && !statements.empty()) warn_of_unused_defines(b, statements.front().where);
+  return std::move(b.graph);
+}
+
+}  // namespace
+
+void Binder::depend_on(std::string_view text) { graph.statements[statement()].fingerprint = mix(fingerprint(), text); }
+
+void Binder::unknown(std::string_view what, const ast::Name& name, const std::vector<std::string>& known,
+                     std::string_view otherwise) const {
+  if (catalog.broken.contains(name.text)) throw Refusal{};
+  std::string hint = ir::did_you_mean(name.text, known);
+  const bool comes_later = catalog.declared_anywhere.contains(name.text) && !catalog.streams.contains(name.text);
+  if (comes_later) hint = "it is declared further on; move that statement before this one";
+  refuse(name.where, fmt::format("unknown {} '{}'", what, name.text), hint.empty() ? std::string(otherwise) : hint);
+}
+
+// A source needs its dynamic fields before the statements that name them, so a program that has any is bound again.
+ir::Graph bind_program(const std::vector<ast::Statement>& statements, const Options& options,
+                       ir::Diagnostics& diagnostics) {
+  DynamicFields dynamic;
+  ir::Diagnostics first = diagnostics;
+  ir::Graph graph = bind_once(statements, options, dynamic, first);
+  if (!dynamic.empty()) return bind_once(statements, options, dynamic, diagnostics);
+  diagnostics = std::move(first);
+  return graph;
+}
+
+}  // namespace eplc::frontend

@@ -1,0 +1,112 @@
+// The `output` clause, and the slide of a SQL window.
+#include "frontend/binder/results.h"
+#include "frontend/binder/statements.h"
+
+namespace eplc::frontend {
+namespace {
+
+using OnTick = ir::Aggregate::OnTick;
+using Keep = ir::Hold::Keep;
+using Which = ast::Output::Rows;
+
+bool is_summary(Form form) { return form == Form::row_for_all || form == Form::row_per_group; }
+bool is_grouped(Form form) { return form == Form::row_per_group || form == Form::grouped_row_per_event; }
+
+ir::Pace::When bind_when(Binder& b, const ast::Expr& condition, const std::vector<ast::Assignment>& then) {
+  Scope scope;
+  std::vector<ColumnId> counters;
+  for (const char* name :
+       {"count_insert", "count_remove", "count_insert_total", "count_remove_total", "last_output_timestamp"}) {
+    counters.push_back(b.column(name, ir::kLong));
+    scope.rows.push_back({name, plain(b, b.ref(counters.back()))});
+  }
+  return {bind_as(b, scope, condition, ir::kBoolean, "'output when'"), bind_variable_assignments(b, scope, then),
+          counters};
+}
+
+ir::Pace bind_pace(Binder& b, const ast::Output& output) {
+  ir::Pace pace{.on_close = output.when_terminated};
+  if (output.every_period) pace.period = bind_duration(b, {}, *output.every_period, "the output period");
+  if (output.every_count) pace.count = bind_count(b, {}, *output.every_count, "the number of events");
+  if (output.at) pace.at = bind_crontab(b, *output.at);
+  if (output.when) pace.when = bind_when(b, *output.when, output.then);
+  if (pace.on_close && !b.context)
+    refuse(output.where, "'when terminated' needs a context", "begin the statement with 'context Name'");
+  return pace;
+}
+
+std::optional<ir::WarmUp> bind_warm_up(Binder& b, const ast::Output& output) {
+  if (output.after_period) return ir::WarmUp{.period = bind_period(b, {}, *output.after_period)};
+  if (output.after_count)
+    return ir::WarmUp{.count = bind_as(b, {}, *output.after_count, ir::kLong, "the number of events")};
+  return std::nullopt;
+}
+
+/// With groups, each has a period or count of its own.
+void plan_first(OutputPlan& plan, Form form) {
+  plan.throttle.emplace();
+  if (!is_grouped(form) || (!plan.pace->period && !plan.pace->count)) return;
+  plan.throttle = {.period = plan.pace->period, .count = plan.pace->count};
+  plan.pace.reset();
+}
+
+void plan_snapshot(OutputPlan& plan, Form form) {
+  plan.at_ticks = is_summary(form);
+  plan.snapshot = !plan.at_ticks;
+  if (plan.at_ticks) plan.on_tick = OnTick::all_groups;
+}
+
+void plan_held(OutputPlan& plan, Which rows, Form form) {
+  if (form == Form::row_for_all) plan.on_tick = OnTick::idle_groups;
+  const bool repeat_idle = rows == Which::all && is_grouped(form);
+  if (rows == Which::last ? is_summary(form) : repeat_idle && form == Form::row_per_group) {
+    plan.hold_groups = {.keep = Keep::change, .repeat_idle = repeat_idle};
+  } else {
+    plan.hold_rows = {.keep = rows == Which::last ? Keep::last : Keep::all, .repeat_idle = repeat_idle};
+  }
+}
+
+OutputPlan plan_slide(const std::optional<ast::Output>& output, Form form) {
+  const bool is_snapshot = output && output->rows == Which::snapshot;
+  if (output && (!is_snapshot || output->is_paced() || output->after_period || output->after_count)) {
+    refuse(output->where, "a slide already says when output is due",
+           "drop this clause, or write just 'output snapshot'");
+  }
+  OutputPlan plan;
+  if (is_snapshot) {
+    plan_snapshot(plan, form);
+  } else if (is_summary(form)) {
+    plan = {.at_ticks = true, .on_tick = OnTick::fed_groups};
+  } else {
+    plan.hold_rows.emplace();
+  }
+  return plan;
+}
+
+}  // namespace
+
+OutputPlan plan_output(Binder& b, const std::optional<ast::Output>& output, Form form, bool slides) {
+  if (slides) return plan_slide(output, form);
+  OutputPlan plan;
+  if (!output) return plan;
+  const std::optional<ir::WarmUp> warm_up = bind_warm_up(b, *output);
+  if (!output->is_paced()) {
+    if (!warm_up || output->rows != Which::plain) {
+      refuse(output->where, "this does not say when output is due",
+             "add 'every 10 sec', 'every 5 events', 'at (...)' or 'when ...'");
+    }
+    return {.warm_up_last = warm_up};
+  }
+  (form == Form::plain ? plan.warm_up_first : plan.warm_up_last) = warm_up;
+  plan.pace = bind_pace(b, *output);
+  if (output->rows == Which::first) {
+    plan_first(plan, form);
+  } else if (output->rows == Which::snapshot) {
+    plan_snapshot(plan, form);
+  } else {
+    plan_held(plan, output->rows, form);
+  }
+  return plan;
+}
+
+}  // namespace eplc::frontend

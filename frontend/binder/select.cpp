@@ -1,0 +1,98 @@
+// `select`: the rows that it reads, up to and including `where`.
+#include <algorithm>
+
+#include "frontend/binder/input.h"
+#include "frontend/binder/results.h"
+#include "frontend/binder/statements.h"
+#include "ir/walk.h"
+
+namespace eplc::frontend {
+namespace {
+
+bool has_batches(const Input& input) {
+  const auto is_batch = [](const ir::Retention& keep) { return std::holds_alternative<ir::KeepBatch>(keep); };
+  return input.window && std::ranges::any_of(input.window->retention, is_batch);
+}
+
+Feed feed_of(Binder& b, std::vector<Input>& inputs) {
+  Feed feed{.scope = {.claim = claim_history(b, inputs)}};
+  for (const Input& input : inputs) {
+    feed.scope.rows.push_back(input.row);
+    if (const auto serial = input.serial()) feed.serials.push_back(*serial);
+    feed.has_batches |= has_batches(input);
+    feed.slides |= input.slide.has_value();
+  }
+  return feed;
+}
+
+/// Without a window, Esper makes a simple `where` part of the stream's filter, so `prior` skips what it rejects.
+bool acts_as_filter(const Input& input, const ast::Expr& where) {
+  const auto has_subquery = [](const ast::Expr& e) { return e.as<ast::expr::Subquery>() != nullptr; };
+  return !input.pattern && !input.window && !input.summary && !input.slide && input.prior.lags.empty() &&
+         !ast::find_in(where, has_subquery);
+}
+
+void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>& inputs) {
+  Input& input = inputs[0];
+  if (select.from[0].unidirectional) refuse(select.from[0].where, "'unidirectional' needs a join", "drop it");
+  Feed feed = feed_of(b, inputs);
+  std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
+  if (where && acts_as_filter(input, *select.filter))
+    input.readers[0].filter = b.both(input.readers[0].filter, std::exchange(where, {}));
+  feed.emit = [&](bool) { return b.filter(emit(b, input), where); };
+  bind_results(b, select, feed);
+}
+
+void select_from_match(Binder& b, const ast::Select& select, Input& input) {
+  const BoundMatch match = bind_match(b, *select.match, input);
+  Feed feed{.scope = {{{input.row.alias, match.row, ""}}}};
+  const std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
+  feed.emit = [&](bool) {
+    const NodeId rows = emit(b, input);
+    const Override at(b.here, select.match->where);
+    return b.filter(b.producing(ir::Project{match.measures}, {b.producing(match.match, {rows})}), where);
+  };
+  bind_results(b, select, feed);
+}
+
+NodeId emit_join(Binder& b, const ir::Join& join, const std::vector<Input>& inputs) {
+  std::vector<NodeId> sides;
+  ir::Schema columns = ir::columns_defined(b.graph, join);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (join.sides[i].table) continue;
+    sides.push_back(emit(b, inputs[i]));
+    columns.insert(columns.end(), b.graph[sides.back()].output.begin(), b.graph[sides.back()].output.end());
+  }
+  return b.node(join, std::move(sides), std::move(columns));
+}
+
+void select_from_join(Binder& b, const ast::Select& select, std::vector<Input>& inputs) {
+  if (select.match)
+    refuse(select.match->where, "'match_recognize' reads one stream", "join them in an earlier statement");
+  BoundJoin bound = bind_join(b, select.from, inputs);
+  Feed feed = feed_of(b, inputs);
+  feed.per_trigger = bound.per_trigger;
+  if (std::ranges::any_of(bound.join.sides, &ir::Join::Side::unidirectional)) feed.serials.clear();
+  bound.join.where = b.both(bound.join.where, bind_condition(b, feed.scope, select.filter, "'where'"));
+  feed.emit = [&](bool) { return emit_join(b, bound.join, inputs); };
+  bind_results(b, select, feed);
+}
+
+}  // namespace
+
+void bind_statement(Binder& b, const ast::Select& select) {
+  if (bind_host_source(b, select)) return;
+  if (select.from.empty()) refuse(select.where, "this select has no 'from'", "name the stream that it reads");
+  if (select.and_delete) refuse(select.where, "'select and delete' needs a trigger", "begin with 'on Trigger'");
+  std::vector<Input> inputs;
+  b.for_each_reporting(select.from, [&](const ast::From& from) {
+    const auto* filter = std::get_if<ast::EventFilter>(&from.source);
+    const bool needs_own = select.from.size() > 1 || (filter && find_stored(b, filter->stream));
+    inputs.push_back(bind_input(b, from, needs_own ? Columns::own : Columns::shared));
+  });
+  if (inputs.size() > 1) return select_from_join(b, select, inputs);
+  if (select.match) return select_from_match(b, select, inputs[0]);
+  select_from_stream(b, select, inputs);
+}
+
+}  // namespace eplc::frontend

@@ -1,0 +1,224 @@
+// Subqueries and table access.
+#include <algorithm>
+
+#include "frontend/binder/input.h"
+#include "frontend/binder/results.h"
+#include "frontend/binder/rows.h"
+#include "frontend/binder/statements.h"
+#include "ir/walk.h"
+
+namespace eplc::frontend {
+namespace {
+
+using Aggregate = ir::AggregateFunction;
+using ast::Operator;
+
+ExprId some(Binder& b, ExprId count) { return b.test(Function::greater, {count, b.int64(0)}); }
+
+void check_clauses(const ast::Select& select) {
+  if (select.from.size() != 1)
+    refuse(select.where, "a subquery reads exactly one stream", "join them in an earlier statement");
+  if (select.insert || select.into_table || select.and_delete || select.match || select.output || select.limit ||
+      !select.order_by.empty() || select.rows != ast::Rows::inserted || select.from[0].unidirectional) {
+    refuse(select.where, "a subquery has only 'select', 'from', 'where', 'group by' and 'having'",
+           "compute the rest in an earlier statement");
+  }
+}
+
+/// Binds a subquery. Its rows are those of its window, or with aggregates one row for each group.
+class Subquery {
+ public:
+  Subquery(Binder& b, const Scope& outer, const ast::Select& select) : b_(b), select_(select), scope_{.outer = &outer} {
+    check_clauses(select);
+    read(select.from[0]);
+    rows_.filter = b.both(rows_.filter, bind_condition(b, scope_, select.filter, "'where'"));
+    if (select.group_by) group();
+    const Scope results =
+        scope_.claimed_by([&](const ast::Expr& e, const Scope& at) { return claim_aggregate(e, at); });
+    const bool selects_row = select.items.size() == 1 && select.items[0].value.as<ast::expr::Star>();
+    const Value row =
+        selects_row ? bind(b, results, select.items[0].value) : bind_items(b, results, scope_.rows, select.items);
+    selected_ = selects_row || row.members.size() > 1 ? row : row.members[0].value;
+    having_ = bind_condition(b, results, select.having, "'having'");
+    if (is_single()) check_all_aggregated();
+    if (!has_window_ && !aggregated_) {
+      refuse(select.from[0].where, "a subquery needs a window on its stream",
+             "add one, such as #lastevent or #time(1 min)");
+    }
+  }
+
+  /// Aggregates without `group by` give one row, or none if `having` fails.
+  bool is_single() const { return aggregated_ && !select_.group_by; }
+  std::optional<ExprId> having() const { return having_; }
+  Value single() const {
+    return having_ ? map(b_, selected_, [&](ExprId part) { return b_.only_if(*having_, part); }) : selected_;
+  }
+
+  Rows rows() const {
+    if (is_single()) return {ir::Range{b_.column("i", ir::kInt), b_.int32(1)}, selected_, having_};
+    Rows result = rows_;
+    result.element = selected_;
+    result.filter = b_.both(result.filter, having_);
+    return result;
+  }
+
+ private:
+  void read(const ast::From& from) {
+    const auto* filter = std::get_if<ast::EventFilter>(&from.source);
+    const StreamInfo* stored = filter && from.windows.empty() ? find_stored(b_, filter->stream) : nullptr;
+    if (stored) {
+      stream_ = *stored;
+      rows_ = rows_of_window(b_, stream_);
+      scope_.rows = {{from.alias ? from.alias->text : "", rows_.element, filter->stream.text}};
+      rows_.filter = bind_filter(b_, scope_, *filter);
+      return;
+    }
+    Input input = bind_input(b_, from, Columns::own);
+    if (input.summary || input.slide)
+      unsupported(from.where, "a statistics view or a slide in a subquery", "use an aggregate");
+    has_window_ = !from.windows.empty();
+    if (!input.window) input.window = keep_all(b_);
+    stream_ = {.row = input.row.value, .window = emit(b_, input)};
+    rows_ = select_.group_by ? rows_of_stream(input) : Rows{ir::WindowRows{*stream_.window}, input.row.value};
+    scope_.rows = {{input.row.alias, rows_.element, input.row.stream}};
+  }
+
+  /// A grouped subquery walks its window twice at once, so it needs stand-ins.
+  Rows rows_of_stream(const Input& input) {
+    if (input.pattern) unsupported(input.where, "'group by' in a subquery over a pattern");
+    stream_.row = input.readers[0].row;
+    return rows_of_window(b_, stream_);
+  }
+
+  /// Each group is stood for by its oldest row.
+  void group() {
+    const Groups groups = bind_groups(b_, scope_, *select_.group_by);
+    if (!groups.sets.empty()) refuse(select_.group_by->where, "a subquery has no rollup, cube or grouping sets");
+    members_ = rows_of_window(b_, stream_);
+    zip(b_, rows_.element, members_->element, [&](ExprId own, ExprId member) { return as_member_[own] = member; });
+    std::vector<ExprId> conditions;
+    if (rows_.filter) conditions.push_back(as_member(*rows_.filter));
+    for (const ExprId key : groups.keys) conditions.push_back(b_.test(Function::same, {as_member(key), key}));
+    members_->filter = b_.all(std::move(conditions));
+    std::vector<ExprId> is_oldest;
+    for (const ExprId identity : identities()) {
+      is_oldest.push_back(
+          b_.test(Function::same,
+                  {identity, fold(b_, *members_, {Aggregate::first, {as_member(identity)}}, b_.type(identity))}));
+    }
+    rows_.filter = b_.both(rows_.filter, b_.all(std::move(is_oldest)));
+  }
+
+  /// What tells the rows apart: their serial, or a table's key.
+  std::vector<ExprId> identities() {
+    const auto serial = std::get<ir::Window>(b_.graph[*stream_.window].op).serial;
+    std::vector<ExprId> parts;
+    for (const std::string& key : stream_.primary_key) parts.push_back(rows_.element.find(key)->id);
+    if (!serial) return parts;
+    const Value stored = plain(b_, b_.ref(*serial));
+    const ExprId own = copy(b_, stored, "serial", rows_.stand_ins).id;
+    as_member_[own] = copy(b_, stored, "serial", members_->stand_ins).id;
+    return {own};
+  }
+
+  void check_all_aggregated() const {
+    const ir::Schema fields = columns_of(b_, rows_.element);
+    for (const ExprId part : exprs_of(single())) {
+      const ir::ColumnSet read = ir::columns_read(b_.graph, part);
+      if (std::ranges::none_of(fields,
+                               [&](ColumnId field) { return read.contains(field) && !is_context_property(b_, field); }))
+        continue;
+      refuse(select_.where, "a subquery with aggregates must aggregate all of its fields",
+             "use last(x), or add 'group by'");
+    }
+  }
+
+  ExprId as_member(ExprId e) const { return b_.substitute(e, as_member_); }
+
+  std::optional<Value> claim_aggregate(const ast::Expr& e, const Scope& scope) {
+    if (!is_aggregate(b_, e)) return std::nullopt;
+    aggregated_ = true;
+    return bind_aggregate(b_, scope.claimed_by({}), e, &scope_.rows[0].value, [&](const Reduction& reduction) {
+      ir::AggregateCall call = reduction.call;
+      if (reduction.group_by || (call.ever && has_window_))
+        unsupported(e.where, "'group_by:' and the 'ever' aggregates in a subquery");
+      call.ever = false;
+      for (ExprId& argument : call.arguments) argument = as_member(argument);
+      if (call.filter) call.filter = as_member(*call.filter);
+      return fold(b_, members_ ? *members_ : rows_, call, reduction.type);
+    });
+  }
+
+  Binder& b_;
+  const ast::Select& select_;
+  Scope scope_;
+  StreamInfo stream_;
+  Rows rows_;
+  /// With `group by`: the rows in the group of the row at hand, and their columns for its own.
+  std::optional<Rows> members_;
+  std::map<ExprId, ExprId> as_member_;
+  Value selected_;
+  std::optional<ExprId> having_;
+  bool has_window_ = true;
+  bool aggregated_ = false;
+};
+
+/// Whether some value of `rows` satisfies `left op value`, or with `all` whether none fails to. Null rows are left to
+/// the caller. Only an equality reads the outer row, so each fold can be kept up to date as the window changes.
+ExprId compare_with_values(Binder& b, const Rows& rows, const Value& left, Operator op, bool all) {
+  const Value& value = rows.element;
+  if (op == (all ? Operator::not_equal : Operator::equal)) {
+    const ExprId found = some(b, count_rows(b, rows, compare(b, Operator::equal, value, left)));
+    return b.only_if(b.is_present(left.id), all ? b.negation(found) : found);
+  }
+  const ExprId ordered = as_ordered(value, b.here, "what the subquery selects");
+  const auto against = [&](Aggregate extreme) {
+    return compare(b, op, left, plain(b, fold(b, rows, {extreme, {ordered}}, value.type)));
+  };
+  if (op == Operator::equal) return b.all({against(Aggregate::min), against(Aggregate::max)});
+  if (op == Operator::not_equal) return b.any({against(Aggregate::min), against(Aggregate::max)});
+  const bool above = op == Operator::greater || op == Operator::greater_equal;
+  const ExprId outcome = against(above == all ? Aggregate::max : Aggregate::min);
+  if (!all || !ir::is_floating(value.type)) return outcome;
+  return b.all({outcome, b.negation(some(b, count_rows(b, rows, b.test(Function::is_nan, {ordered}))))});
+}
+
+}  // namespace
+
+Value bind_subquery(Binder& b, const Scope& scope, const ast::Select& select) {
+  const Subquery subquery(b, scope, select);
+  if (subquery.is_single()) return subquery.single();
+  const Rows rows = subquery.rows();
+  return pick_row(b, rows, Aggregate::only, rows.element);
+}
+
+ExprId bind_exists(Binder& b, const Scope& scope, const ast::Select& select) {
+  return some(b, count_rows(b, Subquery(b, scope, select).rows()));
+}
+
+// No rows decide at once; a null among them leaves open what the values do not decide.
+ExprId bind_quantified_subquery(Binder& b, const Scope& scope, const Value& left, const ast::expr::Quantified& test,
+                                const ast::Select& select) {
+  const Rows rows = Subquery(b, scope, select).rows();
+  if (rows.element.is_event() && !left.is_event())
+    refuse(select.where, "this subquery must select one value", "name one field");
+  const ExprId outcome = compare_with_values(b, rows, left, test.op, test.all);
+  const ExprId has_null = some(b, count_rows(b, rows, b.is_null(rows.element.id)));
+  const ExprId rest = b.choose(has_null, b.null(ir::kBoolean), b.boolean(test.all));
+  return b.choose(some(b, count_rows(b, rows)), test.all ? b.all({outcome, rest}) : b.any({outcome, rest}),
+                  b.boolean(test.all));
+}
+
+Rows rows_of_subquery(Binder& b, const Scope& scope, const ast::Select& select) {
+  const Subquery subquery(b, scope, select);
+  const bool selects_array = subquery.is_single() && subquery.single().type.list;
+  return selects_array ? rows_of_list(b, subquery.single()) : subquery.rows();
+}
+
+Value bind_table_row(Binder& b, const Scope& scope, const StreamInfo& table, Arguments keys) {
+  Rows rows = rows_of_window(b, table);
+  rows.filter = has_keys(b, table, rows.element, bind_all(b, scope, keys));
+  return pick_row(b, rows, Aggregate::only, rows.element);
+}
+
+}  // namespace eplc::frontend

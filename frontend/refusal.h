@@ -1,0 +1,41 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "ir/diagnostics.h"
+
+namespace eplc::frontend {
+
+/// Ends work on one statement. Without a message, it follows from an error that was already reported.
+struct Refusal {
+  ir::Span where;
+  std::string message;
+  std::string hint;
+};
+
+[[noreturn]] inline void refuse(ir::Span where, std::string message, std::string hint = {}) {
+  throw Refusal{where, std::move(message), std::move(hint)};
+}
+
+/// Refuses, by name, something that Esper has and eplc does not compile.
+[[noreturn]] inline void unsupported(ir::Span where, std::string_view what, std::string hint = {}) {
+  refuse(where, fmt::format("eplc does not compile {}", what), std::move(hint));
+}
+
+/// Runs `work`, and reports its refusal if there is one. Returns whether it finished.
+template <class Work>
+bool attempt(ir::Diagnostics& diagnostics, const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const Refusal& refusal) {
+    if (!refusal.message.empty()) diagnostics.error(refusal.where, refusal.message, refusal.hint);
+    return false;
+  }
+}
+
+}  // namespace eplc::frontend
