@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "codegen/interface.h"
+#include "codegen/links.h"
 
 namespace eplc::codegen {
 namespace {
@@ -39,6 +39,9 @@ std::string print_descriptor(Program& program) {
   program.include("descriptor");
   const std::string& name = program.options.name;
   const auto erased = [](const std::string& function) { return fmt::format("Erased<{}>::call", function); };
+  const auto on_hosts = [&](const std::string& function) {
+    return program.options.lean_descriptor ? "nullptr" : erased(function);
+  };
   Lines tables;
   Lines inputs;
   Lines outputs;
@@ -46,7 +49,7 @@ std::string print_descriptor(Program& program) {
     if (const auto* source = std::get_if<ir::Source>(&program.graph[id].op)) {
       inputs.push_back(fmt::format("{{{}, {}, {}, {}}}", quoted(source->name),
                                    field_table(program, id, source->fields, tables), erased(names.push),
-                                   erased(names.push_batch)));
+                                   on_hosts(names.push_batch)));
     } else {
       const auto& sink = std::get<ir::Sink>(program.graph[id].op);
       outputs.push_back(fmt::format("{{{}, {}}}", quoted(sink.name), field_table(program, id, sink.fields, tables)));
@@ -54,10 +57,12 @@ std::string print_descriptor(Program& program) {
   }
   Lines entries{"sizeof(Fragment)", table_of("InputInfo", "inputs", inputs, tables),
                 table_of("OutputInfo", "outputs", outputs, tables)};
-  for (const char* function :
-       {"init", "destroy", "advance", "next_deadline", "finish", "open_window", "save", "restore", "stats"}) {
-    entries.push_back(erased(fmt::format("{}_{}", name, function)));
-  }
+  entries.insert(entries.end(),
+                 {erased(name + "_init"), on_hosts(name + "_destroy"), erased(name + "_advance"),
+                  erased(name + "_next_deadline"), erased(name + "_finish"), erased(name + "_open_window"),
+                  on_hosts(name + "_save"), on_hosts(name + "_restore"), erased(name + "_stats")});
+  tables.push_back(print_link_info(program));
+  if (!tables.back().empty()) entries.emplace_back("&links");
   tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ";\nreturn &descriptor;");
   return block(fmt::format("const Descriptor* {}_descriptor()", name), lines(tables));
 }

@@ -5,6 +5,7 @@
 #include "codegen/host_source.h"
 #include "codegen/interface.h"
 #include "codegen/lifecycle.h"
+#include "codegen/links.h"
 #include "codegen/operators/printers.h"
 #include "codegen/scopes.h"
 
@@ -48,6 +49,7 @@ std::string root_members(const Program& program) {
   for (const Member& member : members) {
     if (!member.scope) declarations.push_back(fmt::format("{} {}{{}};", member.type, member.name));
   }
+  for (const auto& [type, name] : program.link.members) declarations.push_back(fmt::format("{} {}{{}};", type, name));
   return lines(declarations);
 }
 
@@ -100,7 +102,8 @@ Fragment print_fragment(const ir::Graph& graph, const ir::Sources& sources, cons
     program.include(always);
   declare_variables(program);
   print_operators(program);
-  Lines functions{operator_functions(program)};
+  const std::string links = print_links(program);
+  Lines functions{operator_functions(program), links};
   for (const ir::ContextId context : program.contexts) functions.push_back(print_context(program, context));
   for (const ir::ContextId context : program.contexts) functions.push_back(print_partition_functions(program, context));
   for (auto inner = program.contexts.rbegin(); inner != program.contexts.rend(); ++inner)

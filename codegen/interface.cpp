@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/links.h"
 #include "codegen/operators/printers.h"
 
 namespace eplc::codegen {
@@ -21,6 +22,7 @@ class InterfacePrinter {
       if (!graph_.variables[id].context) add_setter(id);
     }
     add_clock();
+    for (CFunction& function : print_link_interface(program_)) functions_.push_back(std::move(function));
     add_state();
     return {join(types_, "\n\n"), join(members_, "\n\n"), functions_};
   }
@@ -28,10 +30,7 @@ class InterfacePrinter {
  private:
   void add(std::string comment, std::string_view result, const std::string& function, const Lines& parameters,
            const std::string& body, bool reads_only = false) {
-    const std::string handle = fmt::format("{}{}_fragment* fragment", reads_only ? "const " : "", name_);
-    functions_.push_back({std::move(comment),
-                          fmt::format("{} {}({})", result, function, join({handle, join(parameters)})),
-                          lines({"Fragment& self = fragment_of(fragment);", body})});
+    functions_.push_back(c_function(program_, std::move(comment), result, function, parameters, body, reads_only));
   }
 
   void add_lifetime() {
@@ -89,7 +88,9 @@ class InterfacePrinter {
     const std::string& stem = program_.names[id];
     const std::string parameters = fmt::format("Time time, const {}& row", row.name);
     members_.push_back(block(fmt::format("EPLC_INLINE void push_{}({})", stem, parameters),
-                             fmt::format("if (!arrive(time)) return;\non_{}(row);\nrun_cascade();", stem)));
+                             program_.link.pushes.contains(id)
+                                 ? program_.link.pushes.at(id)
+                                 : fmt::format("if (!arrive(time)) return;\non_{}(row);\nrun_cascade();", stem)));
     members_.push_back(block(fmt::format("__attribute__((noinline)) void push_one_{}({})", stem, parameters),
                              fmt::format("push_{}(time, row);", stem)));
     add("Timers due by `time` run first. An event older than the clock is counted and skipped.", "eplc_status",
@@ -122,22 +123,25 @@ class InterfacePrinter {
 
   void add_clock() {
     add("Moves the clock on, and runs the timers that fall due.", "eplc_status", name_ + "_advance", {"int64_t now"},
-        "self.advance(now);\nreturn self.leave();");
+        lines({program_.link.advance, "return self.leave();"}));
     add("When to call `advance` if no event comes first; EPLC_NEVER if there is no need.", "int64_t",
-        name_ + "_next_deadline", {}, "return self.deadline();", true);
+        name_ + "_next_deadline", {}, fmt::format("return {};", program_.link.next_deadline), true);
     add("Ends the input. With `drain`, open batches and held output are released, each at its own time.", "eplc_status",
-        name_ + "_finish", {"bool drain"}, "self.finish(drain);\nreturn self.leave();");
+        name_ + "_finish", {"bool drain"}, lines({program_.link.end_input, "return self.leave();"}));
     add("The query line of the `n`th window or output clause that holds rows back; NULL past the last.", "const char*",
         name_ + "_open_window", {"size_t n"}, "return self.open_window(n);", true);
   }
 
   void add_state() {
+    const bool linked = !program_.link.members.empty();
     add("Returns the size of the state, and writes it if it fits.", "size_t", name_ + "_save",
         {"uint8_t* bytes", "size_t capacity"},
-        "CheckpointWriter writer(self.env, bytes, capacity);\nself.statements(writer);\nreturn writer.finish();");
+        lines({"CheckpointWriter writer(self.env, bytes, capacity);", "self.statements(writer);",
+               linked ? "self.links(writer);" : "", "return writer.finish();"}));
     add("Replaces the state and the clock of an initialised fragment. Statements that have changed start afresh.",
         "eplc_status", name_ + "_restore", {"const uint8_t* bytes", "size_t size"},
-        "const eplc_status status = restore(self, bytes, size);\nself.leave();\nreturn status;");
+        fmt::format("const eplc_status status = restore{}(self, bytes, size);\nself.leave();\nreturn status;",
+                    linked ? "_with_links" : ""));
     add("", "const eplc_stats*", name_ + "_stats", {}, "return &self.env.stats;", true);
   }
 
@@ -151,6 +155,13 @@ class InterfacePrinter {
 };
 
 }  // namespace
+
+CFunction c_function(const Program& program, std::string comment, std::string_view result, const std::string& name,
+                     const Lines& parameters, const std::string& body, bool reads_only) {
+  const std::string handle = fmt::format("{}{}_fragment* fragment", reads_only ? "const " : "", program.options.name);
+  return {std::move(comment), fmt::format("{} {}({})", result, name, join({handle, join(parameters)})),
+          lines({"Fragment& self = fragment_of(fragment);", body})};
+}
 
 Interface print_interface(Program& program) { return InterfacePrinter(program).print(); }
 

@@ -14,6 +14,10 @@ struct CFunction {
   std::string body;
 };
 
+/// One whose first parameter is the fragment.
+CFunction c_function(const Program& program, std::string comment, std::string_view result, const std::string& name,
+                     const Lines& parameters, const std::string& body, bool reads_only);
+
 struct Interface {
   /// The C structs and constants.
   std::string types;

@@ -22,6 +22,7 @@ std::string init(Program& program) {
   } else {
     body.emplace_back("env.allocator = config.allocator;");
   }
+  body.push_back(lines(program.link.init));
   body.emplace_back("start([](std::uint64_t) { return true; });");
   return block("void init(const eplc_config& config)", lines(body));
 }
@@ -32,6 +33,7 @@ std::string destroy(const Program& program) {
     if (!member.scope && !member.saved && !program.graph.fixed)
       body.push_back(fmt::format("dispose(env, {});", member.name));
   }
+  body.push_back(program.link.destroy);
   body.emplace_back("env.scratch.clear(env.allocator);");
   return block("void destroy()", lines(body));
 }
@@ -42,13 +44,13 @@ std::string clock(const Program& program) {
              program.effects.can_fail || program.effects.uses_scratch ? "env.failed = false;" : ""});
   return fmt::format(R"(// Before each event, queued row and round of timers.
 EPLC_INLINE void begin_step() {{
-{}
+{0}
 }}
 
 __attribute__((noinline)) void run_timers(Time until) {{
 while (env.wake <= until && env.wake != kNever) {{
 if (env.wake > env.now) env.now = env.wake;
-begin_step();
+{1}
 fire_timers();
 run_cascade();
 env.wake = deadline();
@@ -65,16 +67,18 @@ return true;
 
 EPLC_INLINE bool arrive(Time time) {{
 if (!advance(time)) return env.refuse_late();
-begin_step();
+{2}
 return true;
 }}
 
 // The end of every call from outside.
 EPLC_INLINE eplc_status leave() {{
-results.flush(env);
+{3}
 return env.take_status();
 }})",
-                     begin_step);
+                     begin_step, lines({"begin_step();", program.link.begin_timers}),
+                     lines({"begin_step();", program.link.begin_event}),
+                     lines({program.link.leave, "results.flush(env);"}));
 }
 
 /// Each pass releases what no timer would, and then lets the timers of what still waits run. What they release may
@@ -86,8 +90,8 @@ std::string finish(const Program& program) {
     const Hooks& hooks = program.hooks[id];
     const ir::Node& node = program.graph[id];
     if (hooks.waiting.empty()) continue;
-    release.push_back(
-        lines({"begin_step();", in_each_partition(program, {}, node.context, hooks.drain, true), "run_cascade();"}));
+    release.push_back(lines({"begin_step();", program.link.begin_event,
+                             in_each_partition(program, {}, node.context, hooks.drain, true), "run_cascade();"}));
     waiting.push_back(
         lines({"open = false;",
                in_each_partition(program, {}, node.context, fmt::format("open |= {};", hooks.waiting), false),
@@ -96,16 +100,22 @@ std::string finish(const Program& program) {
   Lines reschedule;
   for (const ir::ContextId context : program.contexts)
     reschedule.push_back(in_each_partition(program, {}, context, "", true));
-  const std::string passes =
-      block(fmt::format("for (int pass = 0; pass < {} && open_window(0); ++pass)", release.size()),
-            lines({lines(release), "env.wake = deadline();", "run_timers(kNever);"}));
+  // Rows that a sender has drained arrive after the first pass.
+  const std::size_t more_passes = release.size() - (release.empty() || !program.options.links.in.empty() ? 0 : 1);
+  const std::string passes = lines(
+      {"run_timers(kNever);",
+       more_passes == 0 ? ""
+                        : block(fmt::format("for (int pass = 0; pass < {} && open_window(0); ++pass)", more_passes),
+                                "release_held();\nrun_timers(kNever);")});
   return join(
       {block("const char* open_window(std::size_t n)",
              lines({waiting.empty() ? "" : "bool open;", lines(waiting), "return nullptr;"})),
+       block("void release_held()", lines({lines(release), "env.wake = deadline();"})),
        "// From here on, only timers that release rows run.\n" +
-           block("void begin_draining()", lines({"env.draining = true;", lines(reschedule), "env.wake = deadline();"})),
+           block("void begin_draining()",
+                 lines({"env.draining = true;", lines(reschedule), "release_held();", program.link.begin_draining})),
        block("void finish(bool drain)",
-             lines({"if (!drain) return;", "begin_draining();", release.empty() ? "" : passes}))},
+             lines({"if (drain && !env.draining) begin_draining();", only_if("drain", passes), program.link.finish}))},
       "\n\n");
 }
 

@@ -51,6 +51,25 @@ struct Hooks {
   std::string close;
 };
 
+/// What links add to the fragment. Each is C++; the defaults are those of a fragment without links.
+struct LinkCode {
+  /// Types and names. They are saved together, under the plan's id.
+  std::vector<std::pair<std::string, std::string>> members;
+  Lines init;
+  std::string destroy;
+  /// When a round of timers begins, when an event does, once draining has, after the last row, and after each call.
+  std::string begin_timers;
+  std::string begin_event;
+  std::string begin_draining;
+  std::string finish;
+  std::string leave;
+  /// What the C functions do, where the clock follows incoming links. `pushes` is by `Source`.
+  std::map<ir::NodeId, std::string> pushes;
+  std::string advance = "self.advance(now);";
+  std::string next_deadline = "self.deadline()";
+  std::string end_input = "self.finish(drain);";
+};
+
 /// The fragment as it is being printed: what the printers of its parts share.
 struct Program {
   Program(const ir::Graph& whole, const ir::Sources& files, const FragmentOptions& chosen);
@@ -79,6 +98,7 @@ struct Program {
   std::vector<Member> members;
   ir::Table<ir::NodeId, Lines> functions;
   ir::Table<ir::NodeId, Hooks> hooks;
+  LinkCode link;
   /// By the name of what they index.
   std::map<std::string, std::vector<IndexRequest>> indexes;
   /// The key and accumulators of each aggregate, once it is printed.

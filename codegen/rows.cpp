@@ -24,6 +24,12 @@ std::string state_struct(const std::string& name, const Lines& members, const Li
   return block("struct " + name, lines({lines(members), visit})) + ';';
 }
 
+std::string fields_function(const Lines& names) {
+  Lines visits;
+  for (const std::string& name : names) visits.push_back(fmt::format("visit_(rows_.{}...);", name));
+  return block("template <class F, class... R> EPLC_INLINE static void fields(F&& visit_, R&... rows_)", lines(visits));
+}
+
 const RowType& Rows::of(const ir::Schema& schema, const std::string& name) {
   const auto [entry, is_new] = by_schema_.try_emplace(schema);
   if (is_new) {
@@ -40,14 +46,11 @@ RowType Rows::declare(const std::string& name, const std::vector<ir::Column>& co
   RowType row{claim(name), {}, {}};
   Namer fields;
   Lines members;
-  Lines visits;
   for (const ir::Column& column : columns) {
     row.fields.push_back(fields.claim(member_name(column.name)));
     members.push_back(fmt::format("{} {};", value_type(column.type), row.fields.back()));
-    visits.push_back(fmt::format("visit_(rows_.{}...);", row.fields.back()));
   }
-  members.push_back(
-      block("template <class F, class... R> EPLC_INLINE static void fields(F&& visit_, R&... rows_)", lines(visits)));
+  members.push_back(fields_function(row.fields));
   declarations_ += block("struct " + row.name, lines(members)) + ";\n\n";
   return row;
 }

@@ -27,6 +27,9 @@ struct RowType {
 /// A struct of state, whose `parts` are the members called `names`.
 std::string state_struct(const std::string& name, const Lines& members, const Lines& names);
 
+/// The `fields` function of a row with these members.
+std::string fields_function(const Lines& names);
+
 /// Declares the row structs of one fragment.
 class Rows {
  public:

@@ -14,7 +14,7 @@
 namespace eplc::driver {
 namespace {
 
-codegen::NativeJob empty_job(const Program& program, const char* name) {
+codegen::NativeJob empty_job(const Program& program, const std::string& name) {
   codegen::NativeJob job{name};
   for (const ir::FileId header : program.graph.host_headers) job.host_headers.push_back(program.sources.path(header));
   return job;
@@ -43,7 +43,14 @@ codegen::NativeJob native_job(const Program& program) {
 }
 
 const core::Descriptor& load_fragment(const Program& program) {
-  return *codegen::NativeFragment(native_job(program)).function<const core::Descriptor*()>("_descriptor")();
+  codegen::NativeJob job = native_job(program);
+  return load_fragment(program, job.name, std::move(job.text));
+}
+
+const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text) {
+  codegen::NativeJob job = empty_job(program, name);
+  job.text = std::move(text);
+  return *codegen::NativeFragment(job).function<const core::Descriptor*()>("_descriptor")();
 }
 
 std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,

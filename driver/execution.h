@@ -17,6 +17,8 @@ codegen::NativeJob native_job(const Program& program);
 
 /// The program, compiled for this machine and loaded for good.
 const core::Descriptor& load_fragment(const Program& program);
+/// The same for a part of it.
+const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text);
 
 /// The events of the files, and of the host source of each stream that no `STREAM=FILE` or log feeds, merged by time.
 std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,

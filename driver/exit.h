@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -20,5 +21,8 @@ struct Failure : std::runtime_error {
   explicit Failure(Exit exit_status, const std::string& message = {}) : runtime_error(message), status(exit_status) {}
   Exit status;
 };
+
+/// Runs a command, and prints what it throws.
+Exit exit_of(const std::function<void()>& command);
 
 }  // namespace eplc::driver

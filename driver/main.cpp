@@ -1,46 +1,6 @@
-#include <fmt/core.h>
-
-#include <cstdio>
-#include <cstring>
-#include <new>
-
-#include "codegen/toolchain/native.h"
 #include "driver/commands.h"
 #include "driver/exit.h"
-#include "runtime/host/error.h"
 
-namespace eplc::driver {
-namespace {
-
-Exit complain(Exit status, std::string_view message) {
-  if (!message.empty()) fmt::print(stderr, "eplc: error: {}\n", message);
-  return status;
+int main(int argc, char** argv) {
+  return static_cast<int>(eplc::driver::exit_of([&] { eplc::driver::dispatch(argc, argv); }));
 }
-
-Exit run_command(int argc, char** argv) {
-  try {
-    dispatch(argc, argv);
-    if (std::fflush(stdout) == 0) return Exit::done;
-    return complain(Exit::fault, fmt::format("cannot write the output: {}", std::strerror(errno)));
-  } catch (const Failure& failure) {
-    return complain(failure.status, failure.what());
-  } catch (const host::InputError& error) {
-    std::fputs(error.what(), stderr);
-    return Exit::fault;
-  } catch (const host::Error& error) {
-    return complain(Exit::fault, error.what());
-  } catch (const host::UsageError& error) {
-    return complain(Exit::usage, error.what());
-  } catch (const codegen::ToolchainError& error) {
-    return complain(Exit::fault, error.what());
-  } catch (const std::bad_alloc&) {
-    return complain(Exit::fault, "out of memory");
-  } catch (const std::exception& error) {
-    return complain(Exit::bug, fmt::format("a fault in eplc itself; please report it: {}", error.what()));
-  }
-}
-
-}  // namespace
-}  // namespace eplc::driver
-
-int main(int argc, char** argv) { return static_cast<int>(eplc::driver::run_command(argc, argv)); }

@@ -85,6 +85,10 @@ Consumers consumers_of(const Graph& graph) {
   return consumers;
 }
 
+bool has_sources(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) { return std::holds_alternative<Source>(node.op); });
+}
+
 Effects effects_of(const Graph& graph, const std::vector<ExprId>& roots) {
   Effects effects;
   for (const ExprId id : subexpressions(graph, roots)) add(effects, graph, graph[id]);

@@ -37,6 +37,9 @@ Effects effects_of(const Graph& graph, const std::vector<ExprId>& roots);
 /// Of an operator's expressions and aggregates, with the windows and variables that it names itself.
 Effects effects_of(const Graph& graph, const Op& op);
 
+/// Whether any event comes from outside.
+bool has_sources(const Graph& graph);
+
 /// Whether the passing of time alone can make it deliver or change.
 bool has_timers(const Op& op);
 

@@ -117,6 +117,8 @@ std::optional<std::string> Cache::find(const std::string& key) const {
   return last.starts_with(path_in(folder_, "")) ? std::optional(last.str()) : std::nullopt;
 }
 
+std::string Cache::entry(const std::string& name) const { return path_in(folder_, name); }
+
 std::string Cache::add(const std::string& key, std::vector<Dependency> headers, const TemporaryFile& library) {
   llvm::CachePruningPolicy policy;
   policy.MaxSizeBytes = std::uint64_t{512} << 20;

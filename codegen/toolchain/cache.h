@@ -42,6 +42,9 @@ class Cache {
   /// Other build products may be kept here too, as long as this object lives.
   const std::string& folder() const { return folder_; }
 
+  /// The path for such a product. It is pruned with the rest.
+  std::string entry(const std::string& name) const;
+
   /// The path of the library, if neither it nor a header that it was compiled from has changed.
   std::optional<std::string> find(const std::string& key) const;
 

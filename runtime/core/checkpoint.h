@@ -155,4 +155,14 @@ eplc_status restore(Fragment& fragment, const std::uint8_t* bytes, std::size_t s
   return saved.status();
 }
 
+/// The same for a fragment whose `links(f)` calls `f(plan, members...)`. Those are loaded over what `init` set up, and
+/// before any statement starts. Links of another plan stay as they are.
+template <class Fragment>
+eplc_status restore_with_links(Fragment& fragment, const std::uint8_t* bytes, std::size_t size) {
+  CheckpointReader saved(fragment.env, bytes, size);
+  fragment.links(saved);
+  const eplc_status status = saved.ok() ? restore(fragment, bytes, size) : EPLC_OK;
+  return status != EPLC_OK ? status : saved.status();
+}
+
 }  // namespace eplc::core

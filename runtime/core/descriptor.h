@@ -43,7 +43,7 @@ struct OutputInfo {
   std::uint32_t result_size;
 };
 
-/// The links of a placed fragment.
+/// The links of a placed fragment. A function that it has no use for is null.
 struct LinkInfo {
   /// The nodes that send to this one.
   const char* const* senders;

@@ -87,12 +87,17 @@ void Instance::checkpoint() {
 std::vector<std::string> Instance::losses() { return describe_losses(*descriptor_.stats(fragment())); }
 
 std::vector<std::string> Instance::open_windows() {
-  std::vector<std::string> notes;
-  while (const char* where = descriptor_.open_window(fragment(), notes.size())) {
-    notes.push_back(std::string("the input ended with the window at ") + where + " still open; --drain closes it");
+  std::vector<std::string> places;
+  while (const char* where = descriptor_.open_window(fragment(), places.size())) places.emplace_back(where);
+  return describe_open_windows(std::move(places));
+}
+
+std::vector<std::string> describe_open_windows(std::vector<std::string> places) {
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+  for (std::string& place : places) {
+    place.insert(0, "the input ended with the window at ").append(" still open; --drain closes it");
   }
-  notes.erase(std::unique(notes.begin(), notes.end()), notes.end());
-  return notes;
+  return places;
 }
 
 std::vector<std::string> describe_losses(const eplc_stats& stats) {

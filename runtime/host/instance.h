@@ -46,6 +46,9 @@ class Instance {
 /// "3 rows were lost: ..." for each kind of loss in `stats`.
 std::vector<std::string> describe_losses(const eplc_stats& stats);
 
+/// A note for each of `Descriptor::open_window`'s places.
+std::vector<std::string> describe_open_windows(std::vector<std::string> places);
+
 /// Throws `Error` for a status that ends a replay.
 void require_ok(eplc_status status);
 

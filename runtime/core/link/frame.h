@@ -12,7 +12,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "frames are read and wr
 
 inline constexpr std::uint8_t kFormatVersion = 1;
 
-/// A frame is a control byte, a checksum, and a slice of a block. A block is whole records and a closing 1 bit.
+/// A frame is a control byte, a checksum, and a slice of a block. A block is whole steps and a closing 1 bit.
 inline constexpr std::uint32_t kHeaderBytes = 5;
 inline constexpr std::uint32_t kSmallestFrame = kHeaderBytes + 1;
 inline constexpr std::uint8_t kBlockGoesOn = 0x80;

@@ -14,8 +14,8 @@ class FrameReader {
  public:
   static constexpr bool kWrites = false;
   /// Enough for a reader that is emptied after each frame.
-  static constexpr std::uint32_t buffer_bytes(std::uint32_t frame_bytes, std::uint32_t largest_record) {
-    return kLengthBytes + frame_bytes + largest_record + kSlackBytes;
+  static constexpr std::uint32_t buffer_bytes(std::uint32_t frame_bytes, std::uint32_t largest_step) {
+    return kLengthBytes + frame_bytes + largest_step + kSlackBytes;
   }
 
   void start(const Terms& terms) { chain_.start(terms); }

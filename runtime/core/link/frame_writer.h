@@ -7,7 +7,7 @@
 
 namespace eplc::core::link {
 
-/// Turns records of bits into frames, in a buffer of one frame. A record that does not fit moves to the next frame,
+/// Turns bits into frames, in a buffer of one frame. A step that does not fit moves to the next frame,
 /// and one that is larger than a frame runs on through several.
 class FrameWriter {
  public:
@@ -25,7 +25,7 @@ class FrameWriter {
     limit_frames(frame_bytes);
   }
 
-  /// Applies to every frame from now on, also to those of records that are already written.
+  /// Applies to every frame from now on, also to those of steps that are already written.
   bool limit_frames(std::size_t bytes) {
     if (bytes < kSmallestFrame) return false;
     slice_bytes_ = static_cast<std::uint32_t>(bytes < largest_frame_ ? bytes : largest_frame_) - kHeaderBytes;
@@ -49,8 +49,8 @@ class FrameWriter {
     return value;
   }
 
-  void end_record() {
-    record_ = end_;
+  void end_step() {
+    step_ = end_;
     if (EPLC_UNLIKELY(running_on_)) close_block();
   }
 
@@ -58,23 +58,23 @@ class FrameWriter {
   /// Counts frames, and wraps.
   std::uint8_t frames() const { return chain_.control(); }
 
-  /// Sends the finished records, and moves what there is of the next one to the front.
+  /// Sends the finished steps, and moves what there is of the next one to the front.
   void close_block() {
-    const std::uint32_t last = record_ / 8;
-    const unsigned used = record_ % 8;
+    const std::uint32_t last = step_ / 8;
+    const unsigned used = step_ % 8;
     const std::uint8_t shared = block_[last];
     block_[last] = (shared & ((1U << used) - 1)) | 1U << used;
     send(last + 1, false);
     block_[last] = shared;
     running_on_ = false;
-    discard(record_);
+    discard(step_);
   }
 
   template <class A>
   void archive(A& a) {
-    a(chain_, end_);
+    a(chain_, end_, step_, running_on_);
     if (!a.require(end_ / 8 < buffer_bytes(largest_frame_) - kHeaderBytes - kSlackBytes, EPLC_CORRUPT)) end_ = 0;
-    record_ = end_;
+    if (!a.require(step_ <= end_, EPLC_CORRUPT)) step_ = 0;
     for (std::uint32_t i = 0; i <= end_ / 8; ++i) a(block_[i]);
   }
 
@@ -82,7 +82,7 @@ class FrameWriter {
   static constexpr std::uint32_t kSmallestBlock = 4;
 
   EPLC_COLD void spill() {
-    if (record_ != 0) return close_block();
+    if (step_ != 0) return close_block();
     send(end_ / 8, true);
     running_on_ = true;
     discard(end_ / 8 * 8);
@@ -104,7 +104,7 @@ class FrameWriter {
 
   void discard(std::uint32_t count) {
     end_ -= count;
-    record_ = 0;
+    step_ = 0;
     for (std::uint32_t i = 0; i <= end_ / 8; ++i)
       block_[i] = load<std::uint16_t>(block_ + (count / 8) + i) >> count % 8;
     block_[end_ / 8] &= (1U << end_ % 8) - 1;
@@ -115,9 +115,9 @@ class FrameWriter {
   std::uint8_t* block_ = nullptr;
   std::uint32_t largest_frame_ = 0;
   std::uint32_t slice_bytes_ = 0;
-  /// In bits: the size of a block, where the unfinished record begins, and where it ends so far.
+  /// In bits: the size of a block, where the unfinished step begins, and where it ends so far.
   std::uint32_t room_ = 0;
-  std::uint32_t record_ = 0;
+  std::uint32_t step_ = 0;
   std::uint32_t end_ = 0;
   bool running_on_ = false;
 };

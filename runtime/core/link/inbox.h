@@ -7,56 +7,49 @@
 
 namespace eplc::core::link {
 
-/// Replays the steps of all incoming links in the order that one machine would have run them: by time, timers before
-/// events, timers by their operator's place in the graph, and events by their input order.
+/// Runs the steps of all incoming links in the order that one machine would have: by time, timers before events,
+/// timers by the place of their channel in the graph, and events by their input order.
 ///
 /// A `Node` is the receiving fragment:
-///   advance_to(time)          runs every round of timers up to then
-///   open_round(time)          moves the clock there, and fires nothing that is due at that time
-///   fire_timers(from, to)     fires those that are due of the operators at these places
-///   close_round()             the round's timers have all fired
-///   open_event(order)         an event begins, at the present time
-///   drain()                   hands on what was inserted into streams
-///   place_of(lane, channel)   the place of a channel's receiving end
-///   deliver(lane, channel)    takes the lane's first record
-///   end_input(drain)
+///   advance(time)            runs its own timers up to then
+///   open_step(head)          a step begins, at the present time
+///   deliver(lane, channel)   takes the lane's first record
+///   run_cascade()            the step has no more records
+///   place_of(lane, channel)
+///   begin_draining()
+///   end_input()
 template <std::uint32_t Lanes>
 class Inbox {
  public:
   Receiver& operator[](std::uint32_t lane) { return lanes_[lane]; }
 
-  /// Whether the step that ran last may have more records.
-  bool within_step() const { return open_; }
-
-  /// Takes a frame, and runs every record before which nothing else can arrive.
+  /// Takes a frame, and runs every step before which nothing else can arrive. A refusal becomes `env.status`.
   template <class Node>
-  eplc_status receive(Env& env, Node& node, std::uint32_t lane, const std::uint8_t* frame, std::size_t size) {
-    eplc_status status = accept(env, lane, frame, size);
-    if (status == EPLC_OK) run(node);
-    if (status == EPLC_OK && lanes_[lane].failed()) status = EPLC_CORRUPT;
-    if (status != EPLC_OK) env.lose(status == EPLC_NO_ROOM ? EPLC_LOSS_LINK_FULL : EPLC_LOSS_BAD_FRAME);
-    return status;
+  void receive(Env& env, Node& node, std::uint32_t lane, const std::uint8_t* frame, std::size_t size) {
+    if (!accept(env, lane, frame, size)) return;
+    run(node);
+    for (const Receiver& any : lanes_) {
+      if (any.failed()) return refuse(env, EPLC_CORRUPT);
+    }
   }
 
   /// Only keeps the frame, for the next `run`.
-  eplc_status accept(const Env& env, std::uint32_t lane, const std::uint8_t* frame, std::size_t size) {
-    return lane < Lanes ? lanes_[lane].accept(env, frame, size) : EPLC_CORRUPT;
+  bool accept(Env& env, std::uint32_t lane, const std::uint8_t* frame, std::size_t size) {
+    const eplc_status status = lanes_[lane].accept(env, frame, size);
+    if (status != EPLC_OK) refuse(env, status);
+    return status == EPLC_OK;
   }
 
   template <class Node>
   void run(Node& node) {
     while (!ended()) {
-      const bool goes_on = step_goes_on();
-      const std::uint32_t lane = goes_on ? lane_ : earliest(node);
-      const bool ready = lanes_[lane].has_record();
-      if (lanes_[lane].failed()) return;
-      const Head& head = lanes_[lane].head();
-      if (!goes_on && !joins_round(lane, head)) close_step(node);
-      if (!ready) return;
-      if (is_of_channel(head.kind)) {
-        run_record(node, lane, head);
+      const std::uint32_t lane = earliest(node);
+      if (!lanes_[lane].has_record()) return;
+      node.advance(lanes_[lane].head().time);
+      if (is_of_channel(lanes_[lane].head().kind)) {
+        run_step(node, lane);
       } else {
-        run_progress(node, lane, head);
+        run_mark(node, lane);
       }
     }
   }
@@ -72,24 +65,13 @@ class Inbox {
 
   template <class A>
   void archive(A& a) {
-    a(lanes_, time_, lane_, fired_, ended_lanes_, phase_, open_, drain_);
-    a.require(lane_ < Lanes, EPLC_CORRUPT);
+    a(lanes_, drains_, draining_, ended_lanes_);
   }
 
  private:
-  static constexpr std::uint32_t kLastPlace = UINT32_MAX;
-
-  bool step_goes_on() {
-    if (!open_) return false;
-    const bool ready = lanes_[lane_].has_record();
-    const Head& head = lanes_[lane_].head();
-    return !ready || (is_of_channel(head.kind) && !head.opens_step && head.phase == phase_);
-  }
-
-  /// The timers of one millisecond are one round, on whichever nodes they are.
-  bool joins_round(std::uint32_t lane, const Head& head) const {
-    return phase_ != Phase::event && head.phase != Phase::event && head.time == time_ &&
-           !(lane == lane_ && head.opens_step);
+  static void refuse(Env& env, eplc_status why) {
+    env.lose(why == EPLC_NO_ROOM ? EPLC_LOSS_LINK_FULL : EPLC_LOSS_BAD_FRAME);
+    env.status = why;
   }
 
   /// A lane that is waiting for a frame counts with the earliest record that it may yet bring.
@@ -97,7 +79,7 @@ class Inbox {
   std::uint32_t earliest(Node& node) {
     std::uint32_t best = Lanes;
     for (std::uint32_t lane = 0; lane < Lanes; ++lane) {
-      if (!lanes_[lane].has_record() && lanes_[lane].finished()) continue;
+      if (is_over(lane)) continue;
       if (best == Lanes || precedes(node, lane, best)) best = lane;
     }
     return best;
@@ -114,66 +96,51 @@ class Inbox {
   template <class Node>
   std::uint32_t rank(Node& node, std::uint32_t lane) {
     const Head& head = lanes_[lane].head();
-    if (head.phase == Phase::event) return head.order;
+    if (head.phase == Phase::event) return head.kind == Kind::drain ? UINT32_MAX : head.order;
     return lanes_[lane].has_record() ? node.place_of(lane, head.channel) : 0;
   }
 
+  /// A block holds whole steps, so all of this one is there.
   template <class Node>
-  void run_record(Node& node, std::uint32_t lane, const Head& head) {
-    if (!open_) open_step(node, head);
-    lane_ = lane;
-    if (phase_ == Phase::timers)
-      fire_timers(node, head.phase == Phase::timers ? node.place_of(lane, head.channel) : kLastPlace);
-    node.deliver(lane, head.channel);
+  void run_step(Node& node, std::uint32_t lane) {
+    const Head& head = lanes_[lane].head();
+    node.open_step(head);
+    do {
+      node.deliver(lane, head.channel);
+    } while (lanes_[lane].has_record() && is_of_channel(head.kind) && !head.opens_step);
+    node.run_cascade();
   }
 
   template <class Node>
-  void run_progress(Node& node, std::uint32_t lane, const Head& head) {
+  void run_mark(Node& node, std::uint32_t lane) {
+    const Kind kind = lanes_[lane].head().kind;
     lanes_[lane].take();
-    node.advance_to(head.time);
-    if (head.kind == Kind::progress) return;
-    drain_ |= head.kind == Kind::drain;
-    if (++ended_lanes_ == Lanes) node.end_input(drain_);
+    if (kind == Kind::progress) return;
+    drains_[lane] |= kind == Kind::drain;
+    ended_lanes_ += kind == Kind::finish ? 1 : 0;
+    if (!draining_ && should_drain()) {
+      draining_ = true;
+      node.begin_draining();
+    }
+    if (ended()) node.end_input();
   }
 
-  template <class Node>
-  void open_step(Node& node, const Head& head) {
-    open_ = true;
-    time_ = head.time;
-    fired_ = 0;
-    phase_ = head.phase == Phase::event ? Phase::event : Phase::timers;
-    if (phase_ == Phase::timers) return node.open_round(time_);
-    node.advance_to(time_);
-    node.open_event(head.order);
+  /// Some sender drains, and no other has input left.
+  bool should_drain() {
+    bool any = false;
+    for (std::uint32_t lane = 0; lane < Lanes; ++lane) {
+      if (!drains_[lane] && !is_over(lane)) return false;
+      any |= drains_[lane];
+    }
+    return any;
   }
 
-  template <class Node>
-  void fire_timers(Node& node, std::uint32_t before) {
-    if (before <= fired_) return;
-    node.fire_timers(fired_, before);
-    fired_ = before;
-    if (before != kLastPlace) return;
-    node.close_round();
-    phase_ = Phase::cascade;
-  }
-
-  template <class Node>
-  void close_step(Node& node) {
-    if (!open_) return;
-    if (phase_ == Phase::timers) fire_timers(node, kLastPlace);
-    node.drain();
-    open_ = false;
-  }
+  bool is_over(std::uint32_t lane) { return !lanes_[lane].has_record() && lanes_[lane].finished(); }
 
   Receiver lanes_[Lanes];
-  /// The open step: its time, the lane of its latest record, and the place up to which timers have fired.
-  Time time_ = 0;
-  std::uint32_t lane_ = 0;
-  std::uint32_t fired_ = 0;
+  bool drains_[Lanes] = {};
+  bool draining_ = false;
   std::uint32_t ended_lanes_ = 0;
-  Phase phase_ = Phase::event;
-  bool open_ = false;
-  bool drain_ = false;
 };
 
 }  // namespace eplc::core::link

@@ -35,7 +35,7 @@ class Receiver {
 
   /// The head of the first record or, if there is none, of the last one: nothing earlier will come.
   const Head& head() const { return heads_.last(); }
-  bool finished() const { return head().kind >= Kind::finish && !failed(); }
+  bool finished() const { return head().kind == Kind::finish && !failed(); }
   /// Frames with the right checksums made no sense, or are of a run with another start. Nothing more is read.
   bool failed() const { return reader_.failed(); }
 
@@ -51,6 +51,7 @@ class Receiver {
       return on_end(static_cast<End>(static_cast<int>(kind) - static_cast<int>(Kind::delivery)));
     const Record record{head().time, head().surprising, &channel.history, &env};
     Row row{};
+    env.failed = false;
     Columns::fields([&](auto& column, auto& field) { field = column.code(reader_, field, record); }, channel.columns,
                     row);
     if (!env.take_failure() && !failed()) on_row(kind == Kind::insert ? Change::insert : Change::remove, row);
@@ -70,7 +71,7 @@ class Receiver {
   void read_head() {
     const Time before = head().time;
     const Head& next = heads_.code(reader_, {}, terms_);
-    if (next.time < before || next.channel >= terms_.channels || next.phase > Phase::event) reader_.fail();
+    if (next.time < before || next.channel >= terms_.channels) reader_.fail();
     ready_ = true;
   }
 

@@ -6,14 +6,9 @@
 
 namespace eplc::core::link {
 
-/// A step is one input event or one round of timers, with everything that it causes. The values are in the order in
-/// which things happen within a millisecond.
-enum class Phase : std::uint8_t {
-  timers,
-  /// What a round of timers inserted into streams.
-  cascade,
-  event,
-};
+/// A step is one round of timers or one input event, with everything that it causes. Within a millisecond, timers
+/// come first.
+enum class Phase : std::uint8_t { timers, event };
 
 enum class Kind : std::uint8_t {
   insert,
@@ -24,9 +19,10 @@ enum class Kind : std::uint8_t {
   tick,
   /// Every timer up to this time has fired.
   progress,
-  /// The input has ended, with open windows left or drained.
-  finish,
+  /// The input has ended, and the steps from here on release what was held back.
   drain,
+  /// Nothing follows.
+  finish,
 };
 
 constexpr bool is_of_channel(Kind kind) { return kind < Kind::progress; }
@@ -76,11 +72,11 @@ class HeadCoder {
   }
 
  private:
-  static constexpr unsigned kTagBits = 6;
+  static constexpr unsigned kTagBits = 5;
   static constexpr unsigned kContexts = 8;
 
   static std::uint32_t symbol_of(const Head& head) {
-    return head.channel << kTagBits | static_cast<unsigned>(head.opens_step) << 5 |
+    return head.channel << kTagBits | static_cast<unsigned>(head.opens_step) << 4 |
            static_cast<unsigned>(head.phase) << 3 | static_cast<unsigned>(head.kind);
   }
 
@@ -92,8 +88,8 @@ class HeadCoder {
     const bool other = !routine && (!last_.surprising || code_flag(io, symbol != usual));
     symbol = other ? code_bits(io, symbol, kTagBits + bit_length(terms.channels - 1)) : usual;
     last_.channel = symbol >> kTagBits;
-    last_.opens_step = (symbol >> 5 & 1) != 0;
-    last_.phase = static_cast<Phase>(symbol >> 3 & 3);
+    last_.opens_step = (symbol >> 4 & 1) != 0;
+    last_.phase = static_cast<Phase>(symbol >> 3 & 1);
     last_.kind = static_cast<Kind>(symbol & 7);
     if (is_of_channel(last_.kind)) usual = symbol;
     return last_.surprising;

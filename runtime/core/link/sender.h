@@ -29,14 +29,12 @@ class Sender {
     heads_.start(start);
     writer_.start(terms, out, buffer_, FrameBytes);
     code_greeting(writer_, {kFormatVersion, static_cast<std::uint32_t>(terms.plan), start});
-    writer_.end_record();
     rest(start);
   }
 
   bool limit_frames(std::size_t bytes) { return writer_.limit_frames(bytes); }
 
   EPLC_INLINE void begin_step(Phase phase) { step_ = {phase, true}; }
-  void begin_cascade() { step_.phase = Phase::cascade; }
   /// For the events from now on.
   void set_order(std::uint32_t order) { order_ = order; }
 
@@ -58,37 +56,39 @@ class Sender {
     end_record(now);
   }
 
+  bool finished() const { return heads_.last().kind == Kind::finish; }
+
   /// When the next frame is due.
   Time deadline() const { return batching_.period > 0 ? due_ : kNever; }
 
-  /// Call it between steps. However far the clock has jumped, it sends one frame at most.
+  // The calls below come between steps.
+
+  /// However far the clock has jumped, it sends one frame at most.
   EPLC_INLINE void flush_if_due(Time now) {
-    if (EPLC_UNLIKELY(is_due(now))) flush(now, now);
+    if (EPLC_UNLIKELY(now >= due_)) flush(now, now);
   }
 
   /// Sends what waits, and that the sender has come as far as `progress`. The next period counts from `now`.
   EPLC_COLD void flush(Time progress, Time now) {
-    if (!finished_) close_with(Kind::progress, progress);
+    if (!finished()) {
+      mark(Kind::progress, progress);
+      close_block();
+    }
     rest(now);
   }
 
-  /// The same, while a step at time `step` is still arriving from another node.
-  void flush_within(Time step, Time now) {
-    if (heads_.last().time < step) return flush(step - 1, now);
-    if (!writer_.empty()) writer_.close_block();
-    rest(now);
-  }
-  bool is_due(Time now) const { return now >= due_; }
+  void begin_draining(Time now) { mark(Kind::drain, now); }
 
-  void finish(Time now, bool drain) {
-    if (!finished_) close_with(drain ? Kind::drain : Kind::finish, now);
-    finished_ = true;
+  void finish(Time now) {
+    if (finished()) return;
+    mark(Kind::finish, now);
+    close_block();
     rest(now);
   }
 
   template <class A>
   void archive(A& a) {
-    a(writer_, heads_, due_, order_, step_.phase, step_.fresh, waiting_, finished_);
+    a(writer_, heads_, due_, order_, waiting_);
   }
 
  private:
@@ -98,32 +98,35 @@ class Sender {
     bool fresh = true;
   };
 
-  static Time later(Time now, Time period) { return now < kNever - period ? now + period : kNever; }
-
   void rest(Time now) {
     waiting_ = false;
-    due_ = batching_.heartbeat && !finished_ ? later(now, batching_.period > 0 ? batching_.period : 1) : kNever;
+    due_ = batching_.heartbeat && !finished() ? Env::after(now, batching_.period > 0 ? batching_.period : 1) : kNever;
   }
 
   __attribute__((noinline)) bool begin_record(Time now, std::uint32_t channel, Kind kind, bool surprising) {
+    const Head& last = heads_.last();
+    const bool opens_step = step_.fresh || last.time != now || !is_of_channel(last.kind);
     // A replay has jumped over the deadline: the frame holds what it would have held live.
-    if (waiting_ && step_.fresh && deadline() < now) flush(due_ > heads_.last().time ? due_ : heads_.last().time, now);
+    if (waiting_ && opens_step && deadline() < now) flush(due_ > last.time ? due_ : last.time, now);
     frames_ = writer_.frames();
-    const Head head{now, order_, channel, kind, step_.phase, step_.fresh, surprising};
+    if (opens_step) writer_.end_step();
     step_.fresh = false;
-    return heads_.code(writer_, head, terms_).surprising;
+    return heads_.code(writer_, {now, order_, channel, kind, step_.phase, opens_step, surprising}, terms_).surprising;
   }
 
   __attribute__((noinline)) void end_record(Time now) {
-    writer_.end_record();
-    const Time due = later(now, batching_.period);
-    if (due < due_ || writer_.frames() != frames_) due_ = due;
+    const Time due = Env::after(now, batching_.period);
+    if (due < due_ || due_ < now || writer_.frames() != frames_) due_ = due;
     waiting_ = true;
   }
 
-  void close_with(Kind kind, Time time) {
-    heads_.code(writer_, {time, 0, 0, kind, Phase::event}, terms_);
-    writer_.end_record();
+  void mark(Kind kind, Time time) {
+    writer_.end_step();
+    if (!finished()) heads_.code(writer_, {time, 0, 0, kind, Phase::event}, terms_);
+  }
+
+  void close_block() {
+    writer_.end_step();
     if (!writer_.empty()) writer_.close_block();
   }
 
@@ -131,8 +134,7 @@ class Sender {
   Step step_;
   /// Records have been written since the last flush.
   bool waiting_ = false;
-  bool finished_ = false;
-  /// The writer's count when the record began: if a full frame has gone since, only this record waits.
+  /// The writer's count when the record began: if a full frame has gone since, only this step waits.
   std::uint8_t frames_ = 0;
   std::uint32_t order_ = 0;
   Terms terms_;

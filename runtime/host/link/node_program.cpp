@@ -60,7 +60,7 @@ class Program {
       return input_->read();
     } catch (const InputError&) {
       node_->start(0);
-      if (descriptor_.links != nullptr) node_->use(descriptor_.links->flush);
+      if (options_.links.to) node_->use(descriptor_.links->flush);
       throw;
     }
   }

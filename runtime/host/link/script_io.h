@@ -49,9 +49,13 @@ class Reader {
   /// What can be read without waiting.
   std::size_t available() const { return buffer_.size() - at_; }
 
+  void await_bytes() {
+    if (available() == 0) refill();
+  }
+
   void bytes(void* to, std::size_t size) {
     for (std::size_t done = 0; done < size;) {
-      if (available() == 0) refill();
+      await_bytes();
       const std::size_t part = std::min(size - done, available());
       std::memcpy(static_cast<char*>(to) + done, buffer_.data() + at_, part);
       at_ += part;

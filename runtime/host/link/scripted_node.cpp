@@ -39,7 +39,8 @@ Cue read_cue(script::Reader& in) {
 }
 
 eplc_status push(const core::Descriptor& descriptor, void* fragment, const Cue& cue, const void* event) {
-  if (descriptor.links != nullptr) descriptor.links->set_order(fragment, cue.order);
+  if (descriptor.links != nullptr && descriptor.links->set_order != nullptr)
+    descriptor.links->set_order(fragment, cue.order);
   return descriptor.inputs[cue.input].push(fragment, cue.time, event);
 }
 

@@ -125,22 +125,21 @@ struct Sink {
   }
 
   eplc_status receive(const Frame& frame, std::uint32_t lane = 0) {
-    return inbox.receive(env, *this, lane, frame.data(), frame.size());
+    inbox.receive(env, *this, lane, frame.data(), frame.size());
+    return env.take_status();
   }
   void receive_all(const Source& source, std::uint32_t lane = 0) {
     for (const Frame& frame : source.frames) REQUIRE(receive(frame, lane) == EPLC_OK);
   }
 
-  void advance_to(Time time) { env.now = time; }
-  void open_round(Time time) { calls.push_back("round " + std::to_string(env.now = time)); }
-  void fire_timers(std::uint32_t from, std::uint32_t to) {
-    calls.push_back("fire " + std::to_string(from) + ".." + (to == UINT32_MAX ? "" : std::to_string(to)));
+  void advance(Time time) { env.now = time; }
+  void open_step(const Head& head) {
+    calls.push_back((head.phase == Phase::timers ? "timers " : "event ") + std::to_string(env.now));
   }
-  void close_round() {}
-  void open_event(std::uint32_t /*order*/) { calls.push_back("event " + std::to_string(env.now)); }
-  void drain() { calls.emplace_back("drain"); }
+  void run_cascade() { calls.emplace_back("cascade"); }
+  void begin_draining() { calls.emplace_back("drain"); }
   std::uint32_t place_of(std::uint32_t /*lane*/, std::uint32_t channel) const { return (10 * channel) + 10; }
-  void end_input(bool drain) { calls.emplace_back(drain ? "drained" : "finished"); }
+  void end_input() { calls.emplace_back("end"); }
   void deliver(std::uint32_t lane, std::uint32_t channel) {
     calls.push_back("take " + std::to_string(lane) + "/" + std::to_string(channel));
     inbox[lane].template take<Row>(
@@ -174,7 +173,7 @@ class Traffic {
     source.sender.flush_if_due(time_);
   }
 
-  void finish(Source& source) const { source.sender.finish(time_, false); }
+  void finish(Source& source) const { source.sender.finish(time_); }
   std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
 
  private:
@@ -251,7 +250,7 @@ double bits_per_row(Make make) {
   constexpr int kRows = 4000;
   Source source({kNever}, {1, 0, 1, false});
   for (int i = 0; i < kRows; ++i) source.event(20 * i, make(20 * i));
-  source.sender.finish(20 * kRows, false);
+  source.sender.finish(20 * kRows);
   return 8.0 * static_cast<double>(source.bytes()) / kRows;
 }
 
@@ -280,16 +279,16 @@ TEST_CASE("records cross a link exactly, whatever size of frame it allows from m
   }
 }
 
-TEST_CASE("a reader's fixed buffer is enough for its largest record, and refuses a larger one") {
-  constexpr std::uint32_t kLargestRecord = 640;
+TEST_CASE("a reader's fixed buffer is enough for its largest step, and refuses a larger one") {
+  constexpr std::uint32_t kLargestStep = 640;
   const std::string long_text(2000, 'x');
   const auto statuses = [&](std::uint32_t from, std::uint32_t to) {
     Source source;
     Row row;
     for (std::uint32_t size = from; size <= to; ++size)
       source.event(size, (row.name = Text{long_text.data(), size}, row));
-    source.sender.finish(to, false);
-    Frame buffer(FrameReader::buffer_bytes(244, kLargestRecord));
+    source.sender.finish(to);
+    Frame buffer(FrameReader::buffer_bytes(244, kLargestStep));
     Sink sink;
     sink.inbox[0].use(buffer.data(), buffer.size());
     for (const Frame& frame : source.frames) {
@@ -426,37 +425,32 @@ TEST_CASE("a record waits one period at most, and a jump of the clock costs one 
   CHECK(beating.sender.deadline() == 1'000'001'000);
 }
 
-TEST_CASE("a sender's timers take their places among the receiver's") {
-  Source source;
-  source.sender.begin_step(Phase::timers);
-  source.row(50, 0, {});
-  source.row(50, 2, {});
-  source.sender.begin_cascade();
-  source.row(50, 1, {});
-  source.event(50);
-  source.sender.finish(60, true);
-  Sink sink;
-  sink.receive_all(source);
-  CHECK(sink.calls == Log{"round 50", "fire 0..10", "take 0/0", "fire 10..30", "take 0/2", "fire 30..", "take 0/1",
-                          "drain", "event 50", "take 0/0", "drain", "drained"});
-}
-
-TEST_CASE("links merge by time and input order, and wait for one that is behind") {
+TEST_CASE("links merge by time, phase and order, and wait for one that is behind") {
   Source first({1000}, kTerms);
   Source second({1000}, {kTerms.plan, 1, 3, true});
   first.event(10);
+  first.sender.begin_step(Phase::timers);
+  first.row(20, 1, {});
+  first.row(20, 2, {});
   first.event(20, {}, 1);
-  first.sender.finish(30, false);
+  first.sender.begin_draining(20);
+  first.sender.finish(30);
+  second.sender.begin_step(Phase::timers);
+  second.row(20, 0, {});
   second.event(20, {}, 0);
   second.event(20, {}, 2);
-  second.sender.finish(30, false);
+  second.sender.begin_draining(20);
+  second.sender.finish(20);
   Sink<2> sink;
   sink.receive_all(first, 0);
   CHECK(sink.calls.empty());
   CHECK(sink.inbox.awaits(1));
   sink.receive_all(second, 1);
-  CHECK(sink.calls == Log{"event 10", "take 0/0", "drain", "event 20", "take 1/0", "drain", "event 20", "take 0/0",
-                          "drain", "event 20", "take 1/0", "drain", "finished"});
+  std::string calls;
+  for (const std::string& call : sink.calls) calls += call == "cascade" ? "; " : call + " ";
+  CHECK(calls ==
+        "event 10 take 0/0 ; timers 20 take 1/0 ; timers 20 take 0/1 take 0/2 ; "
+        "event 20 take 1/0 ; event 20 take 0/0 ; event 20 take 1/0 ; drain end ");
 }
 
 TEST_CASE("SLIP carries every byte") {

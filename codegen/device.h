@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+#include "codegen/fragment.h"
+#include "placement/plan.h"
+
+namespace eplc::codegen {
+
+/// The links that the device uses.
+Links links_of(const placement::Plan& plan, std::size_t device);
+
+/// What one device of a plan runs.
+Fragment print_device(const placement::Plan& plan, std::size_t device, const ir::Sources& sources);
+
+}  // namespace eplc::codegen

@@ -1,0 +1,133 @@
+#include "codegen/project/build.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <map>
+#include <sstream>
+
+#include "codegen/project/process.h"
+#include "codegen/toolchain/cache.h"
+#include "ir/diagnostics.h"
+
+namespace eplc::codegen {
+namespace {
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string ask(const Words& command) {
+  const JobResult result = run_jobs({{command}}).front();
+  if (!result.succeeded) throw ProjectError(fmt::format("{} failed:\n{}", command.front(), result.output));
+  return result.output;
+}
+
+Words compiler_of(const Project& project) {
+  return Words{project.platform->tool("g++")} + project.platform->machine_flags;
+}
+
+/// A compiler that does not have a file repeats its name, in place of a path.
+bool compiler_has(const Project& project, const std::string& file) {
+  return ask(compiler_of(project) + Words{"-print-file-name=" + file}).starts_with('/');
+}
+
+/// Compiles everything, and then links everything.
+class Builder {
+ public:
+  explicit Builder(std::string folder) : folder_(std::move(folder)) {}
+
+  void add(const Project& project) {
+    const std::string folder = folder_ + "/" + project.name;
+    write_files(folder, project.files);
+    write_files(folder, {{project.program(), ""}, {project.library(), "!<arch>\n"}});
+    has_host_code_ |= project.include_folders.size() > 1;
+    Words compile = compiler_of(project) + Words{"-std=c++17", "-w", "-c"} + project.compile_flags;
+    for (const std::string& include : project.include_folders) compile.push_back("-iquote" + include);
+    compiles_.push_back({compile + Words{project.symbol + ".cpp", "-o", "fragment.o"}, folder});
+    compiles_.push_back({compile + Words{kMainFile, "-o", "main.o"}, folder});
+    const std::string version = ask({project.platform->tool("g++"), "--version"});
+    Words link = compiler_of(project) + Words{"-o", project.program(), "main.o", "fragment.o"};
+    for (const std::string& source : project.runtime_sources) {
+      link.push_back(cached_object({compile + Words{source}, folder}, version, project.files.at(source)));
+    }
+    links_.push_back({link + project.link_flags, folder});
+    links_.push_back({{project.platform->tool("ar"), "rcsD", project.library(), "fragment.o"}, folder});
+  }
+
+  void run() {
+    run_all(compiles_);
+    for (const auto& [path, object] : fresh_objects_) {
+      if (std::rename(object.path().c_str(), path.c_str()) != 0) throw ProjectError("cannot write '" + path + "'");
+    }
+    run_all(links_);
+  }
+
+ private:
+  std::string cached_object(Job job, const std::string& compiler_version, const std::string& source) {
+    const Files includes = embedded_includes(source);
+    std::vector<std::string_view> inputs{compiler_version, source};
+    inputs.insert(inputs.end(), job.command.begin(), job.command.end());
+    for (const auto& [name, text] : includes) inputs.emplace_back(text);
+    std::string path = cache_.entry(digest(inputs) + ".o");
+    if (access(path.c_str(), R_OK) == 0) return path;
+    if (const auto [object, is_new] = fresh_objects_.try_emplace(path, cache_.folder()); is_new) {
+      compiles_.push_back({job.command + Words{"-o", object->second.path()}, job.folder});
+    }
+    return path;
+  }
+
+  void run_all(const std::vector<Job>& jobs) const {
+    const std::vector<JobResult> results = run_jobs(jobs);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (results[i].succeeded) continue;
+      const std::string message = fmt::format("{} cannot build node {}:\n{}", jobs[i].command.front(),
+                                              jobs[i].folder.substr(folder_.size() + 1), results[i].output);
+      if (has_host_code_) throw ProjectError(message);
+      throw ir::Bug(message);
+    }
+  }
+
+  std::string folder_;
+  Cache cache_;
+  std::map<std::string, TemporaryFile> fresh_objects_;
+  std::vector<Job> compiles_;
+  std::vector<Job> links_;
+  bool has_host_code_ = false;
+};
+
+}  // namespace
+
+std::optional<std::string> obstacle_to_building(const Project& project) {
+  if (!project.platform) return "eplc has no compiler for its processor; add its folder to the firmware's own project";
+  const Platform& platform = *project.platform;
+  if (!find_program(platform.tool("g++")) || !compiler_has(project, platform.proof)) {
+    return fmt::format("{} or its libraries are missing; install {}", platform.tool("g++"), platform.packages);
+  }
+  if (project.needs_re2 && !compiler_has(project, "libre2.so")) {
+    return fmt::format("its regular expressions need RE2 for {}; install libre2-dev for that processor",
+                       platform.tool("g++"));
+  }
+  return std::nullopt;
+}
+
+void build_projects(const std::vector<Project>& projects, const std::string& folder) {
+  Builder builder(folder);
+  for (const Project& project : projects) builder.add(project);
+  builder.run();
+}
+
+ImageSize measure_image(const Project& project, const std::string& folder) {
+  const std::string table =
+      ask({project.platform->tool("size"), "-B", folder + "/" + project.name + "/" + project.program()});
+  std::uint64_t text = 0;
+  std::uint64_t data = 0;
+  std::uint64_t bss = 0;
+  if (!(std::istringstream(table.substr(table.find('\n'))) >> text >> data >> bss))
+    throw ir::Bug("no sizes in " + table);
+  return {text + data, data + bss};
+}
+
+}  // namespace eplc::codegen

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "codegen/project/files.h"
+#include "codegen/project/platform.h"
+#include "ir/source.h"
+#include "placement/plan.h"
+
+namespace eplc::codegen {
+
+/// A node's CMake project, and the same recipe as data, so that eplc can build it without CMake.
+struct Project {
+  std::string name;
+  std::string symbol;
+  Files files;
+  std::optional<Platform> platform;
+  bool is_bare_metal = false;
+  bool needs_re2 = false;
+  Words compile_flags;
+  /// For includes in quotes only, so that no node or host header hides one of the system's.
+  Words include_folders;
+  /// The program's sources beside the fragment and `kMainFile`. They do not depend on the query.
+  Words runtime_sources;
+  Words link_flags;
+
+  std::string program() const { return "bin/" + name; }
+  std::string library() const { return "lib/lib" + name + ".a"; }
+};
+
+inline constexpr const char* kMainFile = "program/main.cpp";
+
+/// `host_files` are the `--host` headers by their file names, and what they include by its path from them.
+Project make_project(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
+                     const Files& host_files);
+
+/// The embedded files that `text` includes, directly or not.
+Files embedded_includes(const std::string& text);
+
+}  // namespace eplc::codegen

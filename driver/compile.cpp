@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "codegen/project/build.h"
+#include "driver/commands.h"
+#include "driver/placed/projects.h"
+#include "driver/plan.h"
+
+namespace eplc::driver {
+namespace {
+
+using codegen::Files;
+using codegen::Project;
+
+/// Adds the projects' programs and libraries to `files`. Returns a line about each.
+std::string build(const std::vector<Project>& projects, const std::string& folder, Files& files) {
+  const codegen::TemporaryFolder workshop;
+  codegen::build_projects(projects, workshop.path());
+  std::string lines;
+  for (const Project& project : projects) {
+    for (const std::string& product : {project.program(), project.library()}) {
+      const std::string path = project.name + "/" + product;
+      files[path] = codegen::read_file(workshop.path() + "/" + path);
+    }
+    lines += fmt::format("{}/{}/{}", folder, project.name, project.program());
+    if (project.is_bare_metal) lines += ": " + describe(codegen::measure_image(project, workshop.path()));
+    lines += '\n';
+  }
+  return lines;
+}
+
+}  // namespace
+
+void compile(const CompileOptions& options) {
+  Program program = load_program(options.query);
+  const placement::Plan plan = plan_program(program, options.system);
+  codegen::check_replaceable(options.folder);
+  Files files{{"plan.json", plan.json}, {"plan.html", plan.html}};
+  std::vector<Project> buildable;
+  for (std::size_t device = 0; device < plan.devices.size(); ++device) {
+    Project project = project_of(program, plan, device);
+    for (const auto& [path, text] : project.files) files[project.name + "/" + path] = text;
+    if (const auto obstacle = codegen::obstacle_to_building(project)) {
+      fmt::print(stderr, "eplc: warning: node {} gets sources but no program: {}\n", project.name, *obstacle);
+    } else {
+      buildable.push_back(std::move(project));
+    }
+  }
+  const std::string built = build(buildable, options.folder, files);
+  codegen::replace_folder(options.folder, std::move(files));
+  fmt::print(stderr, "{}", built);
+}
+
+}  // namespace eplc::driver
