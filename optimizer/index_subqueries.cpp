@@ -16,6 +16,8 @@ struct Correlation {
   std::vector<ExprId> conditions;
   std::vector<ExprId> keys;
   std::vector<ExprId> lookup;
+  /// Some rows of a group may not count.
+  bool selective = false;
 };
 
 /// Tells the expressions over a window's row from those over the row that asks.
@@ -49,9 +51,10 @@ struct Sides {
   bool add(Correlation& correlation, ExprId condition) const {
     if (is_inner({condition})) {
       correlation.conditions.push_back(condition);
-      return true;
+      return correlation.selective = true;
     }
     if (is_outer(condition)) {
+      correlation.selective = true;
       return add_equality(correlation, Function::same, make_literal(graph, true, kBoolean, graph[condition].where),
                           condition);
     }
@@ -78,6 +81,20 @@ bool is_short(const Graph& graph, const Retention& retention) {
   const auto* last = std::get_if<KeepLast>(&retention);
   const auto size = last != nullptr ? range_of(graph, last->size) : std::nullopt;
   return size && size->high <= kFewRows;
+}
+
+/// Generated code finds equal keys by a hash index, so a fold that stops after a row or two needs no second copy.
+bool visits_few_rows(const Graph& graph, const Window& window, AggregateFunction function,
+                     const Correlation& correlation) {
+  const auto is_looked_up = [&](ExprId key) {
+    return std::ranges::any_of(correlation.keys, [&](ExprId other) { return alike(graph, key, other); });
+  };
+  const auto finds_one = [&](const Retention& keep) {
+    const auto* unique = std::get_if<KeepUnique>(&keep);
+    return unique != nullptr && std::ranges::all_of(unique->keys, is_looked_up);
+  };
+  if (function == AggregateFunction::only && !correlation.selective) return true;
+  return !window.retain_union && window.group_by.empty() && std::ranges::any_of(window.retention, finds_one);
 }
 
 bool depends_on_order(AggregateFunction function) {
@@ -123,7 +140,8 @@ class Indexer {
     // An updated row keeps its place in the window, but comes to an aggregate as the newest.
     if (depends_on_order(fold->call.function) && modified_[rows->window]) return std::nullopt;
     const auto correlation = Sides{graph_, stored_columns(graph_, rows->window)}.correlation_of(fold->call);
-    if (!correlation) return std::nullopt;
+    if (!correlation || visits_few_rows(graph_, *as<Window>(graph_, rows->window), fold->call.function, *correlation))
+      return std::nullopt;
 
     Aggregate::Result result{graph_.columns.add({"subquery", expr.type}), fold->call};
     result.call.filter = make_conjunction(graph_, correlation->conditions);
