@@ -36,6 +36,8 @@ std::uint64_t step_bytes(const Problem& problem, const Wire& wire) {
   return (step.rows * (16 + (11 * problem.graph[wire.producer].output.size()))) + step.text_bytes;
 }
 
+}  // namespace
+
 std::uint64_t codec_bytes(const ir::Graph& graph, const Wire& wire) {
   std::uint64_t bytes = kChannelBytes;
   for (const ir::ColumnId column : graph[wire.producer].output) {
@@ -44,8 +46,6 @@ std::uint64_t codec_bytes(const ir::Graph& graph, const Wire& wire) {
   }
   return bytes;
 }
-
-}  // namespace
 
 std::uint64_t ram_of(const Problem& problem, UnitId unit, DeviceId device) {
   const bool fixed = is_microcontroller(problem.system[device].profile);

@@ -1,13 +1,16 @@
 #include "placement/search/branch_and_bound.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "placement/model/memory.h"
 #include "placement/search/min_cut.h"
 
 namespace eplc::placement {
 namespace {
 
 constexpr std::size_t kMovesCompared = 3;
+constexpr int kBisections = 20;
 /// Ranks this close are the same but for rounding.
 constexpr double kRounding = 1e-12;
 
@@ -25,6 +28,11 @@ class Explorer {
     judge_.consider(problem_.raw());
     std::vector<Branch> open{solve(problem_.reach)};
     retreat(open.front());
+    double floor = 0;
+    for (DeviceId device = 0; device < problem_.system.size(); ++device) {
+      if (open.front().relaxed.cost != kInfinite && overflows(open.front().relaxed, device))
+        floor = std::max(floor, price_ram(device));
+    }
     for (spent_ = 0; !open.empty() && spent_ < budget;) {
       Branch branch = std::move(open.back());
       open.pop_back();
@@ -34,7 +42,8 @@ class Explorer {
     for (const Branch& branch : open) {
       if (is_promising(branch)) bound = std::min(bound, branch.relaxed.cost + remainder_);
     }
-    return bound == judge_.best_rank() ? 0 : 1 - (bound / judge_.best_rank());
+    bound = std::max(bound, floor);
+    return bound >= judge_.best_rank() ? 0 : 1 - (bound / judge_.best_rank());
   }
 
  private:
@@ -79,6 +88,35 @@ class Explorer {
       if (move == moves.end()) return;
       branch = solve(half(branch.region, *move, true));
     }
+  }
+
+  bool overflows(const Relaxed& relaxed, DeviceId device) const {
+    return ram_of(problem_, relaxed.placement)[device] > problem_.system[device].ram_bytes;
+  }
+
+  /// Lagrangian relaxation of one device's RAM: bisects for the price of a byte at which the cheapest placement just
+  /// fits. That keeps the units which save most for their size, and each price proves a bound. Returns the best.
+  double price_ram(DeviceId device) {
+    double bound = 0;
+    double low = 1e-12;
+    double high = 1e12;
+    for (int i = 0; i < kBisections; ++i) {
+      const double price = std::sqrt(low * high);
+      const auto rent = [&](DeviceId at, std::uint64_t bytes) {
+        return at == device ? price * static_cast<double>(bytes) : 0;
+      };
+      const Relaxed relaxed =
+          relax(problem_, problem_.reach,
+                {[&](UnitId unit, DeviceId at) { return cost_.unit(unit, at) + rent(at, ram_of(problem_, unit, at)); },
+                 [&](const Wire& wire, DeviceId link) {
+                   return cost_.wire(wire, link) + rent(link, codec_bytes(problem_.graph, wire));
+                 }});
+      judge_.consider(relaxed.placement);
+      bound = std::max(bound,
+                       (relaxed.cost * (1 - kRounding)) - rent(device, problem_.system[device].ram_bytes) + remainder_);
+      (overflows(relaxed, device) ? low : high) = price;
+    }
+    return bound;
   }
 
   /// Without an objection to answer, it splits at the earliest link that has a choice, next to where it cuts now.

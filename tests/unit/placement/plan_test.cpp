@@ -149,7 +149,7 @@ TEST_CASE("a hundred statements share the watch's RAM") {
   CHECK_FALSE(found.exhaustive);
   REQUIRE_FALSE(best.objection);
   CHECK(best.score < Judge(*planned.problem, {}).consider(planned.problem->raw()).score);
-  CHECK(found.gap < 0.1);
+  CHECK(found.gap < 0.02);
 }
 
 }  // namespace
