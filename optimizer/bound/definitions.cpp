@@ -1,11 +1,15 @@
 #include "optimizer/bound/definitions.h"
 
+#include <algorithm>
+
 #include "ir/walk.h"
+#include "optimizer/expressions.h"
 
 namespace eplc::optimizer::bounds {
 namespace {
 
 struct Collector {
+  const ir::Graph& graph;
   Definitions& all;
   ir::NodeId node;
 
@@ -18,6 +22,18 @@ struct Collector {
   void add(const std::vector<std::pair<ir::VariableId, ir::ExprId>>& assignments) const {
     for (const auto& [variable, value] : assignments)
       all.variables[variable].push_back({node, Definition::Copy{value}});
+  }
+
+  /// Assignments to registers, each run so many `times` at most.
+  void add_repeated(const std::vector<ir::Assignment>& assignments, const Limit& times) const {
+    for (const auto& [column, value] : assignments) {
+      const auto call = as_call(graph, value);
+      if (call && call->function == ir::Function::list_append && as_column(graph, call->arguments[0]) == column) {
+        add(column, Definition::Appended{call->arguments[1], times});
+      } else {
+        add(column, Definition::Copy{value});
+      }
+    }
   }
 
   void operator()(const ir::Source& source) const {
@@ -45,12 +61,19 @@ struct Collector {
     for (const auto& [column, call] : aggregate.results) add(column, Definition::Aggregated{call});
   }
   void operator()(const ir::Match& match) const {
-    for (const ir::MatchVariable& variable : match.variables) add(variable.captures);
+    Limit longest = static_cast<double>(match.states.size());
+    for (std::uint32_t state = 0; state < match.states.size(); ++state) {
+      if (std::ranges::any_of(match.states[state].next, [&](std::uint32_t next) { return next <= state; }))
+        longest = Limit::none();
+    }
+    for (const ir::MatchVariable& variable : match.variables) add_repeated(variable.captures, longest);
   }
   void operator()(const ir::Pattern& pattern) const {
     for (const ir::Term& term : pattern.terms) {
       if (const auto* event = std::get_if<ir::term::Event>(&term.kind)) add(event->captures);
-      if (const auto* until = std::get_if<ir::term::Until>(&term.kind)) add(until->collect);
+      if (const auto* until = std::get_if<ir::term::Until>(&term.kind)) {
+        add_repeated(until->collect, until->high ? highest(graph, *until->high) : Limit::none());
+      }
     }
   }
   void operator()(const ir::Modify& modify) const {
@@ -74,7 +97,7 @@ struct Collector {
 Definitions definitions_of(const ir::Graph& graph) {
   Definitions all;
   for (const ir::NodeId id : graph.nodes.ids()) {
-    const Collector collector{all, id};
+    const Collector collector{graph, all, id};
     std::visit(collector, graph[id].op);
     for (const ir::ExprId expr : ir::subexpressions(graph, ir::exprs_of(graph[id].op))) {
       if (const auto* let = std::get_if<ir::Let>(&graph[expr].kind)) {

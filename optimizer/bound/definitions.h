@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "optimizer/bound/limit.h"
 
 namespace eplc::optimizer::bounds {
 
@@ -25,8 +26,14 @@ struct Definition {
     ir::AggregateCall call;
   };
 
+  /// A list that starts empty, and gets this element so many times at most.
+  struct Appended {
+    ir::ExprId element;
+    Limit times;
+  };
+
   ir::NodeId node{};
-  std::variant<Field, Copy, Aggregated> how;
+  std::variant<Field, Copy, Aggregated, Appended> how;
 };
 
 /// Serials, counters and positions are not listed: they can be any number.

@@ -182,19 +182,22 @@ Extent Values::of(const ir::AggregateCall& call, ir::NodeId node, const std::fun
 }
 
 Extent Values::of(const Definition& definition, ir::ColumnId column) {
-  return std::visit(ir::Overloaded{[&](const Definition::Field& field) {
-                                     const auto limits = declarations_.fields.find(column);
-                                     const bool listed = limits != declarations_.fields.end();
-                                     return declared(listed ? limits->second : ir::FieldLimits{}, graph_[column].type,
-                                                     field.name);
-                                   },
-                                   [&](const Definition::Copy& copy) {
-                                     return either(of(copy.value, definition.node), {copy.or_null ? 1.0 : 0.0, 0, 0});
-                                   },
-                                   [&](const Definition::Aggregated& result) {
-                                     return of(result.call, definition.node, [&] { return rows_of_(definition.node); });
-                                   }},
-                    definition.how);
+  return std::visit(
+      ir::Overloaded{[&](const Definition::Field& field) {
+                       const auto limits = declarations_.fields.find(column);
+                       const bool listed = limits != declarations_.fields.end();
+                       return declared(listed ? limits->second : ir::FieldLimits{}, graph_[column].type, field.name);
+                     },
+                     [&](const Definition::Copy& copy) {
+                       return either(of(copy.value, definition.node), {copy.or_null ? 1.0 : 0.0, 0, 0});
+                     },
+                     [&](const Definition::Appended& list) {
+                       return Extent{.length = of(list.element, definition.node).length, .items = list.times};
+                     },
+                     [&](const Definition::Aggregated& result) {
+                       return of(result.call, definition.node, [&] { return rows_of_(definition.node); });
+                     }},
+      definition.how);
 }
 
 Extent Values::of(ir::ColumnId column) {

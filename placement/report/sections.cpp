@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "placement/system/quantity.h"
 
@@ -32,14 +33,14 @@ Section operators(const Report& report) {
   constexpr std::size_t kLongestCell = 72;
   Section section{"Operators", {"node", "id", "operator", "source", ""}};
   for (DeviceId device = 0; device < report.system.size(); ++device) {
-    const OperatorInfo* last = nullptr;
+    std::set<std::string> quoted;
     for (const OperatorInfo& op : report.operators) {
       if (report.chosen.devices[op.id - 1] != device) continue;
-      std::string line = last != nullptr && last->source == op.source ? "" : op.line;
-      if (const std::size_t gap = line.find(' ', kLongestCell); gap != std::string::npos) line.replace(gap, -1, " ...");
-      section.rows.push_back(
-          {last == nullptr ? report.system[device].name : "", std::to_string(op.id), op.kind, op.source, line});
-      last = &op;
+      const std::string node = quoted.empty() ? report.system[device].name : "";
+      std::string line = quoted.insert(op.source).second ? op.line : "";
+      if (const std::size_t gap = line.find(' ', kLongestCell); gap != std::string::npos)
+        line = line.substr(0, gap) + " ...";
+      section.rows.push_back({node, std::to_string(op.id), op.kind, op.source, line});
     }
   }
   return section;

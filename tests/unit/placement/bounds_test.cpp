@@ -69,6 +69,7 @@ TEST_CASE("a pattern is bounded by its guards") {
   };
   CHECK(pattern("every (a=A -> B)").unbounded == "");
   CHECK(pattern("every a=A -[4]> B").unbounded == "");
+  CHECK(room("select a[1].k from pattern [[1:3] a=A until B];", "pattern").text.bytes == 3 * 8);
   CHECK(says(pattern("every a=A -> B", kDeclared), "declare 'rows'"));
   CHECK(says(pattern("every a=A -> B where timer:within(2 sec)"), "'max_rate' of A"));
   CHECK(pattern("every a=A -> (timer:interval(2 sec) and not B)", kDeclared).capacity.rows >= 41 * 4);
