@@ -11,6 +11,7 @@ ir::Graph optimize(const ir::Graph& graph) {
       // The next ones stop at a column that is read, or an edge that is shared, so the dead go first.
       remove_dead,
       remove_identities,
+      merge_projections,
       drop_monotone_functions,
       remove_dead,
       split_projections,

@@ -36,6 +36,20 @@ void replace_unread_windows(Graph& graph) {
   }
 }
 
+/// `istream` changes nothing where no row would be removed even if that were asked for.
+void replace_idle_picks(Graph& graph) {
+  Graph asking = graph;
+  for (Node& node : asking.nodes) {
+    if (is_one_of<Pick>(node.op)) node.op = Pick{Pick::Rows::removed};
+  }
+  const Table<NodeId, Shape> shapes = shapes_of(asking);
+  for (Node& node : graph.nodes) {
+    const auto* pick = std::get_if<Pick>(&node.op);
+    if (pick != nullptr && pick->rows == Pick::Rows::inserted && !shapes[node.inputs.front()].removes)
+      node.op = Project{};
+  }
+}
+
 /// Consumers are served in the order of nodes, so those of `id` must fall where it stood among its siblings.
 bool keeps_order(NodeId id, const std::vector<NodeId>& siblings, const std::vector<NodeId>& consumers) {
   return std::ranges::all_of(siblings, [&](NodeId sibling) {
@@ -48,6 +62,7 @@ bool keeps_order(NodeId id, const std::vector<NodeId>& siblings, const std::vect
 
 Graph remove_identities(Graph graph) {
   replace_unread_windows(graph);
+  replace_idle_picks(graph);
   Consumers consumers = consumers_of(graph);
   GraphEdit edit(graph);
   for (const NodeId id : graph.nodes.ids()) {

@@ -16,9 +16,12 @@ ir::Graph index_subqueries(ir::Graph graph);
 /// Drops the operators that no output depends on and the columns that nothing reads. Sources stay.
 ir::Graph remove_dead(ir::Graph graph);
 
-/// Drops a projection that changes nothing, a `keepall` window whose rows nothing reads, and a stream that only hands
-/// on the events of its source.
+/// Drops the operators that change nothing: a projection that only passes columns on, `istream` where no row is
+/// removed, a `keepall` window whose rows nothing reads, and a stream that only hands on the events of its source.
 ir::Graph remove_identities(ir::Graph graph);
+
+/// Joins two projections in a row where one of them only renames.
+ir::Graph merge_projections(ir::Graph graph);
 
 /// Compares before a monotone function, not after it: for an int, `sqrt(n) <= 3` becomes `n >= 0 and n <= 9`.
 /// A column that is only ever compared with constants travels as the function's operand.
