@@ -27,7 +27,10 @@ struct Collector {
   /// Assignments to registers, each run so many `times` at most.
   void add_repeated(const std::vector<ir::Assignment>& assignments, const Limit& times) const {
     for (const auto& [column, value] : assignments) {
-      const auto call = as_call(graph, value);
+      auto call = as_call(graph, value);
+      const bool may_stay = call && call->function == ir::Function::choose && call->arguments.size() == 3 &&
+                            as_column(graph, call->arguments[2]) == column;
+      if (may_stay) call = as_call(graph, call->arguments[1]);
       if (call && call->function == ir::Function::list_append && as_column(graph, call->arguments[0]) == column) {
         add(column, Definition::Appended{call->arguments[1], times});
       } else {
