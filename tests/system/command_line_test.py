@@ -70,7 +70,7 @@ class Usage(InFolder):
         self.assertIn("they have 'S'", self.eplc("run echo.epl --input T=in.csv", status=1).stderr)
 
     def test_graph_and_code_can_be_printed(self) -> None:
-        self.assertIn("time_batch", self.eplc("check sums.epl --print-graph").stdout)
+        self.assertIn("batch period 10000", self.eplc("check sums.epl --print-graph").stdout)
         self.assertIn("// sums.epl:2", self.eplc("run sums.epl --print-code").stdout)
 
 

@@ -83,7 +83,7 @@ void JsonEvent::read_scalar(const FieldTree& field, std::uint32_t element) {
   } else {
     require(json_.peek() != '{' && json_.peek() != '[', field, "a single value");
     const Token token = json_.scalar();
-    if (token.text.empty() && !is_text(field.info.type)) return;
+    if (token.quoted && !is_text(field.info.type) && means_null(token.text)) return;
     NumberStyle numbers;
     parse_scalar(token, field.info, numbers, value);
   }

@@ -41,8 +41,8 @@ bool is_grouped(std::string_view text, char mark) {
 
 bool parse_boolean(const Token& token, const core::FieldInfo& field) {
   const std::string_view text = trim(token.text);
-  if (is_one_of(text, {"true", "1", "yes", "t", "y"})) return true;
-  if (is_one_of(text, {"false", "0", "no", "f", "n"})) return false;
+  if (is_one_of(text, {"true", "1", "1.0", "yes", "t", "y"})) return true;
+  if (is_one_of(text, {"false", "0", "0.0", "no", "f", "n"})) return false;
   refuse(token, field, "true or false");
 }
 
