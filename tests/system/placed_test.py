@@ -1,0 +1,284 @@
+"""`eplc run --system` and `eplc compile`, and the programs that they make."""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from typing import Any
+
+EPLC = os.environ["EPLC"]
+EXAMPLE = Path("examples/steps").resolve()
+STEPS = str(EXAMPLE / "steps.epl")
+WRIST = str(EXAMPLE / "wrist.json")
+PATIENCE = 600
+
+Result = subprocess.CompletedProcess[str]
+
+
+def call(*command: object, **options: Any) -> Result:
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=PATIENCE, **options)
+
+
+def by_output(results: str) -> list[str]:
+    """Results of different outputs at one time come in no promised order."""
+    return sorted(results.splitlines(), key=lambda line: (json.loads(line)["time"], json.loads(line)["stream"]))
+
+
+def children_of(parent: int) -> list[int]:
+    return [int(word) for word in Path(f"/proc/{parent}/task/{parent}/children").read_text().split()]
+
+
+def is_running(process: int) -> bool:
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Workbench(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
+    def succeed(self, *command: object, **options: Any) -> Result:
+        result = call(*command, **options)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result
+
+    def refuse(self, reason: str, *command: object, **options: Any) -> Result:
+        result = call(*command, **options)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertIn(reason, result.stderr)
+        return result
+
+    def walk(self) -> str:
+        return "Accel=" + str(self.write("walk.csv", self.succeed(sys.executable, EXAMPLE / "walk.py").stdout))
+
+    def system(self, nodes: dict[str, str], links: str, sources: dict[str, Any], to: str) -> Path:
+        """`links` is like "a>b b>c"."""
+        ends = [link.split(">") for link in links.split()]
+        kinds = ["ble" if nodes[sender] in ("nrf52840", "pebble") else "ethernet" for sender, _ in ends]
+        return self.write("system.json", json.dumps({
+            "nodes": {name: {"profile": profile} for name, profile in nodes.items()},
+            "links": [{"from": sender, "to": receiver, "type": kind} for (sender, receiver), kind in zip(ends, kinds)],
+            "sources": sources,
+            "outputs": {"*": {"to": to, "max_latency": "10 s"}},
+        }))
+
+    def servers(self) -> Path:
+        return self.system({"near": "server", "far": "server"}, "near>far", {"*": {"at": "near"}}, "far")
+
+
+class PlacedRuns(Workbench):
+    def test_the_emulated_step_counter_gives_the_rows_of_one_node_within_its_budget(self) -> None:
+        run = [EPLC, "run", STEPS, "--input", self.walk()]
+        alone = self.succeed(*run).stdout
+        self.assertEqual(sum(json.loads(line)["event"]["steps"] for line in alone.splitlines()), 1506)
+        for place in ("last", "first", "cheapest"):
+            placed = self.succeed(*run, "--system", WRIST, "--place", place, "--emulate", "--stats")
+            self.assertEqual(placed.stdout, alone)
+        figures = re.search(r"watch: (\d+) B of flash, (\d+) B of static RAM, .* ([\d.]+) instructions", placed.stderr)
+        assert figures is not None
+        self.assertLessEqual(int(figures[1]), 12 * 1024)
+        self.assertLessEqual(int(figures[2]), 2 * 1024)
+        self.assertTrue(10 < float(figures[3]) <= 100, figures[3])
+
+    def test_every_type_crosses_two_emulated_microcontrollers(self) -> None:
+        query = self.write("q.epl", "create schema S(b boolean, l long, f float, d double, s string, a int[]);"
+                                    "select irstream * from S#length(2);")
+        events = [{"b": True, "l": 2**63 - 1, "f": 0.1, "d": -0.0, "s": "\u00c0\u06c0" * 100, "a": [1, None, -3]},
+                  {"d": "NaN", "s": "", "a": []}, {}, {"b": False, "l": -1, "s": "x"}]
+        log = self.write("log", "".join(json.dumps({"stream": "S", "time": n, "event": event}) + "\n"
+                                        for n, event in enumerate(events)))
+        source = {"at": "ring", "fields": {"s": {"length": 400}, "a": {"items": 4}}}
+        system = self.system({"ring": "pebble", "watch": "nrf52840"}, "ring>watch", {"S": source}, "watch")
+        alone = self.succeed(EPLC, "run", query, "--input", log).stdout
+        self.assertEqual(len(alone.splitlines()), 6)
+        placed = self.succeed(EPLC, "run", query, "--input", log, "--system", system, "--emulate", "--place", "first")
+        self.assertEqual(placed.stdout, alone)
+
+    def test_a_node_merges_links_and_its_own_events_in_input_order(self) -> None:
+        query = self.write("q.epl", """
+            create schema A(v int); create schema B(v int); create schema C(v int);
+            @name('chain') select a.v as a, b.v as b, c.v as c
+              from pattern [every a=A -> (b=B -> c=C) where timer:within(40 msec)];
+            @name('sums') select sum(v) as total from B#time_batch(1 sec);""")
+        dice = random.Random(1)
+        times = sorted(dice.randrange(0, 30_000, 20) for _ in range(3000))
+        log = self.write("log", "".join(
+            json.dumps({"stream": dice.choice("ABC"), "time": at, "event": {"v": n}}) + "\n" for n, at in enumerate(times)))
+        system = self.system(dict.fromkeys(("left", "right", "hub"), "server"), "left>hub right>hub",
+                             {"A": {"at": "left"}, "B": {"at": "right"}, "C": {"at": "hub"}}, "hub")
+        run = [EPLC, "run", query, "--input", log, "--drain"]
+        alone = self.succeed(*run).stdout
+        self.assertGreater(len(alone.splitlines()), 100)
+        for place in ("first", "last"):
+            self.assertEqual(by_output(self.succeed(*run, "--system", system, "--place", place).stdout), by_output(alone))
+
+    def test_a_bad_row_ends_a_placed_run_as_it_ends_one_node(self) -> None:
+        query = self.write("q.epl", "create schema S(v int); select v from S;")
+        run = [EPLC, "run", query, "--input", "S=" + str(self.write("s.csv", "ts,v\n1,1\n2,2\n3,x\n4,4\n"))]
+        alone = self.refuse("s.csv:4:", *run)
+        placed = self.refuse("s.csv:4:", *run, "--system", self.servers())
+        self.assertEqual((placed.stdout, placed.stderr), (alone.stdout, alone.stderr))
+
+    def test_losses_are_reported_with_their_node(self) -> None:
+        query = self.write("q.epl", "create schema S(v int); select 6 % v as rest from S;")
+        events = "S=" + str(self.write("s.csv", "ts,v\n1,0\n2,4\n"))
+        placed = self.succeed(EPLC, "run", query, "--input", events, "--system", self.servers(), "--place", "first")
+        self.assertIn("node near: 1 row was lost", placed.stderr)
+
+    def start_live_run(self) -> tuple["subprocess.Popen[str]", list[int]]:
+        """Returns once a result has come through both nodes."""
+        query = self.write("q.epl", "create schema S(v int); select v from S;")
+        pipe = subprocess.PIPE
+        run = self.enterContext(subprocess.Popen([EPLC, "run", query, "--input", "S=-", "--system", self.servers()],
+                                                 stdin=pipe, stdout=pipe, stderr=pipe, text=True))
+        self.addCleanup(run.kill)
+        assert run.stdin is not None and run.stdout is not None
+        print("ts,v\n1,7\n60000,8", file=run.stdin, flush=True)
+        self.assertIn('"v":7', run.stdout.readline())
+        nodes = children_of(run.pid)
+        self.assertEqual(len(nodes), 2)
+        return run, nodes
+
+    def test_a_node_that_dies_ends_the_run_while_input_is_still_open(self) -> None:
+        for victim, name in enumerate(("near", "far")):
+            run, nodes = self.start_live_run()
+            os.kill(nodes[victim], signal.SIGKILL)
+            self.assertEqual(run.wait(PATIENCE), 1)
+            assert run.stderr is not None
+            self.assertIn(f"node {name} was ended by a signal", run.stderr.read())
+            self.assertFalse(any(map(is_running, nodes)))
+
+    def test_nodes_do_not_outlive_eplc(self) -> None:
+        run, nodes = self.start_live_run()
+        run.kill()
+        deadline = time.monotonic() + PATIENCE
+        while any(map(is_running, nodes)):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
+
+class CompiledPrograms(Workbench):
+    def compile(self, query: object, system: object, *more: str) -> Path:
+        self.succeed(EPLC, "compile", query, "--system", system, "-o", self.folder / "out", *more)
+        return self.folder / "out"
+
+    def test_the_watch_builds_with_cmake_and_has_no_heap_or_cpp_runtime(self) -> None:
+        out = self.compile(STEPS, WRIST)
+        machines = {"watch": 40, "phone": 183, "gateway": 183, "cloud": 62}
+        self.assertEqual({node: (out / node / "bin" / node).read_bytes()[18] for node in machines}, machines)
+        project = Path(shutil.copytree(out / "watch", self.folder / "a folder", ignore=shutil.ignore_patterns("bin")))
+        self.succeed("cmake", "-S", project, "-B", project / "build", "-G", "Ninja")
+        self.assertNotIn("warning", self.succeed("cmake", "--build", project / "build").stdout)
+        for product in (out / "watch/bin/watch", out / "watch/lib/libwatch.a", project / "bin/watch"):
+            symbols = self.succeed("arm-none-eabi-nm", product).stdout
+            self.assertIn("watch_push_Accel", symbols)
+            self.assertNotRegex(symbols, r"malloc|_sbrk|\b_Zn[wa]j|_ZdlPv|__cxa_|__gxx_|_Unwind_|__aeabi_unwind|_ZTV")
+
+    def test_two_fragments_link_into_one_c_program_and_survive_a_restart(self) -> None:
+        out = self.compile(STEPS, self.servers(), "--place", "last")
+        program = self.folder / "both"
+        self.succeed("gcc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "tests/system/two_fragments.c",
+                     "-I", out / "near", "-I", out / "far", out / "near/lib/libnear.a", out / "far/lib/libfar.a", "-lm",
+                     "-o", program)
+        self.assertEqual(self.succeed(program).stdout, "120100 120\n240100 120\n")
+
+    def test_node_programs_talk_over_tcp_a_serial_line_and_files(self) -> None:
+        out = self.compile(STEPS, self.servers(), "--place", "last")
+        near, far = [out / "near/bin/near", "--input", self.walk()], out / "far/bin/far"
+        alone = self.succeed(EPLC, "run", STEPS, *near[1:]).stdout
+
+        def receiver(endpoint: str) -> "subprocess.Popen[str]":
+            process = self.enterContext(subprocess.Popen([far, "--from", endpoint], text=True, stdout=subprocess.PIPE,
+                                                         stderr=subprocess.PIPE))
+            self.addCleanup(process.kill)
+            return process
+
+        listener = receiver("listen:0")
+        assert listener.stderr is not None
+        address = listener.stderr.readline().split()[-1]
+        self.assertRegex(address, r"^127\.0\.0\.1:")
+        self.succeed(*near, "--to", "tcp:" + address)
+        self.assertEqual(listener.communicate(timeout=PATIENCE)[0], alone)
+
+        line, device = os.openpty()
+        self.addCleanup(os.close, line)
+        self.addCleanup(os.close, device)
+        reader = self.enterContext(subprocess.Popen([far, "--from", f"fd:{line}"], text=True, stdout=subprocess.PIPE,
+                                                    pass_fds=[line]))
+        self.addCleanup(reader.kill)
+        self.succeed(*near, "--to", f"serial:{os.ttyname(device)}:921600")
+        self.assertEqual(reader.communicate(timeout=PATIENCE)[0], alone)
+
+        capture = self.folder / "frames"
+        self.succeed(*near, "--to", f"file:{capture}")
+        frames = [frame + b"\xc0" for frame in capture.read_bytes().split(b"\xc0")[:-1]]
+        half = len(frames) // 2
+        for reason, rest in [("closed before its input had ended", []), ("missing, repeated", frames[half + 1:]),
+                             ("missing, repeated", frames[half - 1:]), ("is damaged", [frames[half][:-2] + b"\xc0"])]:
+            capture.write_bytes(b"".join(frames[:half] + rest))
+            rows = self.refuse(reason, far, "--from", f"file:{capture}").stdout
+            self.assertTrue(rows and alone.startswith(rows))
+
+
+class OutputFolder(Workbench):
+    """Without any compiler on the PATH, `compile` writes sources only."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.out = self.folder / "out"
+        self.command = [EPLC, "compile", STEPS, "--system", WRIST, "-o", self.out]
+        self.bare = {**os.environ, "PATH": str(self.folder / "nothing")}
+        self.first = self.succeed(*self.command, env=self.bare)
+
+    def contents(self) -> dict[Path, bytes]:
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+    def test_a_missing_compiler_is_named_and_sources_are_written(self) -> None:
+        self.assertIn("gcc-arm-none-eabi", self.first.stderr)
+        self.assertIn("g++-aarch64-linux-gnu", self.first.stderr)
+        for path in ("plan.json", "plan.html", "watch/watch.h", "watch/CMakeLists.txt", "cloud/cloud.cpp"):
+            self.assertTrue((self.out / path).is_file(), path)
+        self.refuse("gcc-arm-none-eabi", EPLC, "run", STEPS, "--system", WRIST, "--input", self.walk(), "--emulate",
+                    env=self.bare)
+
+    def test_its_own_output_and_build_output_are_replaced_by_the_same_bytes(self) -> None:
+        before = self.contents()
+        (self.out / "watch/build").mkdir()
+        self.write("out/watch/build/watch.o", "")
+        (self.out / "phone/phone.h").unlink()
+        self.succeed(*self.command, env=self.bare)
+        self.assertEqual(self.contents(), before)
+
+    def test_foreign_and_edited_files_stay(self) -> None:
+        for name, reason in [("watch/watch.cpp", "was edited"), ("notes.txt", "did not write")]:
+            path = self.write("out/" + name, "mine")
+            before = self.contents()
+            self.refuse(reason, *self.command, env=self.bare)
+            self.assertEqual(self.contents(), before)
+            path.unlink()
+        self.refuse("did not write", *self.command[:-1], self.folder, env=self.bare)
+        self.refuse("not a folder", *self.command[:-1], self.out / "plan.json", env=self.bare)
+
+    def test_a_failure_leaves_the_folder_as_it_was(self) -> None:
+        system = self.system({"../near": "server"}, "", {"*": {"at": "../near"}}, "../near")
+        before = self.contents()
+        self.refuse("system.json:1:", EPLC, "compile", STEPS, "--system", system, "-o", self.out, env=self.bare)
+        self.assertEqual(self.contents(), before)
+
+
+if __name__ == "__main__":
+    unittest.main()
