@@ -7,12 +7,13 @@
 namespace eplc::codegen {
 namespace {
 
+/// The board's Ethernet is unused; QEMU warns unless it has a network, so it gets one that leads nowhere.
 Platform cortex_m(Words machine_flags, const std::string& board) {
   return {"arm-none-eabi-",
           "gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib",
           std::move(machine_flags),
           "libstdc++_nano.a",
-          {"qemu-system-arm", "-M", board, "-display", "none", "-monitor", "none", "-nic", "none",
+          {"qemu-system-arm", "-M", board, "-display", "none", "-monitor", "none", "-nic", "user,restrict=on",
            "-semihosting-config", "enable=on,target=native", "-icount", "shift=7,align=off,sleep=off", "-kernel"},
           "qemu-system-arm"};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codegen/device.h"
 #include "codegen/toolchain/format.h"
@@ -113,12 +114,21 @@ class ProjectMaker {
   void add_linux_program() {
     add_flags({"-O2", "-fPIC"});
     add(kMainFile, fill("linux_main.cpp"));
-    for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/host/")) {
-      if (file.path.ends_with(".cpp") && (project_.needs_re2 || !file.path.ends_with("_regexp.cpp")))
-        add_source(std::string(file.path));
+    for (std::size_t known = 0; std::exchange(known, project_.files.size()) != project_.files.size();) {
+      for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/host/")) {
+        if (const std::string path(file.path); is_missing_source(path)) add_source(path);
+      }
     }
     project_.link_flags.emplace_back("-pthread");
     if (project_.needs_re2) project_.link_flags.emplace_back("-lre2");
+  }
+
+  /// A source with a header of its own is needed once something includes that.
+  bool is_missing_source(const std::string& path) const {
+    if (!path.ends_with(".cpp") || project_.files.contains(path)) return false;
+    if (path.ends_with("_regexp.cpp")) return project_.needs_re2;
+    const std::string header = path.substr(0, path.rfind('.')) + ".h";
+    return project_.files.contains(header) || !targets::embedded_file(header);
   }
 
   void add_cmake() {
