@@ -23,7 +23,10 @@ void verify_inputs(const Graph& graph, NodeId id) {
   for (const NodeId input : node.inputs) {
     require(index(input) < graph.nodes.size(), "an input does not exist");
     require(input < id || is_stream || std::holds_alternative<Open>(node.op), "it comes before its input");
-    require(is_stream || output_context(graph, input) == (enters ? graph.contexts[*node.context].parent : node.context),
+    const bool leaves =
+        std::holds_alternative<Open>(node.op) && is_within(graph, output_context(graph, input), node.context);
+    require(is_stream || leaves ||
+                output_context(graph, input) == (enters ? graph.contexts[*node.context].parent : node.context),
             "an input is in another context");
   }
 }

@@ -72,6 +72,7 @@ class LevelBinder {
     if (temporal.start) {
       start = bind_trigger(b_, repeated(*temporal.start));
       add_tags(*start, values);
+      warn_of_earlier_events(*start);
       for (const ExprId key : bind_keys(b_, {{start->row}}, temporal.distinct))
         context().keys.push_back(add_column("distinct", key, values));
     }
@@ -156,6 +157,18 @@ class LevelBinder {
     assign(b_, add_property(name, value), value, values);
   }
 
+  /// Esper shows a new partition all tagged events of its starting pattern again. We keep no such history.
+  void warn_of_earlier_events(const Input& start) const {
+    const std::vector<Member> tags = tags_of(start);
+    const auto is_sequence = [](const ir::Term& term) {
+      return std::holds_alternative<ir::term::FollowedBy>(term.kind) ||
+             std::holds_alternative<ir::term::And>(term.kind) || std::holds_alternative<ir::term::Until>(term.kind);
+    };
+    if (tags.empty() || !start.pattern || std::ranges::none_of(start.pattern->terms, is_sequence)) return;
+    b_.diagnostics.warning(tags[0].where, "statements in this context see only the last event of its starting pattern",
+                           fmt::format("read the others as context.{}", tags[0].name));
+  }
+
   void add_tags(const Input& trigger, Assignments& values) {
     for (const Member& tag : tags_of(trigger)) {
       set_property(tag.name, tag.value, values);
@@ -236,9 +249,13 @@ class LevelBinder {
     };
     const Input start = while_waiting([&] { return bind_trigger(b_, as_trigger(*temporal.start, where_)); });
     add_tags(start, values);
+    if (temporal.inclusive) warn_of_earlier_events(start);
     const std::optional<NodeId> closed = close_on(temporal.end);
     const NodeId matched = while_waiting([&] { return emit(b_, start); });
-    open({matched}, std::move(values));
+    // Through a queue, the partition opens once every statement has seen the pattern's last event.
+    const bool excludes_event = !temporal.inclusive && !start.readers.empty() && !b_.context;
+    open({excludes_event ? add_stream(b_, {level_.name}, b_.graph[matched].output, {matched}) : matched},
+         std::move(values));
     while_waiting([&] { return b_.node(ir::Close{}, {matched}, {}); });
     waiting.open(started_or(closed), {});
   }

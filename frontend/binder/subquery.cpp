@@ -65,10 +65,8 @@ class Subquery {
  private:
   void read(const ast::From& from) {
     const auto* filter = std::get_if<ast::EventFilter>(&from.source);
-    const StreamInfo* stored = filter && from.windows.empty() ? find_stored(b_, filter->stream) : nullptr;
-    if (stored) {
-      stream_ = *stored;
-      rows_ = rows_of_window(b_, stream_);
+    if (const StreamInfo* stored = filter && from.windows.empty() ? find_stored(b_, filter->stream) : nullptr) {
+      rows_ = rows_of_window(b_, *stored);
       scope_.rows = {{from.alias ? from.alias->text : "", rows_.element, filter->stream.text}};
       rows_.filter = bind_filter(b_, scope_, *filter);
       return;
@@ -78,47 +76,25 @@ class Subquery {
       unsupported(from.where, "a statistics view or a slide in a subquery", "use an aggregate");
     has_window_ = !from.windows.empty();
     if (!input.window) input.window = keep_all(b_);
-    stream_ = {.row = input.row.value, .window = emit(b_, input)};
-    rows_ = select_.group_by ? rows_of_stream(input) : Rows{ir::WindowRows{*stream_.window}, input.row.value};
-    scope_.rows = {{input.row.alias, rows_.element, input.row.stream}};
+    rows_ = {ir::WindowRows{emit(b_, input)}, input.row.value};
+    scope_.rows = {input.row};
   }
 
-  /// A grouped subquery walks its window twice at once, so it needs stand-ins.
-  Rows rows_of_stream(const Input& input) {
-    if (input.pattern) unsupported(input.where, "'group by' in a subquery over a pattern");
-    stream_.row = input.readers[0].row;
-    return rows_of_window(b_, stream_);
-  }
-
-  /// Each group is stood for by its oldest row.
+  /// The rows become an array, in which the oldest row of each group stands for it.
   void group() {
+    rows_ = rows_of_list(b_, collect_rows(b_, rows_));
+    scope_.rows[0].value = rows_.element;
     const Groups groups = bind_groups(b_, scope_, *select_.group_by);
     if (!groups.sets.empty()) refuse(select_.group_by->where, "a subquery has no rollup, cube or grouping sets");
-    members_ = rows_of_window(b_, stream_);
-    zip(b_, rows_.element, members_->element, [&](ExprId own, ExprId member) { return as_member_[own] = member; });
-    std::vector<ExprId> conditions;
-    if (rows_.filter) conditions.push_back(as_member(*rows_.filter));
-    for (const ExprId key : groups.keys) conditions.push_back(b_.test(Function::same, {as_member(key), key}));
-    members_->filter = b_.all(std::move(conditions));
-    std::vector<ExprId> is_oldest;
-    for (const ExprId identity : identities()) {
-      is_oldest.push_back(
-          b_.test(Function::same,
-                  {identity, fold(b_, *members_, {Aggregate::first, {as_member(identity)}}, b_.type(identity))}));
-    }
-    rows_.filter = b_.both(rows_.filter, b_.all(std::move(is_oldest)));
-  }
-
-  /// What tells the rows apart: their serial, or a table's key.
-  std::vector<ExprId> identities() {
-    const auto serial = std::get<ir::Window>(b_.graph[*stream_.window].op).serial;
-    std::vector<ExprId> parts;
-    for (const std::string& key : stream_.primary_key) parts.push_back(rows_.element.find(key)->id);
-    if (!serial) return parts;
-    const Value stored = plain(b_, b_.ref(*serial));
-    const ExprId own = copy(b_, stored, "serial", rows_.stand_ins).id;
-    as_member_[own] = copy(b_, stored, "serial", members_->stand_ins).id;
-    return {own};
+    const auto own = std::get<ir::Range>(rows_.over);
+    const ColumnId member = b_.column("j", ir::kInt);
+    as_member_ = {{b_.ref(own.index), b_.ref(member)}};
+    std::vector<ExprId> same_keys;
+    same_keys.reserve(groups.keys.size());
+    for (const ExprId key : groups.keys) same_keys.push_back(b_.test(Function::same, {as_member(key), key}));
+    members_ = {.over = ir::Range{member, own.count}, .filter = b_.all(std::move(same_keys))};
+    const ExprId oldest = fold(b_, *members_, {Aggregate::min, {b_.ref(member)}}, ir::kInt);
+    rows_.filter = b_.test(Function::equal, {b_.ref(own.index), oldest});
   }
 
   void check_all_aggregated() const {
@@ -152,9 +128,8 @@ class Subquery {
   Binder& b_;
   const ast::Select& select_;
   Scope scope_;
-  StreamInfo stream_;
   Rows rows_;
-  /// With `group by`: the rows in the group of the row at hand, and their columns for its own.
+  /// With `group by`: the rows in the group of the row at hand, and their index for its own.
   std::optional<Rows> members_;
   std::map<ExprId, ExprId> as_member_;
   Value selected_;

@@ -286,6 +286,8 @@ namespace context {
 struct Temporal {
   bool overlapping = false;
   bool now = false;
+  /// `@inclusive`: the event that completes the starting pattern is seen inside.
+  bool inclusive = false;
   std::vector<Expr> distinct;
   std::optional<Condition> start;
   std::optional<Condition> end;

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cmath>
+#include <cstdlib>
 
+#include "frontend/syntax/ast.h"
 #include "frontend/text.h"
 #include "ir/ids.h"
 
@@ -72,20 +74,35 @@ Precedence precedence_of(const Expr& e) {
   return e.as<expr::Case>() ? Precedence::choice : Precedence::operand;
 }
 
+/// As Java prints it: `2.0`, and `1.0E10` outside 0.001 to 10 million.
+std::string spell_floating(const std::string& shortest, double value) {
+  if (value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7))
+    return value == std::trunc(value) ? fmt::format("{:.1f}", value) : shortest;
+  for (int digits = 1;; ++digits) {
+    const std::string text = fmt::format("{:.{}e}", value, digits);
+    if (std::strtod(text.c_str(), nullptr) != std::strtod(shortest.c_str(), nullptr) && digits < 16) continue;
+    const std::size_t exponent = text.find('e');
+    return fmt::format("{}E{}", text.substr(0, exponent), std::stoi(text.substr(exponent + 1)));
+  }
+}
+
 std::string spell_value(const expr::Literal& literal) {
   return std::visit(ir::Overloaded{[](std::monostate) -> std::string { return "null"; },
                                    [](bool value) -> std::string { return value ? "true" : "false"; },
                                    [](std::int64_t value) { return std::to_string(value); },
                                    [&](double value) {
-                                     if (value == std::trunc(value)) return fmt::format("{:.1f}", value);
-                                     return literal.type == ir::kFloat ? fmt::format("{}", static_cast<float>(value))
-                                                                       : fmt::format("{}", value);
+                                     return spell_floating(literal.type == ir::kFloat
+                                                               ? fmt::format("{}", static_cast<float>(value))
+                                                               : fmt::format("{}", value),
+                                                           value);
                                    },
                                    [](const std::string& value) { return '"' + value + '"'; }},
                     literal.value);
 }
 
 std::string spell_type(const TypeName& type) { return type.name.text + (type.array ? "[]" : ""); }
+
+std::string numbered(const expr::Subquery& subquery) { return fmt::format("subselect_{}", subquery.number); }
 
 /// Spells one node, by its kind.
 struct Speller {
@@ -104,7 +121,9 @@ struct Speller {
 
   std::string operator()(const expr::Literal& literal) const { return spell_value(literal); }
   std::string operator()(const expr::Parameter& parameter) const { return "?:" + parameter.name; }
-  std::string operator()(const expr::Identifier& identifier) const { return identifier.name; }
+  std::string operator()(const expr::Identifier& identifier) const {
+    return lower_case(identifier.name) == "current_timestamp" ? "current_timestamp()" : identifier.name;
+  }
   std::string operator()(const expr::Star&) const { return e.operands.empty() ? "*" : receiver() + ".*"; }
   std::string operator()(const expr::Member& member) const { return receiver() + "." + member.name.text; }
   std::string operator()(const expr::Dynamic&) const { return receiver() + "?"; }
@@ -113,18 +132,24 @@ struct Speller {
   std::string operator()(const expr::Ordered& key) const { return at(0) + (key.descending ? " desc" : " asc"); }
   std::string operator()(const expr::Lambda&) const { return {}; }
   std::string operator()(const expr::Array&) const { return "{" + from(0) + "}"; }
-  std::string operator()(const expr::Subquery& subquery) const { return fmt::format("subselect_{}", subquery.number); }
+  std::string operator()(const expr::Subquery& subquery) const {
+    const std::vector<SelectItem>& items = subquery.select->items;
+    if (items.size() > 1 || items[0].value.as<expr::Star>()) return numbered(subquery);
+    return items[0].alias ? items[0].alias->text : spell(items[0].value);
+  }
   std::string operator()(const expr::Cast& cast) const {
     return fmt::format("cast({},{})", at(0), spell_type(cast.type));
   }
   std::string operator()(const expr::Exists&) const {
-    return e.operands[0].as<expr::Subquery>() ? at(0) : "exists(" + at(0) + ")";
+    const auto* subquery = e.operands[0].as<expr::Subquery>();
+    return subquery ? numbered(*subquery) : "exists(" + at(0) + ")";
   }
   std::string operator()(const expr::Method& method) const {
     return fmt::format("{}.{}({})", receiver(), method.name.text, from(1));
   }
   std::string operator()(const expr::Call& call) const {
     const std::string lower = lower_case(call.name.text);
+    if (lower == "prev" && e.operands.size() == 1) return "prev(1," + at(0) + ")";
     const bool is_keyword = is_one_of(lower, {"count", "sum", "avg", "min", "max", "median", "stddev", "avedev",
                                               "first", "last", "window", "coalesce", "prev", "prior"});
     return fmt::format("{}({}{})", is_keyword ? lower : call.name.text, call.distinct ? "distinct " : "", from(0));
@@ -139,13 +164,14 @@ struct Speller {
   }
   std::string operator()(const expr::Quantified& test) const {
     const std::string left = at(0, Precedence::relation);
-    if (e.operands[1].as<expr::Subquery>()) return at(1);
+    if (const auto* subquery = e.operands[1].as<expr::Subquery>()) return numbered(*subquery);
     if (test.spelled_in) return fmt::format("{} {}in ({})", left, test.all ? "not " : "", from(1));
     return fmt::format("{}{}{}({})", left, spell(test.op), test.all ? "all" : "any", from(1));
   }
   std::string operator()(const expr::Between& range) const {
-    const std::string left = at(0, Precedence::relation) + (range.negated ? " not" : "");
-    if (!range.low_open && !range.high_open) return left + " between " + from(1, " and ", Precedence::relation);
+    const std::string left = at(0, Precedence::relation);
+    if (!range.low_open && !range.high_open)
+      return left + (range.negated ? " not between " : " between ") + from(1, " and ", Precedence::relation);
     return fmt::format("{} in {}{}{}", left, range.low_open ? '(' : '[', from(1, ":"), range.high_open ? ')' : ']');
   }
   std::string operator()(const expr::Case& shape) const {

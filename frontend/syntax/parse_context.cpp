@@ -16,10 +16,7 @@ ast::TaggedFilter tagged_filter(Cursor& in) {
 
 ast::Condition condition(Cursor& in) {
   if (in.accept("after")) return arithmetic(in);
-  if (auto terms = pattern(in)) {
-    if (in.at("@")) unsupported(in.here(), fmt::format("'@{}' after a context's pattern", in.peek(1).text));
-    return std::move(*terms);
-  }
+  if (auto terms = pattern(in)) return std::move(*terms);
   if (!in.at("(")) return tagged_filter(in);
   std::vector<ast::Crontab> times = all_of(crontab(in));
   while (accept_comma(in)) times.push_back(crontab(in));
@@ -35,6 +32,7 @@ std::optional<ast::Condition> terminated(Cursor& in) {
 ast::context::Temporal start_and_end(Cursor& in) {
   ast::context::Temporal level{.now = in.accept("@ now")};
   if (!level.now) level.start = condition(in);
+  level.inclusive = in.accept("@ inclusive");
   if (in.accept("end")) level.end = condition(in);
   return level;
 }
@@ -45,6 +43,7 @@ ast::context::Temporal overlapping(Cursor& in) {
   if (in.accept("distinct")) level.distinct = in.bracketed(expression);
   level.now = in.accept("@ now and");
   level.start = condition(in);
+  level.inclusive = in.accept("@ inclusive");
   level.end = terminated(in);
   return level;
 }
