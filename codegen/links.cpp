@@ -33,15 +33,15 @@ std::size_t lane_of(const Program& program, const ir::Receive& receive) {
   return std::ranges::find(in, receive.link, &LinkEnd::number) - in.begin();
 }
 
-/// Defines `receive_NAME`, which takes the lane's first record.
+/// Defines `take_NAME`, which takes the lane's first record.
 void define_receive(const Site& site, std::size_t lane, const std::string& on_row, const std::string& on_end) {
   const RowType& row = site.program.row_of(site.id);
   const auto is_view = [&](ir::ColumnId column) { return ir::is_view(site.graph[column].type); };
   site.program.effects.uses_scratch |= std::ranges::any_of(row.columns, is_view);
-  site.define("void", "receive", {},
+  site.define("void", "take", {},
               fmt::format("inbox[{}].take<{}>(env, {}, {}, {});", lane, row.name, declare_coder(site, row, "decoder"),
                           block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
-                          block("[&](End end)", on_end)));
+                          on_end.empty() ? "[](End) {}" : block("[&](End end)", on_end)));
 }
 
 class LinkPrinter {
@@ -142,7 +142,7 @@ class LinkPrinter {
       if (receive == nullptr && !local_channels_.contains(id)) continue;
       const std::size_t key = receive != nullptr ? (receive->channel * lanes_) + lane_of(program_, *receive)
                                                  : (local_channels_[id] * lanes_) + lanes_ - 1;
-      deliveries.push_back(fmt::format("case {}:\nreturn receive_{}();", key, program_.names[id]));
+      deliveries.push_back(fmt::format("case {}:\nreturn take_{}();", key, program_.names[id]));
       places.push_back(fmt::format("case {}:\nreturn {};", key, ir::index(id)));
     }
     const std::string choice = lanes_ > 1 ? fmt::format("switch (channel * {} + lane)", lanes_) : "switch (channel)";

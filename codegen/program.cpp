@@ -10,6 +10,7 @@ namespace {
 std::string stem_of(const ir::Graph& graph, const ir::Node& node) {
   if (const auto* source = std::get_if<ir::Source>(&node.op)) return source->name;
   if (const auto* stream = std::get_if<ir::Stream>(&node.op)) return stream->name;
+  if (std::holds_alternative<ir::Send>(node.op)) return stem_of(graph, graph[node.inputs.front()]);
   const std::string& name = graph.statements[node.statement].name;
   return name.empty() ? fmt::format("statement{}", ir::index(node.statement) + 1) : name;
 }

@@ -8,22 +8,22 @@
 // it writes `value`, given a `FrameReader` it ignores `value`, and either way it returns what is on the link.
 namespace eplc::core::link {
 
-inline unsigned bit_length(std::uint32_t value) { return value == 0 ? 0 : 32 - __builtin_clz(value); }
-inline unsigned bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
+EPLC_INLINE unsigned bit_length(std::uint32_t value) { return value == 0 ? 0 : 32 - __builtin_clz(value); }
+EPLC_INLINE unsigned bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
 
 /// 0, -1, 1, -2 become 0, 1, 2, 3.
 template <class Word>
-Word zigzag(Word value) {
+EPLC_INLINE Word zigzag(Word value) {
   return value << 1 ^ (0 - (value >> (8 * sizeof(Word) - 1)));
 }
 
 template <class Word>
-Word unzigzag(Word value) {
+EPLC_INLINE Word unzigzag(Word value) {
   return value >> 1 ^ (0 - (value & 1));
 }
 
 template <class Io>
-bool code_flag(Io& io, bool value) {
+EPLC_INLINE bool code_flag(Io& io, bool value) {
   return io.bits(value ? 1 : 0, 1) != 0;
 }
 
@@ -50,37 +50,37 @@ Word code_rice(Io& io, Word value, unsigned low_bits) {
   const unsigned high =
       io.unary(value >> low_bits < kEscape ? static_cast<unsigned>(value >> low_bits) : kEscape, kEscape);
   if (high == kEscape) return code_sized(io, value);
-  return static_cast<Word>(high) << low_bits | code_bits(io, value, low_bits);
+  const Word low =
+      low_bits <= kMostBits ? io.bits(static_cast<std::uint32_t>(value), low_bits) : code_bits(io, value, low_bits);
+  return static_cast<Word>(high) << low_bits | low;
 }
 
-/// The running mean of the logarithms of recent values, which an outlier hardly moves.
+/// The running mean of the bit lengths of recent values, which an outlier hardly moves.
 class Magnitude {
  public:
   template <class Word>
-  void learn(Word value) {
-    const unsigned length = bit_length(value);
-    const auto fraction = static_cast<unsigned>(length > 5 ? value >> (length - 5) : value << (5 - length)) & 15;
-    const unsigned sixteenths = (16 * length) + fraction;
-    if (weight_ < kMemory) ++weight_;
-    mean_ += (static_cast<int>(sixteenths << 5) - mean_) / weight_;
+  EPLC_INLINE void learn(Word value) {
+    const int length = static_cast<int>(bit_length(value)) << kScale;
+    mean_ = mean_ < 0 ? length : mean_ + ((length - mean_) >> kMemory);
   }
 
   /// The Rice parameter that suits such values.
-  unsigned bits() const { return mean_ < kBias ? 0 : (mean_ - kBias) >> 9; }
-  bool operator<(const Magnitude& other) const { return mean_ < other.mean_; }
+  EPLC_INLINE unsigned bits() const { return (mean_ + kBias) >> kScale; }
+  EPLC_INLINE bool operator<(const Magnitude& other) const { return mean_ < other.mean_; }
 
   template <class A>
   void archive(A& a) {
-    a(mean_, weight_);
+    a(mean_);
   }
 
  private:
-  static constexpr int kMemory = 12;
+  /// The mean is in 256ths of a bit, and forgets with a factor of `1 - 2^-kMemory`.
+  static constexpr int kScale = 8;
+  static constexpr int kMemory = 3;
   static constexpr int kBias = 64;
 
-  /// In 512ths of a bit.
-  std::uint16_t mean_ = 0;
-  std::uint8_t weight_ = 0;
+  /// Negative before the first value.
+  std::int16_t mean_ = -1;
 };
 
 /// A Rice code that follows the size of its values.

@@ -129,12 +129,12 @@ struct ModelOf<View<Nullable<T>>> {
 template <class T>
 class Column<Nullable<T>> {
  public:
-  bool surprised_by(const Nullable<T>& field, const Record& record) const {
+  EPLC_INLINE bool surprised_by(const Nullable<T>& field, const Record& record) const {
     return field.present != present_ || (present_ && model_.surprised_by(field.value, record));
   }
 
   template <class Io>
-  Nullable<T> code(Io& io, const Nullable<T>& field, const Record& record) {
+  EPLC_INLINE Nullable<T> code(Io& io, const Nullable<T>& field, const Record& record) {
     if (record.surprising) present_ = code_flag(io, field.present);
     if (!present_) return {};
     return model_.code(io, field.value, record);

@@ -44,12 +44,12 @@ class FrameWriter {
   }
 
   /// `value` zeros, and a one unless there are `limit` of them.
-  unsigned unary(unsigned value, unsigned limit) {
+  EPLC_INLINE unsigned unary(unsigned value, unsigned limit) {
     bits(1U << value, value < limit ? value + 1 : limit);
     return value;
   }
 
-  void end_step() {
+  EPLC_INLINE void end_step() {
     step_ = end_;
     if (EPLC_UNLIKELY(running_on_)) close_block();
   }

@@ -6,6 +6,9 @@
 #include "runtime/core/env.h"
 #include "runtime/core/link/codes.h"
 
+// Even at -Os: a loop would double the instructions of a sample.
+#define EPLC_UNROLL _Pragma("GCC unroll 12")
+
 // A model is what both ends of a link have learnt about one column. Both learn from the coded values alone, so no
 // choice of theirs needs to be sent.
 namespace eplc::core::link {
@@ -15,9 +18,13 @@ struct History {
   static constexpr unsigned kTaps = 12;
   std::int16_t changes[kTaps] = {};
 
-  void push(std::int32_t change) {
-    for (unsigned i = kTaps - 1; i > 0; --i) changes[i] = changes[i - 1];
-    changes[0] = static_cast<std::int16_t>(change < -32767 ? -32767 : (change > 32767 ? 32767 : change));
+  EPLC_INLINE void push(std::int32_t change) {
+    auto* bytes = reinterpret_cast<std::uint8_t*>(changes);
+    EPLC_UNROLL for (unsigned pair = (kTaps / 2) - 1; pair > 0; --pair) {
+      store(bytes + (4 * pair), load<std::uint32_t>(bytes + (4 * pair) - 2));
+    }
+    changes[1] = changes[0];
+    changes[0] = static_cast<std::int16_t>(change < -32768 ? -32768 : (change > 32767 ? 32767 : change));
   }
 
   template <class A>
@@ -39,9 +46,9 @@ struct Record {
 /// Counts how many times in a row a model has guessed exactly.
 class Streak {
  public:
-  bool holds() const { return length_ == kLong; }
-  bool covers(const Record& record) const { return holds() && !record.surprising; }
-  void learn(bool guessed) { length_ = guessed ? length_ + (holds() ? 0 : 1) : 0; }
+  EPLC_INLINE bool holds() const { return length_ == kLong; }
+  EPLC_INLINE bool covers(const Record& record) const { return holds() && !record.surprising; }
+  EPLC_INLINE void learn(bool guessed) { length_ = guessed ? length_ + (holds() ? 0 : 1) : 0; }
 
   template <class A>
   void archive(A& a) {
@@ -60,13 +67,19 @@ class CrossChannel {
 
   std::uint32_t guess(std::uint32_t last, const Record& record) const {
     std::uint32_t sum = 1U << (kScale - 1);
-    for (unsigned i = 0; i < History::kTaps; ++i) sum += weights_[i] * record.history->changes[i];
+    EPLC_UNROLL for (unsigned i = 0; i < History::kTaps; ++i) sum += weights_[i] * record.history->changes[i];
     return last + (static_cast<std::int32_t>(sum) >> kScale);
   }
 
-  void learn(std::uint32_t value, std::uint32_t last, std::uint32_t guessed, const Record& record) {
-    const int step = kStep * sign(static_cast<std::int32_t>(value - guessed));
-    for (unsigned i = 0; i < History::kTaps; ++i) weights_[i] += step * sign(record.history->changes[i]);
+  void study(std::uint32_t value, std::uint32_t guessed, const Record& record) {
+    if (value == guessed) return;
+    const int step = static_cast<std::int32_t>(value - guessed) > 0 ? kStep : -kStep;
+    EPLC_UNROLL for (unsigned i = 0; i < History::kTaps; ++i) {
+      if (const int change = record.history->changes[i]) weights_[i] += change > 0 ? step : -step;
+    }
+  }
+
+  EPLC_INLINE static void note(std::uint32_t value, std::uint32_t last, const Record& record) {
     record.history->push(static_cast<std::int32_t>(value - last));
   }
 
@@ -77,8 +90,7 @@ class CrossChannel {
 
  private:
   static constexpr int kScale = 12;
-  static constexpr int kStep = 6;
-  static int sign(std::int32_t value) { return static_cast<int>(value > 0) - static_cast<int>(value < 0); }
+  static constexpr int kStep = 12;
 
   std::int16_t weights_[History::kTaps] = {};
 };
@@ -89,9 +101,8 @@ class FollowsClock {
   static constexpr bool kNeedsRow = false;
 
   std::uint64_t guess(std::uint64_t /*last*/, const Record& record) const { return record.time + distance_; }
-  void learn(std::uint64_t value, std::uint64_t /*last*/, std::uint64_t /*guessed*/, const Record& record) {
-    distance_ = value - record.time;
-  }
+  void study(std::uint64_t /*value*/, std::uint64_t /*guessed*/, const Record& /*record*/) {}
+  void note(std::uint64_t value, std::uint64_t /*last*/, const Record& record) { distance_ = value - record.time; }
 
   template <class A>
   void archive(A& a) {
@@ -107,55 +118,63 @@ class FollowsClock {
 template <class T>
 class IntegerModel {
  public:
-  bool surprised_by(T value, const Record& record) const {
+  EPLC_INLINE bool surprised_by(T value, const Record& record) const {
     return streak_.holds() && static_cast<T>(guess(best_, record)) != value;
   }
 
   template <class Io>
   __attribute__((noinline)) T code(Io& io, T value, const Record& record) {
-    if (streak_.covers(record)) return remember(static_cast<T>(guess(best_, record)));
-    const Word guesses[kGuesses] = {guess(0, record), guess(1, record), guess(2, record)};
+    const Word guessed = guess(best_, record);
+    if (streak_.covers(record)) return remember(static_cast<T>(guessed));
     if (const unsigned bits = errors_[best_].bits(); bits + 2 >= kWidth) {
       value = static_cast<T>(code_bits(io, widen(value), kWidth));
     } else {
-      value = static_cast<T>(guesses[best_] + unzigzag(code_rice(io, error(value, guesses[best_]), bits)));
+      value = static_cast<T>(guessed + unzigzag(code_rice(io, error(value, guessed), bits)));
     }
-    learn(value, guesses, record);
+    errors_[best_].learn(error(value, guessed));
+    // A streak is checked before the row is coded, so it cannot rest on the row's earlier columns.
+    streak_.learn(static_cast<T>(guessed) == value && !(Third::kNeedsRow && best_ == 2));
+    if (age_ < kYouth || age_ % kStudyPeriod == 0) study(value, guessed, record);
+    age_ = age_ == UINT8_MAX ? kYouth : age_ + 1;
+    third_.note(widen(value), last_, record);
     return remember(value);
   }
 
   template <class A>
   void archive(A& a) {
-    a(last_, change_, third_, errors_, best_, streak_);
+    a(last_, change_, third_, errors_, best_, age_, streak_);
   }
 
  private:
   static constexpr unsigned kWidth = 8 * sizeof(T);
   static constexpr unsigned kGuesses = 3;
+  /// Studying costs more than coding, so after its first values a model studies one in a few.
+  static constexpr std::uint8_t kYouth = 128;
+  static constexpr std::uint8_t kStudyPeriod = 4;
   using Word = std::conditional_t<kWidth == 64, std::uint64_t, std::uint32_t>;
   using Third = std::conditional_t<kWidth == 64, FollowsClock, CrossChannel>;
 
-  static Word widen(T value) { return static_cast<Word>(static_cast<std::make_signed_t<Word>>(value)); }
-  static Word error(T value, Word guessed) { return zigzag(widen(static_cast<T>(widen(value) - guessed))); }
+  EPLC_INLINE static Word widen(T value) { return static_cast<Word>(static_cast<std::make_signed_t<Word>>(value)); }
+  EPLC_INLINE static Word error(T value, Word guessed) { return zigzag(widen(static_cast<T>(widen(value) - guessed))); }
 
-  Word guess(unsigned which, const Record& record) const {
+  EPLC_INLINE Word guess(unsigned which, const Record& record) const {
     if (which == 2) return third_.guess(last_, record);
     return which == 1 ? last_ + change_ : last_;
   }
 
-  void learn(T value, const Word (&guesses)[kGuesses], const Record& record) {
+  /// Tries the guesses that were not used.
+  __attribute__((noinline)) void study(T value, Word guessed, const Record& record) {
     const unsigned used = best_;
-    best_ = 0;
     for (unsigned i = 0; i < kGuesses; ++i) {
-      errors_[i].learn(error(value, guesses[i]));
+      const Word other = i == used ? guessed : guess(i, record);
+      if (i == 2) third_.study(widen(value), other, record);
+      if (i != used) errors_[i].learn(error(value, other));
       if (errors_[i] < errors_[best_]) best_ = i;
     }
-    // A streak is checked before the row is coded, so it cannot rest on the row's earlier columns.
-    streak_.learn(best_ == used && static_cast<T>(guesses[used]) == value && !(used == 2 && Third::kNeedsRow));
-    third_.learn(widen(value), last_, guesses[2], record);
+    if (best_ != used) streak_.learn(false);
   }
 
-  T remember(T value) {
+  EPLC_INLINE T remember(T value) {
     change_ = widen(value) - last_;
     last_ = widen(value);
     return value;
@@ -166,6 +185,7 @@ class IntegerModel {
   Third third_;
   Magnitude errors_[kGuesses];
   std::uint8_t best_ = 0;
+  std::uint8_t age_ = 0;
   Streak streak_;
 };
 

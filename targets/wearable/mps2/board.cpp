@@ -55,6 +55,12 @@ void enable_floating_point() {
 #endif
 }
 
+void paint_stack() {
+  std::uint32_t* top = nullptr;
+  __asm__ volatile("mov %0, sp" : "=r"(top));
+  for (volatile std::uint32_t* word = eplc_stack; word < top; ++word) *word = kUnusedStack;
+}
+
 }  // namespace
 
 std::size_t read_input(std::uint8_t* bytes, std::size_t capacity) {
@@ -86,7 +92,7 @@ extern "C" void eplc_reset() {
   enable_floating_point();
   std::copy(eplc_data_image, eplc_data_image + (eplc_data_end - eplc_data), eplc_data);
   std::fill(eplc_bss, eplc_bss_end, 0);
-  std::fill(eplc_stack, eplc_stack_end - 16, kUnusedStack);
+  paint_stack();
   input = open_console(0);
   output = open_console(4);
   for (auto** constructor = eplc_constructors; constructor != eplc_constructors_end; ++constructor) (*constructor)();
