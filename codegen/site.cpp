@@ -42,6 +42,16 @@ bool is_inlined(const Program& program, ir::NodeId id) {
          inlined_size(program, id, kLargest) <= kLargest;
 }
 
+/// Whether the end of a delivery means nothing to this operator, nor to those that it would pass it to.
+bool ignores_ends(const Program& program, ir::NodeId id) {
+  const ir::Node& node = program.graph[id];
+  if (is_any<ir::Pattern, ir::Open, ir::Close, ir::Modify>(node.op)) return true;
+  if (is_any<ir::Stream>(node.op)) return program.shapes[id].single;
+  if (is_any<ir::Sink>(node.op)) return !program.shapes[node.inputs.front()].removes;
+  return is_any<ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&
+         std::ranges::all_of(program.consumers[id], [&](ir::NodeId next) { return ignores_ends(program, next); });
+}
+
 bool is_on_cycle(const Program& program, ir::NodeId id) {
   std::set<ir::NodeId> seen;
   std::vector<ir::NodeId> pending = program.consumers[id];
@@ -112,7 +122,7 @@ void Site::handle(const std::string& on_row, const std::string& on_end, std::siz
   };
   const Lines parameters{in(port).removes ? "Change change" : "", fmt::format("const {}& row", in_row(port).name)};
   add("on", parameters, in(port).single ? lines({on_row, on_end}) : on_row);
-  if (!in(port).single) add("end", {"End end"}, on_end);
+  if (!in(port).single && !ignores_ends(program, id)) add("end", {"End end"}, on_end);
 }
 
 void Site::on_timer(const std::string& timed, const std::string& body) const {
@@ -151,6 +161,7 @@ std::string Site::row_call(ir::NodeId consumer, std::size_t port, std::string_vi
 }
 
 std::string Site::end_call(ir::NodeId consumer, std::size_t port, std::string_view end) const {
+  if (ignores_ends(program, consumer)) return "";
   return program.call(handler(program, "end", consumer, port), handler_scope(graph, consumer), {std::string(end)}) +
          ';';
 }
@@ -171,8 +182,8 @@ std::string Site::emit_end(std::string_view end) const {
   return fan_out(true, [&](ir::NodeId consumer, std::size_t port) { return end_call(consumer, port, end); });
 }
 
-std::string Site::emitter(const RowType& type) const {
-  return block(fmt::format("[&](Change kind, const {}& held)", type.name), emit("kind", exprs().with(type, "held")));
+std::string Site::emitter(const RowType& type, const Exprs& exprs) const {
+  return block(fmt::format("[&](Change kind, const {}& held)", type.name), emit("kind", exprs));
 }
 
 std::string Site::replay(const std::string& loop, const std::string& prologue, std::string_view end) const {

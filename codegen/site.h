@@ -61,8 +61,8 @@ class Site {
   /// Delivers the output columns in `exprs`; a removed row only if anything needs it.
   std::string emit(std::string_view change, const Exprs& exprs) const;
   std::string emit_end(std::string_view end) const;
-  /// `emit` as a lambda of a change and a row of `type`.
-  std::string emitter(const RowType& type) const;
+  /// `emit` as a lambda of a change and a row `held` of `type`.
+  std::string emitter(const RowType& type, const Exprs& exprs) const;
   /// A whole delivery to each consumer in turn: `loop` visits its rows as `change` and `row`.
   std::string replay(const std::string& loop, const std::string& prologue, std::string_view end) const;
 

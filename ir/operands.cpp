@@ -88,8 +88,8 @@ class Operands {
   void of(Join& x) { all(x.sides, x.where); }
   void of(Match& x) { all(x.partition_by, x.variables, x.interval); }
   void of(Pattern& x) { all(x.terms); }
-  void of(Pace& x) { all(x.period, x.count, x.when); }
-  void of(Hold& x) { all(x.keys); }
+  void of(Pace& x) { all(x.period, x.count, x.when, x.after); }
+  void of(Hold& x) { all(x.keys, x.refresh); }
   void of(Throttle& x) { all(x.keys, x.period, x.count); }
   void of(WarmUp& x) { all(x.period, x.count); }
   void of(Snapshot&) {}

@@ -63,7 +63,8 @@ struct Project {
 
 /// `istream` drops removed rows; `rstream` drops inserted rows, and delivers removed ones as inserted.
 struct Pick {
-  enum class Rows : std::uint8_t { inserted, removed };
+  /// `both` delivers every row as inserted.
+  enum class Rows : std::uint8_t { inserted, removed, both };
   Rows rows = Rows::inserted;
 };
 
@@ -128,6 +129,12 @@ struct Join {
   std::optional<ExprId> where;
 };
 
+/// `output after`: drops deliveries and ticks until that long after its scope began, or that many inserted rows.
+struct WarmUp {
+  std::optional<ExprId> period;
+  std::optional<ExprId> count;
+};
+
 /// When `output` is due. It passes deliveries on, and ticks. Periods and counts are long expressions.
 struct Pace {
   /// `output when`. Both see `counters`.
@@ -145,6 +152,8 @@ struct Pace {
   std::optional<When> when;
   /// When its context partition closes.
   bool on_close = false;
+  /// Deliveries pass from the start, but count towards a tick only after this.
+  std::optional<WarmUp> after;
 };
 
 /// Keeps rows back until a tick, and then delivers them together.
@@ -160,6 +169,8 @@ struct Hold {
   std::vector<ExprId> keys;
   /// A key that had no row in this interval repeats its last one.
   bool repeat_idle = false;
+  /// Columns that are computed again for a row that is repeated: its group's results as they stand.
+  std::vector<Assignment> refresh;
 };
 
 /// `output first`: lets rows through at once, and then none for a while. Without a period or a count, one delivery
@@ -170,19 +181,13 @@ struct Throttle {
   std::optional<ExprId> count;
 };
 
-/// `output after`: drops deliveries and ticks until that long after its scope began, or that many inserted rows.
-struct WarmUp {
-  std::optional<ExprId> period;
-  std::optional<ExprId> count;
-};
-
 /// `output snapshot`: at each tick, delivers the rows that were inserted and not yet removed.
 struct Snapshot {
   /// Longs that tell rows apart: the serial of each window before it.
   std::vector<ColumnId> serials;
 };
 
-/// `distinct`, `order by` and `limit`, in that order, on the inserted and on the removed rows of each delivery.
+/// `order by`, `limit` and `distinct`, in that order, on the inserted and on the removed rows of each delivery.
 struct Arrange {
   std::optional<std::vector<ExprId>> distinct;
   std::vector<SortKey> order;

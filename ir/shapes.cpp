@@ -14,7 +14,7 @@ struct NeedsRemoves {
   bool operator()(const Stream& stream) const { return needed && stream.lane == Stream::Lane::window_changes; }
   bool operator()(const Filter&) const { return needed; }
   bool operator()(const Project&) const { return needed; }
-  bool operator()(const Pick& pick) const { return pick.rows == Pick::Rows::removed; }
+  bool operator()(const Pick& pick) const { return pick.rows != Pick::Rows::inserted; }
   bool operator()(const Prior&) const { return needed; }
   bool operator()(const Window&) const { return false; }
   bool operator()(const Aggregate& aggregate) const { return aggregate.lifetime == Aggregate::Lifetime::running; }

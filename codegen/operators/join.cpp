@@ -232,13 +232,13 @@ class JoinPrinter {
                   fmt::format("return {0}_found || ({1}with_{0}({{}}));", side.row, padded)});
   }
 
-  /// A side that is joined inner or right must be there, unless a later join keeps rows without it.
+  /// A side that is joined inner must be there, unless a later join keeps rows without it.
   std::string outer_result(std::size_t start, const Exprs& exprs) const {
     Lines tests;
     bool may_be_missing = false;
     for (std::size_t i = sides_.size(); i-- > 0;) {
       const Kind kind = sides_[i].spec.kind;
-      if (i != start && i > 0 && !keeps_earlier(kind) && !may_be_missing) tests.push_back(sides_[i].row + ".present");
+      if (i != start && i > 0 && kind == Kind::inner && !may_be_missing) tests.push_back(sides_[i].row + ".present");
       if (reports_first(i, start)) tests.push_back('!' + sides_[i].row + ".moving");
       may_be_missing |= keeps_later(kind);
     }

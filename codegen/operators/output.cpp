@@ -22,6 +22,31 @@ std::string check_when(const Site& site, const ir::Pace::When& when, const std::
   return only_if(exprs.holds(when.condition), lines({assign_variables(exprs, when.then), site.call("tick") + ';'}));
 }
 
+/// A table may never change, so its output cannot wait for a first delivery.
+bool reads_table(const Site& site) {
+  ir::NodeId from = site.id;
+  while (site.graph[from].inputs.size() == 1 && !std::holds_alternative<ir::Stream>(site.graph[from].op))
+    from = site.graph[from].inputs.front();
+  return site.graph[from].inputs.empty() && std::holds_alternative<ir::Window>(site.graph[from].op);
+}
+
+/// The state of an `output after`, and the condition that it is over.
+struct WarmUpCode {
+  std::string count;
+  std::string over;
+  std::string end;
+};
+
+WarmUpCode warm_up_code(const Site& site, const ir::WarmUp& warm_up, std::string_view suffix) {
+  site.program.include("operators/pace");
+  const std::string state = site.declare("WarmUp", suffix);
+  site.hooks().start = state + ".start(env);";
+  return {fmt::format("{}.count({});", state, site.change()),
+          fmt::format("{}.over(env, {}, {})", state, site.exprs().or_null(warm_up.period),
+                      site.exprs().or_null(warm_up.count)),
+          state + ".end();"};
+}
+
 std::string on_tick(const Site& site, const std::string& body) {
   return site.in().ticks ? only_if("end == End::tick", body) : "";
 }
@@ -39,13 +64,15 @@ void print(const Site& site, const ir::Pace& pace) {
       : pace.at   ? fmt::format("{}.at(env, next_after({}, env.now));", state, crontab_literal(site.program, *pace.at))
                   : "";
   const std::string when = pace.when ? check_when(site, *pace.when, state) : "";
-  site.handle(lines({fmt::format("{}.count({});", state, site.change()), site.emit(site.change(), site.input())}),
-              lines({site.emit_end(site.end()), fmt::format("if (!{}.delivered({})) return;", state, site.end()),
-                     only_if(state + ".deadline() == kNever", arm),
-                     pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
-  // In a context the clock runs from the opening of the partition.
-  if (site.node.context) site.hooks().start = arm;
-  if (pace.on_close) site.hooks().close = tick;
+  const WarmUpCode after = pace.after ? warm_up_code(site, *pace.after, "after") : WarmUpCode{};
+  site.handle(
+      lines({after.count, only_if(after.over, fmt::format("{}.count({});", state, site.change())),
+             site.emit(site.change(), site.input())}),
+      lines({site.emit_end(site.end()), after.end, fmt::format("if (!{}.delivered({})) return;", state, site.end()),
+             only_if(state + ".deadline() == kNever", arm),
+             pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
+  if (reads_table(site)) site.hooks().start = lines({site.hooks().start, arm});
+  if (pace.on_close) site.hooks().close = only_if(after.over, tick);
   if (holds_rows_back(site)) {
     site.hooks().waiting = state + ".waiting()";
     site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), tick);
@@ -73,14 +100,9 @@ std::string recheck_outputs(const Program& program, ir::VariableId variable, Sco
 }
 
 void print(const Site& site, const ir::WarmUp& warm_up) {
-  site.program.include("operators/pace");
-  const std::string state = site.declare("WarmUp");
-  const std::string over = fmt::format("{}.over(env, {}, {})", state, site.exprs().or_null(warm_up.period),
-                                       site.exprs().or_null(warm_up.count));
-  site.hooks().start = state + ".start(env);";
-  site.handle(lines({fmt::format("{}.count({});", state, site.change()),
-                     only_if(over, site.emit(site.change(), site.input()))}),
-              lines({only_if(over, site.emit_end(site.end())), state + ".end();"}));
+  const WarmUpCode code = warm_up_code(site, warm_up, "");
+  site.handle(lines({code.count, only_if(code.over, site.emit(site.change(), site.input()))}),
+              lines({only_if(code.over, site.emit_end(site.end())), code.end}));
 }
 
 void print(const Site& site, const ir::Throttle& throttle) {
@@ -111,7 +133,7 @@ void print(const Site& site, const ir::Hold& hold) {
   if (hold.keep == ir::Hold::Keep::all) {
     const std::string rows = site.declare(fmt::format("HoldAll<{}, {}>", row.name, site.program.room(capacity.rows)));
     add.push_back(fmt::format("{}.add(env, {}, row);", rows, site.change()));
-    release.push_back(fmt::format("{}.release(env, {});", rows, site.emitter(row)));
+    release.push_back(fmt::format("{}.release(env, {});", rows, site.emitter(row, site.exprs().with(row, "held"))));
   }
   if (hold.keep != ir::Hold::Keep::all || hold.repeat_idle) {
     const RowType key = declare_row(site.program, site.type_name("Key"), hold.keys);
@@ -122,7 +144,10 @@ void print(const Site& site, const ir::Hold& hold) {
                     hold.keep != ir::Hold::Keep::all, hold.repeat_idle);
     add.push_back(
         fmt::format("{}.add(env, {}, row, {}, {});", last, site.change(), key.make(site.input()(hold.keys)), rule));
-    release.push_back(fmt::format("{}.release(env, {}, {});", last, rule, site.emitter(row)));
+    const Exprs held = site.exprs().with(row, "held");
+    Exprs fresh = held;
+    for (const auto& [column, value] : hold.refresh) fresh.bind(column, held(value));
+    release.push_back(fmt::format("{}.release(env, {}, {});", last, rule, site.emitter(row, fresh)));
   }
   site.handle(lines(add), on_tick(site, lines({lines(release), site.emit_end(kDelivery)})));
 }
@@ -133,9 +158,10 @@ void print(const Site& site, const ir::Snapshot& snapshot) {
   const RowType& id = site.program.rows.of(snapshot.serials, site.type_name("Identity"));
   const std::string state = site.declare(
       fmt::format("Snapshot<{}, {}, {}>", row.name, id.name, site.program.room(site.node.capacity.rows, 1)));
-  site.handle(fmt::format("{}.apply(env, {}, row, {});", state, site.change(), site.input().make(id)),
-              on_tick(site, lines({fmt::format("{}.show({});", state, site.emitter(row)), site.emit_end(kDelivery),
-                                   site.emit_end("End::tick")})));
+  site.handle(
+      fmt::format("{}.apply(env, {}, row, {});", state, site.change(), site.input().make(id)),
+      on_tick(site, lines({fmt::format("{}.show({});", state, site.emitter(row, site.exprs().with(row, "held"))),
+                           site.emit_end(kDelivery), site.emit_end("End::tick")})));
 }
 
 void print(const Site& site, const ir::Arrange& arrange) {
@@ -143,41 +169,35 @@ void print(const Site& site, const ir::Arrange& arrange) {
   const Exprs in = site.input();
   const std::string room = site.program.room(site.node.capacity.delivery);
   const bool several = !site.in().single;
-  Lines on_row{site.out().removes ? "" : site.skip_removed()};
-  Lines on_end;
+  const bool sorts = several && !arrange.order.empty();
+  const std::string_view change = sorts ? "change" : site.change();
+  Lines tests;
   Lines forget;
+  if (arrange.limit || arrange.offset) {
+    const std::string limit = site.declare_transient("Limit", "limit");
+    tests.push_back(
+        fmt::format("{}.admits({}, {}, {})", limit, change, in.or_null(arrange.limit), in.or_null(arrange.offset)));
+    forget.push_back(limit + ".forget(env);");
+  }
   if (arrange.distinct && several) {
     const RowType key = declare_row(site.program, site.type_name("Key"), *arrange.distinct);
     const std::string seen = site.declare_transient(fmt::format("Seen<{}, {}>", key.name, room), "seen");
-    on_row.push_back(
-        fmt::format("if (!{}.first_time(env, {}, {})) return;", seen, site.change(), key.make(in(*arrange.distinct))));
+    tests.push_back(fmt::format("{}.first_time(env, {}, {})", seen, change, key.make(in(*arrange.distinct))));
     forget.push_back(seen + ".forget(env);");
   }
-  std::string limit;
-  if (arrange.limit || arrange.offset) {
-    limit = site.declare_transient("Limit", "limit");
-    forget.push_back(limit + ".forget(env);");
-  }
-  const auto pass = [&](std::string_view change, const Exprs& exprs) {
-    return only_if(limit.empty() ? ""
-                                 : fmt::format("{}.admits({}, {}, {})", limit, change, exprs.or_null(arrange.limit),
-                                               exprs.or_null(arrange.offset)),
-                   site.emit(change, exprs));
-  };
-  if (!arrange.order.empty() && several) {
+  std::string on_row = only_if(join(tests, " && "), site.emit(change, in));
+  std::string release;
+  if (sorts) {
     const RowType order = declare_row(site.program, site.type_name("Order"), values_of(arrange.order));
     const std::string sorter = site.declare_transient(
         fmt::format("Sorter<{}, {}, {}, {}>", site.in_row().name, order.name, descending_mask(arrange.order), room),
         "rows");
-    on_row.push_back(
-        fmt::format("{}.add(env, {}, row, {});", sorter, site.change(), order.make(in(values_of(arrange.order)))));
-    on_end.push_back(
-        fmt::format("{}.release(env, {});", sorter,
-                    block(fmt::format("[&](Change change, const {}& row)", site.in_row().name), pass("change", in))));
-  } else {
-    on_row.push_back(pass(site.change(), in));
+    release = fmt::format("{}.release(env, {});", sorter,
+                          block(fmt::format("[&](Change change, const {}& row)", site.in_row().name), on_row));
+    on_row = fmt::format("{}.add(env, {}, row, {});", sorter, site.change(), order.make(in(values_of(arrange.order))));
   }
-  site.handle(lines(on_row), lines({lines(on_end), lines(forget), site.emit_end(site.end())}));
+  site.handle(lines({site.out().removes ? "" : site.skip_removed(), on_row}),
+              lines({release, lines(forget), site.emit_end(site.end())}));
 }
 
 }  // namespace eplc::codegen

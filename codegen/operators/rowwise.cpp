@@ -46,8 +46,8 @@ void print(const Site& site, const ir::Project& project) {
 void print(const Site& site, const ir::Pick& pick) {
   const std::string row = site.emit(kInsert, site.input());
   const std::string removed = site.in().removes ? only_if("change == Change::remove", row) : "";
-  site.handle(pick.rows == ir::Pick::Rows::inserted ? lines({site.skip_removed(), row}) : removed,
-              site.emit_end(site.end()));
+  const std::string skip = pick.rows == ir::Pick::Rows::inserted ? site.skip_removed() : "";
+  site.handle(pick.rows == ir::Pick::Rows::removed ? removed : lines({skip, row}), site.emit_end(site.end()));
 }
 
 void print(const Site& site, const ir::Prior& prior) {

@@ -43,7 +43,7 @@ void print_queued(const Site& site, const ir::Stream& stream) {
   const std::string queue = site.declare_transient(
       fmt::format("Queue<{}, {}>", row.name, site.program.room(site.node.capacity.rows, 1)), "queue");
   const auto close = [&](std::string_view end) {
-    return fmt::format("{}.close(env, cascade, {}, {}, {});", queue,
+    return fmt::format("{}.{}(env, cascade, {}, {}, {});", queue, site.out().single ? "close" : "merge",
                        lane_count(site.program) > 1 ? ir::index(stream.lane) : 0, ir::index(site.id), end);
   };
   for (std::size_t port = 0; port < site.node.inputs.size(); ++port) {

@@ -28,6 +28,16 @@ class Cascade {
     return lanes_[lane].push(env, {stream, rows, depth_ + 1, end});
   }
 
+  /// Adds rows to the stream's turn, if it has one to come.
+  bool extend(std::uint32_t lane, std::uint32_t stream, std::uint32_t rows) {
+    for (std::uint32_t i = 0; i < lanes_[lane].size(); ++i) {
+      if (lanes_[lane][i].stream != stream) continue;
+      lanes_[lane][i].rows += rows;
+      return true;
+    }
+    return false;
+  }
+
   /// Calls `deliver(turn, wanted)` until no row waits. Once it has run away, the rest are not wanted.
   template <class Deliver>
   EPLC_INLINE void run(Env& env, Deliver&& deliver) {
@@ -69,6 +79,13 @@ class Queue {
       for (; open_ > 0; --open_) rows_.pop_back(env);
     }
     open_ = 0;
+  }
+
+  /// The same, but they join the rows that still wait: all that one event does to a named window is one delivery.
+  template <class AnyCascade>
+  void merge(Env& env, AnyCascade& cascade, std::uint32_t lane, std::uint32_t stream, End end) {
+    if (open_ > 0 && cascade.extend(lane, stream, open_)) open_ = 0;
+    close(env, cascade, lane, stream, end);
   }
 
   /// A copy, since its readers may add rows.

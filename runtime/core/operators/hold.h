@@ -57,7 +57,7 @@ class HoldLast {
   void release(Env& env, HoldRule rule, Emit&& emit) {
     for (const Slot slot : keys_.slots()) {
       Rows& rows = keys_[slot];
-      const bool repeated = rule.idle && rows.known && !rows.has_inserted && !rows.has_removed;
+      const bool repeated = rule.idle && rows.known && !rows.has_inserted;
       if (repeated || (rule.busy && rows.has_inserted)) emit(Change::insert, rows.inserted);
       if (repeated && rule.first_removed) emit(Change::remove, rows.inserted);
       if (rule.busy && rows.has_removed) emit(Change::remove, rows.removed);
