@@ -247,7 +247,7 @@ void move_state(Env& env, State& from, State& to) {
 
 template <class Make>
 double bits_per_row(Make make) {
-  constexpr int kRows = 4000;
+  constexpr int kRows = 12000;
   Source source({kNever}, {1, 0, 1, false});
   for (int i = 0; i < kRows; ++i) source.event(20 * i, make(20 * i));
   source.sender.finish(20 * kRows);
