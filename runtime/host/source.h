@@ -13,6 +13,11 @@
 // the same rules on time as a file's rows. Generated code includes this header and links nothing.
 namespace eplc::host {
 
+template <class T, class = void>
+inline constexpr bool kIsContainer = false;
+template <class T>
+inline constexpr bool kIsContainer<T, std::void_t<typename T::value_type, typename T::const_iterator>> = true;
+
 class SourceWriter {
  public:
   virtual ~SourceWriter() = default;
@@ -51,12 +56,6 @@ class SourceWriter {
       write_struct(*this, value);
     }
   }
-
- private:
-  template <class T, class = void>
-  static constexpr bool kIsContainer = false;
-  template <class T>
-  static constexpr bool kIsContainer<T, std::void_t<typename T::value_type, typename T::const_iterator>> = true;
 };
 
 class Source {

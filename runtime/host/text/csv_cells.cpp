@@ -26,7 +26,7 @@ std::optional<Token> CsvCells::cut(const char*& at, const char* end, Arena& memo
   const char* begin = at;
   const char* opening = skip_spaces(at);
   if (*opening != '"') {
-    while (!ends_cell(*(at = plain_end(at)))) ++at;
+    at = CellEnds(at, separator).next();
     return Token{between(begin, at), opening};
   }
   const char* closing = std::find(opening + 1, end, '"');

@@ -100,48 +100,46 @@ class CsvReader final : public RowReader {
   /// Returns the row's line break; null if the row goes on beyond the window.
   const char* read_row() {
     Row row{new_event(input_)};
-    const CsvCells cells = header_.cells;
+    const char separator = header_.cells.separator;
     const char* at = file_.begin();
+    CellEnds ends(at, separator);
     for (const Column *column = columns_.data(), *last = &columns_.back();; ++column, ++at) {
-      const char* end = scan_cell(at, *column, cells, row);
-      at = end != nullptr && cells.ends_cell(*end) ? end : parse_cell(at, *column, row);
-      if (at == nullptr) return nullptr;
+      if (const char* end = ends.next(); scan_cell(at, end, *column, row)) {
+        at = end;
+      } else {
+        at = parse_cell(at, *column, row);
+        if (at == nullptr) return nullptr;
+        ends.move_to(at + 1);
+      }
       if (column == last) break;
-      if (*at != cells.separator) refuse_short_row(at, *column);
+      if (*at != separator) refuse_short_row(at, *column);
     }
-    if (*at == cells.separator) at = skip_empty_cells(at);
+    if (*at == separator) at = skip_empty_cells(at);
     add({row.time, input_, row.event}, row.time_cell);
     return at;
   }
 
-  /// The cell was read if this returns its end.
-  EPLC_INLINE const char* scan_cell(const char* at, const Column& column, CsvCells cells, Row& row) const {
+  /// False leaves the cell to `parse_cell`.
+  EPLC_INLINE bool scan_cell(const char* at, const char* end, const Column& column, Row& row) const {
+    const auto is_plain = [at] { return *at != '"' && *at != ' '; };
     switch (column.scan) {
       case Scan::none:
-        return nullptr;
+        return false;
       case Scan::skip:
-        return *at == '"' || *at == ' ' ? nullptr : cells.plain_end(at);
+        return is_plain();
       case Scan::number:
-        return scan_number(at, column.info.type, numbers_.plain_mark(), make_value(column.info, row.event));
+        return scan_number(at, column.info.type, numbers_.plain_mark(), make_value(column.info, row.event)) == end;
       case Scan::text:
-        return scan_text(at, cells, make_value(column.info, row.event));
+        store(make_value(column.info, row.event), 0, core::Text{at, static_cast<std::uint32_t>(end - at)});
+        return at != end && is_plain() && is_ascii(at, end);
       case Scan::time: {
-        const char* end = times_are_plain() ? scan_integer(at, row.time) : nullptr;
+        const bool scanned = times_are_plain() && scan_integer(at, row.time) == end;
         if (!column.fields.empty()) store(make_value(column.info, row.event), 0, row.time);
         row.time_cell = at;
-        return end;
+        return scanned;
       }
     }
     __builtin_unreachable();
-  }
-
-  /// ASCII without quotes.
-  EPLC_INLINE static const char* scan_text(const char* at, CsvCells cells, char* to) {
-    const char* end = scan_until(at, [&](std::uint64_t word) {
-      return bytes_equal(word, cells.separator) | bytes_below(word, '\r' + 1) | bytes_beyond_ascii(word);
-    });
-    store(to, 0, core::Text{at, static_cast<std::uint32_t>(end - at)});
-    return end == at || *at == '"' || *at == ' ' ? nullptr : end;
   }
 
   __attribute__((noinline)) const char* parse_cell(const char* at, const Column& column, Row& row) {
@@ -171,7 +169,8 @@ class CsvReader final : public RowReader {
   /// A list is JSON. A dynamic value is a number, `true` or `false` if it looks like one, and else a string.
   void parse_json(const Token& cell, const FieldTree& field, char* event) {
     json_.clear();
-    if (field.info.is_list || is_json_number(cell.text) || cell.text == "true" || cell.text == "false") {
+    const bool is_number = !cell.quoted && skip_json_number(cell.text.data()) == cell.text.end();
+    if (field.info.is_list || is_number || cell.text == "true" || cell.text == "false") {
       json_.put(cell.text);
     } else {
       json_.put_json_string(cell.text);

@@ -76,19 +76,17 @@ void JsonEvent::make_lists(const FieldTree& field, std::uint32_t size) {
 }
 
 void JsonEvent::read_scalar(const FieldTree& field, std::uint32_t element) {
-  char value[sizeof(eplc_text)];
+  char* value = make_value(field.info, event_, element);
   const char* end = scan_number(json_.here(), field.info.type, '.', value);
-  if (end != nullptr && ends_json_value(*end)) {
-    json_.move_to(end);
-  } else {
-    require(json_.peek() != '{' && json_.peek() != '[', field, "a single value");
-    const Token token = json_.scalar();
-    if (token.quoted && !is_text(field.info.type) && means_null(token.text)) return;
-    NumberStyle numbers;
-    parse_scalar(token, field.info, numbers, value);
+  if (end != nullptr && ends_json_value(*end)) return json_.move_to(end);
+  require(json_.peek() != '{' && json_.peek() != '[', field, "a single value");
+  const Token token = json_.scalar();
+  if (token.quoted && !is_text(field.info.type) && means_null(token.text)) {
+    return element == kWhole ? store(event_, field.info.null_offset, true)
+                             : store(value, value_size(field.info.type), false);
   }
-  char* to = make_value(field.info, event_, element);
-  with_type(field.info.type, [&](auto zero) { store(to, 0, load<decltype(zero)>(value)); });
+  NumberStyle numbers;
+  parse_scalar(token, field.info, numbers, value);
 }
 
 void JsonEvent::require(bool fits, const FieldTree& field, const char* need) {

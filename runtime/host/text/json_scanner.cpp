@@ -16,20 +16,19 @@ char* put_utf8(std::uint32_t code, char* to) {
 
 }  // namespace
 
-bool is_json_number(std::string_view text) {
-  const char* at = text.begin();
-  const auto take = [&](char a, char b) { return at != text.end() && (*at == a || *at == b) && (++at, true); };
+const char* skip_json_number(const char* at) {
+  const auto take = [&](char a, char b) { return (*at == a || *at == b) && (++at, true); };
   const auto take_digits = [&] {
     const char* first = at;
-    at = std::find_if_not(at, text.end(), is_digit);
+    at = scan_until(at, non_digits);
     return at != first;
   };
   take('-', '-');
-  if (!take('0', '0') && !take_digits()) return false;
-  if (take('.', '.') && !take_digits()) return false;
-  if (!take('e', 'E')) return at == text.end();
+  if (!take('0', '0') && !take_digits()) return nullptr;
+  if (take('.', '.') && !take_digits()) return nullptr;
+  if (!take('e', 'E')) return at;
   take('+', '-');
-  return take_digits() && at == text.end();
+  return take_digits() ? at : nullptr;
 }
 
 void JsonScanner::expected(const char* what) {
@@ -53,17 +52,16 @@ std::string_view JsonScanner::skip(int depth) {
 
 /// Python and others write NaN and the infinities without quotes.
 Token JsonScanner::word() {
-  const char* end = at_;
-  while (!ends_json_value(*end)) ++end;
-  const Token token{between(at_, end), at_};
-  const std::string_view text = token.text;
+  const char* begin = at_;
+  at_ = skip_json_number(begin);
+  if (at_ != nullptr && ends_json_value(*at_)) return {between(begin, at_), begin};
+  for (at_ = begin; !ends_json_value(*at_);) ++at_;
+  const std::string_view text = between(begin, at_);
   if (text.empty()) expected("a value");
-  if (!is_json_number(text) && text != "true" && text != "false" && text != "null" && text != "NaN" &&
-      text != "Infinity" && text != "-Infinity") {
-    throw TextFault{at_, quote(text) + " is not a JSON value", "text needs double quotes"};
+  for (const std::string_view literal : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
+    if (text == literal) return {text, begin};
   }
-  at_ = end;
-  return token;
+  throw TextFault{begin, quote(text) + " is not a JSON value", "text needs double quotes"};
 }
 
 Token JsonScanner::escaped_string() {

@@ -93,8 +93,8 @@ class JsonScanner {
   Arena* memory_;
 };
 
-/// Whether `text` is a JSON number.
-bool is_json_number(std::string_view text);
+/// The end of the JSON number at `at`; null if there is none.
+const char* skip_json_number(const char* at);
 
 /// Whether `c` may follow a value.
 constexpr bool ends_json_value(char c) { return c == ',' || c == '}' || c == ']' || is_blank(c) || is_line_break(c); }

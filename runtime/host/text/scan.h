@@ -18,7 +18,16 @@ constexpr std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
   return (word - each_byte(limit)) & ~word & each_byte(0x80);
 }
 constexpr std::uint64_t bytes_equal(std::uint64_t word, char byte) { return bytes_below(word ^ each_byte(byte), 1); }
-constexpr std::uint64_t bytes_beyond_ascii(std::uint64_t word) { return word & each_byte(0x80); }
+constexpr std::uint64_t non_digits(std::uint64_t word) {
+  return (((word ^ each_byte('0')) + each_byte(0x76)) | word) & each_byte(0x80);
+}
+
+EPLC_INLINE bool is_ascii(const char* at, const char* end) {
+  std::uint64_t all = 0;
+  for (; end - at >= 8; at += 8) all |= load<std::uint64_t>(at);
+  all |= load<std::uint64_t>(at) & ((std::uint64_t{1} << 8 * (end - at)) - 1);
+  return (all & each_byte(0x80)) == 0;
+}
 
 /// The first byte from `at` on that `mark` marks.
 template <class Mark>
@@ -53,8 +62,8 @@ inline constexpr std::ptrdiff_t kSafeDigits = 18;
 /// Appends the digits at `at` to `value`, which may wrap, and returns their end.
 EPLC_INLINE const char* scan_digits(const char* at, std::uint64_t& value) {
   for (;;) {
+    const std::uint64_t others = non_digits(load<std::uint64_t>(at));
     std::uint64_t word = load<std::uint64_t>(at) ^ each_byte('0');
-    const std::uint64_t others = ((word + each_byte(0x76)) | word) & each_byte(0x80);
     const int count = others != 0 ? __builtin_ctzll(others) / 8 : 8;
     if (count == 0) return at;
     word <<= 64 - (8 * count);

@@ -36,7 +36,7 @@ class TextFile {
   /// Fills some of a buffer and returns how much; 0 at the end.
   using Read = std::function<std::size_t(char* buffer, std::size_t capacity)>;
 
-  static constexpr std::size_t kReadableAfter = 8;
+  static constexpr std::size_t kReadableAfter = 64;
   static constexpr std::size_t kLongestRow = std::size_t{16} << 20;
 
   /// `-` is standard input. Throws `Error` if the file cannot be opened.
