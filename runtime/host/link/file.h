@@ -63,7 +63,8 @@ class FrameOutput {
 
  private:
   File file_;
-  Bytes pending_;
+  /// As RFC 1055 advises, a stream begins with an end, which a receiver that is still starting may miss.
+  Bytes pending_{core::link::slip::kEnd};
 };
 
 /// Finds the frames in a stream.

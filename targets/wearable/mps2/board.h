@@ -14,11 +14,11 @@ struct Uart {
     divider = 16;
     control = kSend;
   }
-  /// QEMU looks for input only after a read of `data`. Reading before input is enabled cannot lose a byte.
+  /// QEMU looks for input only after a read of `data`. That can take the first byte, which is an idle SLIP end.
   void enable_receiving() {
     divider = 16;
-    [[maybe_unused]] const std::uint32_t nothing = data;
     control = kReceive;
+    [[maybe_unused]] const std::uint32_t idle = data;
   }
   void put(std::uint8_t byte) {
     data = byte;

@@ -96,6 +96,7 @@ class Harness {
  private:
   eplc_status start(core::Time time) {
     uplink().enable_sending();
+    uplink().put(slip::kEnd);
     Stopwatch::enable();
     eplc_config config{};
     config.start = time;
@@ -141,6 +142,7 @@ class Harness {
       std::size_t size = 0;
       while (!decoder.decode(downlink().get(), [&](std::uint8_t byte) { frame[size++ & 0xFFFF] = byte; })) {
       }
+      if (size == 0) continue;
       if (const eplc_status status = timed(fragment_->links->receive, 0, frame, size & 0xFFFF)) return status;
     }
     return EPLC_OK;
