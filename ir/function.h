@@ -36,11 +36,12 @@ enum class Function : std::uint8_t {
   // (dynamic, string) and (dynamic, int): a member or an element. (dynamic) -> string: the name of its type.
   dynamic_member, dynamic_element, dynamic_type,
   // `java.lang.Math`, on double unless Java has more overloads. `round` gives long from double, int from float.
+  // `floor_div` and `floor_mod` by 0 are null.
   abs, signum, math_min, math_max, floor_div, floor_mod, round, floor, ceil, rint,
   sqrt, cbrt, pow, hypot, exp, expm1, log, log10, log1p,
   sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, to_radians, to_degrees, is_nan, is_infinite,
   // `java.lang.String`. `concat` takes two operands; `like` takes (text, pattern, escape character as a string);
-  // `substring` (text, begin, end) fails out of range; `index_of` takes (text, part, from), and `last_index_of` may.
+  // `substring` (text, begin, end) is null out of range; `index_of` takes (text, part, from), and `last_index_of` may.
   concat, like, regexp, length, upper, lower, trim, substring, replace, replace_all, split,
   starts_with, ends_with, contains, index_of, last_index_of, equals_ignore_case, compare_to,
   // On milliseconds since 1970, in UTC. The int operand is a `DateField`.

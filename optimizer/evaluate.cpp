@@ -87,8 +87,8 @@ class Evaluation {
       case Function::abs: return on<1>(kNumbers, [](auto... x) { return core::abs(x...); });
       case Function::math_min: return on<2>(kNumbers, [](auto... x) { return core::math_min(x...); });
       case Function::math_max: return on<2>(kNumbers, [](auto... x) { return core::math_max(x...); });
-      case Function::floor_div: return on<2>(kIntegers, [&](auto a, auto b) { return core::floor_div(env_, a, b); });
-      case Function::floor_mod: return on<2>(kIntegers, [&](auto a, auto b) { return core::floor_mod(env_, a, b); });
+      case Function::floor_div: return on<2>(kIntegers, [](auto... x) { return core::floor_div(x...); });
+      case Function::floor_mod: return on<2>(kIntegers, [](auto... x) { return core::floor_mod(x...); });
       case Function::signum: return on<1>(kFloating, [](auto... x) { return core::signum(x...); });
       case Function::round: return on<1>(kFloating, [](auto... x) { return core::round(x...); });
       case Function::is_nan: return on<1>(kFloating, [](auto... x) { return core::is_nan(x...); });

@@ -31,7 +31,7 @@ typedef enum eplc_loss {
   EPLC_LOSS_TOO_MANY_KEYS,
   EPLC_LOSS_TEXT_TOO_LONG,
   EPLC_LOSS_DIVISION_BY_ZERO,
-  EPLC_LOSS_BAD_ARGUMENT, /* a cast of text that is no number, a substring out of range */
+  EPLC_LOSS_BAD_ARGUMENT, /* a cast of text that is no number, a bad regular expression */
   EPLC_LOSS_DUPLICATE_KEY,
   EPLC_LOSS_RUNAWAY,
   EPLC_LOSS_LINK_FULL,

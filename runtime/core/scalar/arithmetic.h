@@ -42,17 +42,10 @@ EPLC_INLINE Nullable<T> operator%(Nullable<T> a, Nullable<T> b) {
   return {b.value == 0 || b.value == -1 ? T{0} : a.value % b.value, all_present(a, b)};
 }
 
-/// Whether two integers have a quotient. It fails if the divisor is 0.
-template <class T>
-EPLC_INLINE bool can_divide(Env& env, Nullable<T> a, Nullable<T> b) {
-  if (!all_present(a, b)) return false;
-  if (EPLC_UNLIKELY(b.value == 0)) env.fail(EPLC_LOSS_DIVISION_BY_ZERO);
-  return b.value != 0;
-}
-
 template <class T>
 EPLC_INLINE Nullable<T> remainder(Env& env, Nullable<T> a, Nullable<T> b) {
-  return can_divide(env, a, b) ? a % b : Nullable<T>{};
+  if (EPLC_UNLIKELY(all_present(a, b) && b.value == 0)) env.fail(EPLC_LOSS_DIVISION_BY_ZERO);
+  return a % b;
 }
 
 /// `divisor` is neither 0 nor -1.
@@ -61,15 +54,16 @@ constexpr T quotient_down(T dividend, T divisor) {
   return (dividend / divisor) - static_cast<T>(dividend % divisor != 0 && (dividend < 0) != (divisor < 0));
 }
 
+/// Null for a divisor of 0: in Esper, a Java method that throws gives null.
 template <class T>
-EPLC_INLINE Nullable<T> floor_div(Env& env, Nullable<T> a, Nullable<T> b) {
-  if (!can_divide(env, a, b)) return {};
+EPLC_INLINE Nullable<T> floor_div(Nullable<T> a, Nullable<T> b) {
+  if (!all_present(a, b) || b.value == 0) return {};
   return b.value == -1 ? -a : Nullable<T>{quotient_down(a.value, b.value)};
 }
 
 template <class T>
-EPLC_INLINE Nullable<T> floor_mod(Env& env, Nullable<T> a, Nullable<T> b) {
-  return a - floor_div(env, a, b) * b;
+EPLC_INLINE Nullable<T> floor_mod(Nullable<T> a, Nullable<T> b) {
+  return a - floor_div(a, b) * b;
 }
 
 template <class T>

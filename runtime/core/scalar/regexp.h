@@ -66,15 +66,18 @@ inline bool put_replacement(TextWriter& out, Text replacement, View<Text> groups
   return true;
 }
 
+/// Null if the replacement names no group.
 inline String replace_all(Env& env, String text, String pattern, String replacement) {
   constexpr std::uint32_t kMostGroups = 100;
   if (!all_present(text, pattern, replacement)) return {};
-  return write_text(env, [&](TextWriter& out) {
+  bool valid = true;
+  const String replaced = write_text(env, [&](TextWriter& out) {
     out.put(for_each_match<kMostGroups>(env, text.value, pattern.value, [&](Text before, View<Text> groups) {
       out.put(before);
-      if (!put_replacement(out, replacement.value, groups)) env.fail(EPLC_LOSS_BAD_ARGUMENT);
+      valid &= put_replacement(out, replacement.value, groups);
     }));
   });
+  return valid ? replaced : String();
 }
 
 /// An empty match at the start makes no part, and empty parts at the end are dropped.

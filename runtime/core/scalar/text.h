@@ -29,13 +29,13 @@ inline String trim(String text) {
   return {slice(text.value, begin, end), text.present};
 }
 
-/// UTF-8 cannot hold half of a surrogate pair, so the whole character goes with its first half.
-inline String substring(Env& env, String text, Int begin, Int end) {
+/// Null out of range. UTF-8 cannot hold half of a surrogate pair, so the whole character goes with its first half.
+inline String substring(String text, Int begin, Int end) {
   if (!all_present(text, begin, end)) return {};
   Units units(text.value);
-  if (end.value < begin.value || units.skip(begin.value) != begin.value) return bad_argument<String>(env);
+  if (end.value < begin.value || units.skip(begin.value) != begin.value) return {};
   const std::uint32_t first = units.byte();
-  if (units.skip(end.value - begin.value) != end.value - begin.value) return bad_argument<String>(env);
+  if (units.skip(end.value - begin.value) != end.value - begin.value) return {};
   return slice(text.value, first, units.byte());
 }
 

@@ -100,8 +100,7 @@ TEST_CASE_FIXTURE(Scalars, "what RE2 would misread or cannot do fails") {
     CHECK_MESSAGE(env.take_failure(), pattern);
   }
   for (const std::string replacement : {"$1", "$", "\\"}) {
-    replace_all(env, text("a"), text("a"), view(replacement));
-    CHECK_MESSAGE(env.take_failure(), replacement);
+    CHECK_FALSE_MESSAGE(replace_all(env, text("a"), text("a"), view(replacement)).present, replacement);
   }
 }
 
@@ -131,7 +130,7 @@ TEST_CASE_FIXTURE(Scalars, "any bytes are text") {
     env.scratch.reset(env.allocator);
     const std::string bytes = random_text(random, "{}[]\",:\\ud8a \xC3\xA9\xF0\x9F\xE2", 12);
     const Int units = length(view(bytes));
-    REQUIRE(shown(substring(env, view(bytes), 0, units)) == bytes);
+    REQUIRE(shown(substring(view(bytes), 0, units)) == bytes);
     REQUIRE(holds(equals_ignore_case(lower(env, view(bytes)), view(bytes))));
     REQUIRE(shown(dynamic_element(view(bytes), 1)).size() <= std::max<std::size_t>(bytes.size(), 6));
     REQUIRE(from_dynamic<String>(env, view(bytes)).value.size <= 3 * bytes.size());
