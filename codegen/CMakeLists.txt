@@ -2,6 +2,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/codegen/toolchain/")
 add_library(eplc_codegen STATIC ${sources})
-target_link_libraries(eplc_codegen PUBLIC eplc_ir eplc_embedded eplc_toolchain $<TARGET_NAME_IF_EXISTS:eplc_placement>)
+target_link_libraries(eplc_codegen PUBLIC eplc_ir eplc_embedded eplc_toolchain eplc_placement)
 
 add_subdirectory(toolchain)

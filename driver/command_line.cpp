@@ -11,11 +11,6 @@
 #include "runtime/host/error.h"
 
 namespace eplc::driver {
-
-__attribute__((weak)) void plan(const PlanOptions& options);
-__attribute__((weak)) void compile(const CompileOptions& options);
-__attribute__((weak)) void run_placed(const RunOptions& options);
-
 namespace {
 
 using host::UsageError;

@@ -93,7 +93,8 @@ void run_placed(const RunOptions& options) {
   dispatched.get();
 
   host::ReplayReport summary = summarize(fleet.nodes(), reports, options.replay.drain);
-  for (std::string& warning : printer->warnings()) summary.warnings.push_back(std::move(warning));
+  summary.warn(feed->events->warnings());
+  summary.warn(printer->warnings());
   print_report(summary);
   for (std::size_t i = 0; options.stats && i < reports.size(); ++i) print_stats(fleet.nodes()[i], *reports[i].totals);
 }

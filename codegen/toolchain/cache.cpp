@@ -38,7 +38,7 @@ bool is_private(const std::string& folder) {
 std::optional<std::string> lasting_folder() {
   llvm::SmallString<128> home;
   if (!llvm::sys::path::cache_directory(home) || !llvm::sys::path::is_absolute(home)) return std::nullopt;
-  const std::string folder = std::string(home) + "/eplc";
+  std::string folder = std::string(home) + "/eplc";
   if (fs::create_directories(folder, true, fs::owner_all) || !is_private(folder)) return std::nullopt;
   return folder;
 }

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/core/descriptor.h"
 #include "runtime/core/value.h"
@@ -45,6 +47,9 @@ class EventSource {
   /// The next events, which stay valid until the next call; none at the end. It waits for input only while it has
   /// nothing to give. It throws `InputError` once the events before a bad row have been given.
   virtual Events read() = 0;
+
+  /// What was odd about the input, once it has ended.
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 /// Calls `use` with a value of the C++ type that holds one `type`.
@@ -89,7 +94,7 @@ inline bool is_text(core::FieldType type) {
 template <class T>
 EPLC_INLINE T load(const void* from, std::size_t offset = 0) {
   T value;
-  std::memcpy(&value, static_cast<const char*>(from) + offset, sizeof value);
+  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(from) + offset, sizeof value);
   return value;
 }
 

@@ -30,7 +30,7 @@ std::unique_ptr<EventSource> open_reader(Inputs inputs, const std::string& strea
                                          const InputOptions& options) {
   const std::string_view line = first_line(text);
   if (line == "[" || (starts_with(line, "[") && starts_with(trim(line.substr(1)), "{"))) {
-    throw text.diagnose({line.data(), "this is a JSON array, not JSON Lines", "convert it with: jq -c '.[]'"});
+    throw text.diagnose({line.begin(), "this is a JSON array, not JSON Lines", "convert it with: jq -c '.[]'"});
   }
   const bool is_json = line.empty() || line[0] == '{';
   if (is_json && stream.empty()) return read_log(std::move(text), inputs, options);

@@ -48,7 +48,7 @@ TimeColumn parse_time_column(std::string_view text) {
 core::Time parse_instant(std::string_view text) {
   try {
     NumberStyle numbers;
-    return parse_time({text, text.data()}, TimeUnit::milliseconds, numbers);
+    return parse_time({text, text.begin()}, TimeUnit::milliseconds, numbers);
   } catch (const TextFault&) {
     throw UsageError(quote(text) + " is not a time; write milliseconds, or 2024-03-05T10:00:00Z");
   }

@@ -30,6 +30,8 @@ class Sorter final : public EventSource {
     return view_of(block_);
   }
 
+  std::vector<std::string> warnings() const override { return source_->warnings(); }
+
  private:
   struct Held {
     Event event;
@@ -81,8 +83,8 @@ class Sorter final : public EventSource {
 
 class Merger final : public EventSource {
  public:
-  explicit Merger(std::vector<std::unique_ptr<EventSource>> sources) {
-    for (auto& source : sources) lanes_.push_back({std::move(source), {}});
+  explicit Merger(std::vector<std::unique_ptr<EventSource>> sources) : sources_(std::move(sources)) {
+    for (const auto& source : sources_) lanes_.push_back({source.get(), {}});
   }
 
   /// A block ends when a lane runs dry, since reading on would invalidate the events taken from it.
@@ -101,14 +103,23 @@ class Merger final : public EventSource {
     return view_of(block_);
   }
 
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> all;
+    for (const auto& source : sources_) {
+      for (std::string& warning : source->warnings()) all.push_back(std::move(warning));
+    }
+    return all;
+  }
+
  private:
   struct Lane {
-    std::unique_ptr<EventSource> source;
+    EventSource* source;
     Events rest;
   };
 
   static bool is_dry(const Lane& lane) { return lane.rest.size == 0; }
 
+  std::vector<std::unique_ptr<EventSource>> sources_;
   std::vector<Lane> lanes_;
   std::vector<Event> block_;
 };

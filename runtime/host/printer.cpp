@@ -86,13 +86,12 @@ class Printer : public ResultSink {
     if (error_ != 0) throw Error(std::string("cannot write the results: ") + std::strerror(error_));
   }
 
- protected:
-  Printer(int file, std::optional<std::uint32_t> only) : file_(file), only_(only) {}
-
-  TextBuffer text_;
-
  private:
+  friend Format;
+
   static constexpr std::size_t kWriteSize = std::size_t{64} << 10;
+
+  Printer(int file, std::optional<std::uint32_t> only) : file_(file), only_(only) {}
 
   void write() {
     for (std::string_view rest = text_.text(); !rest.empty() && error_ == 0;) {
@@ -103,6 +102,7 @@ class Printer : public ResultSink {
     text_.clear();
   }
 
+  TextBuffer text_;
   int file_;
   std::optional<std::uint32_t> only_;
   int error_ = 0;

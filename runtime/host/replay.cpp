@@ -74,7 +74,8 @@ ReplayReport replay(const core::Descriptor& descriptor, EventSource& source, std
   }
   results.flush();
   ReplayReport report{instance.losses(), options.drain ? std::vector<std::string>{} : instance.open_windows()};
-  for (std::string& warning : results.warnings()) report.warnings.push_back(std::move(warning));
+  report.warn(source.warnings());
+  report.warn(results.warnings());
   return report;
 }
 

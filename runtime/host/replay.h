@@ -39,6 +39,8 @@ class Feeder {
 struct ReplayReport {
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
+
+  void warn(const std::vector<std::string>& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 
 /// Runs a fragment over all of `source` on a virtual clock, which begins at `start` or else with the first event.

@@ -106,6 +106,10 @@ class Replay(InFolder):
                 self.assertEqual(json.loads(process.stdout.readline())["event"], {"v": value})
         self.assertEqual(process.returncode, 0)
 
+    def test_a_key_that_no_row_has_is_reported(self) -> None:
+        self.assertIn("has the key 'v'", self.eplc("run echo.epl --input S=-", stdin='{"ts":1,"value":2}').stderr)
+        self.assertEqual(self.eplc("run echo.epl --input S=-", stdin='{"ts":1}\n{"ts":2,"V":2}').stderr, "")
+
     def test_losses_are_reported(self) -> None:
         self.write({"mod.epl": "create schema S(v int); select 8 % (v - 2) as r from S;"})
         self.assertIn("1 row was lost: an integer was divided", self.eplc("run mod.epl --input S=in.csv").stderr)

@@ -7,7 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 # For each folder, the beginnings of the paths that it may include besides its own.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, list[str]] = {
     "ir/": [],
     "frontend/": ["ir/"],
     "optimizer/": ["ir/", "runtime/core/scalar/", "runtime/core/compare.h", "runtime/core/env.h"],
@@ -23,11 +23,16 @@ FREESTANDING = {"cfloat", "climits", "cstddef", "cstdint", "initializer_list", "
                 "utility", "stdbool.h", "stddef.h", "stdint.h"}
 
 
+def code_of(file: Path) -> str:
+    """Without raw strings, which hold the text of generated files."""
+    return re.sub(r'(?s)\bR"(\w*)\(.*?\)\1"', "", file.read_text("utf-8"))
+
+
 def includes(folder: str, opening: str) -> list[tuple[str, str]]:
     """Each C++ file under `folder`, with each path that it includes after `opening`."""
     pattern = re.compile(rf'^\s*#\s*include\s*{opening}([^">]+)', re.MULTILINE)
     files = [path for path in sorted((ROOT / folder).rglob("*")) if path.suffix in (".h", ".cpp", ".c")]
-    return [(str(file.relative_to(ROOT)), path) for file in files for path in pattern.findall(file.read_text("utf-8"))]
+    return [(str(file.relative_to(ROOT)), path) for file in files for path in pattern.findall(code_of(file))]
 
 
 class Layers(unittest.TestCase):

@@ -44,7 +44,7 @@ void JsonEvent::read_value(const FieldTree& field, std::uint32_t element) {
   } else if (is_dynamic(field) && !is_list) {
     NumberStyle numbers;
     const std::string_view text = json_.skip();
-    parse_scalar({text, text.data()}, field.info, numbers, make_value(field.info, event_, element));
+    parse_scalar({text, text.begin()}, field.info, numbers, make_value(field.info, event_, element));
   } else if (json_.take_null()) {
     return;
   } else if (is_list) {

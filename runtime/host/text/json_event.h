@@ -16,7 +16,7 @@ class JsonEvent {
 
   void read_object(const std::vector<FieldTree>& fields, std::uint32_t element = kWhole);
 
-  /// Reads the value after `key`. `next` is the position of the field that is likely to come; it begins at 0.
+  /// Reads the value after `key`. `next` begins at 0, and is left just past the last field that was found.
   void read_member(std::string_view key, const std::vector<FieldTree>& fields, std::size_t& next,
                    std::uint32_t element = kWhole);
 

@@ -11,8 +11,10 @@ namespace {
 /// Reads an object from each line that is not empty. `Format::read_line` takes it.
 template <class Format>
 class LineReader : public RowReader {
- protected:
-  using RowReader::RowReader;
+ private:
+  friend Format;
+
+  LineReader(TextFile file, Inputs inputs, const InputOptions& options) : RowReader(std::move(file), inputs, options) {}
 
   /// The time at `value`, if it is a plain integer.
   static std::optional<core::Time> plain_time(const char* value) {
@@ -23,7 +25,6 @@ class LineReader : public RowReader {
 
   Token token_at(const char* value) { return JsonScanner(value, memory_).scalar(); }
 
- private:
   void read_rows() final {
     while (has_room()) {
       JsonScanner json(file_.begin(), memory_);
@@ -40,7 +41,10 @@ void require_end_of_line(JsonScanner& json) {
 class FlatReader final : public LineReader<FlatReader> {
  public:
   FlatReader(TextFile file, Inputs inputs, std::uint32_t input, const InputOptions& options)
-      : LineReader(std::move(file), inputs, options), input_(input), fields_(field_trees(fields_of(inputs[input]))) {}
+      : LineReader(std::move(file), inputs, options),
+        input_(input),
+        fields_(field_trees(fields_of(inputs[input]))),
+        has_key_(fields_.size()) {}
 
   void read_line(JsonScanner& json) {
     const char* line = json.here();
@@ -52,11 +56,22 @@ class FlatReader final : public LineReader<FlatReader> {
     json.each_member([&](const Token& key) {
       if (key.text == time_key_) time = json.here();
       filler.read_member(key.text, fields_, next);
+      if (next > 0) has_key_[next - 1] = 1;
     });
     require_end_of_line(json);
     if (time == nullptr) throw TextFault{line, "this row has no time", "the first row has it in " + quote(time_key_)};
     const auto plain = times_are_plain() ? plain_time(time) : std::nullopt;
     add({plain ? *plain : column_time(token_at(time), time_key_), input_, event}, time);
+  }
+
+  /// Rows may leave keys out, but a key that none has is probably misspelled.
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> all;
+    for (std::size_t i = 0; i < fields_.size() && !time_key_.empty(); ++i) {
+      if (has_key_[i] != 0 || !fields_[i].wanted || fields_[i].info.type == core::FieldType::dynamic) continue;
+      all.push_back("no row of " + file_.name() + " has the key " + quote(fields_[i].name) + ", so it was always null");
+    }
+    return all;
   }
 
  private:
@@ -81,6 +96,7 @@ class FlatReader final : public LineReader<FlatReader> {
 
   std::uint32_t input_;
   std::vector<FieldTree> fields_;
+  std::vector<char> has_key_;
   std::string time_key_;
 };
 

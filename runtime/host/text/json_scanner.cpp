@@ -17,7 +17,11 @@ char* put_utf8(std::uint32_t code, char* to) {
 }  // namespace
 
 const char* skip_json_number(const char* at) {
-  const auto take = [&](char a, char b) { return (*at == a || *at == b) && (++at, true); };
+  const auto take = [&](char a, char b) {
+    const bool found = *at == a || *at == b;
+    at += static_cast<int>(found);
+    return found;
+  };
   const auto take_digits = [&] {
     const char* first = at;
     at = scan_until(at, non_digits);

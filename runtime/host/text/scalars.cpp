@@ -145,7 +145,7 @@ void parse_scalar(const Token& token, const core::FieldInfo& field, NumberStyle&
       store(to, 0, parse_boolean(token, field));
     } else if constexpr (std::is_same_v<T, core::Text>) {
       require_utf8(token);
-      store(to, 0, core::Text{token.text.data(), static_cast<std::uint32_t>(token.text.size())});
+      store(to, 0, core::Text{token.text.begin(), static_cast<std::uint32_t>(token.text.size())});
     } else {
       store(to, 0, parse_number<T>(token, field, style));
     }

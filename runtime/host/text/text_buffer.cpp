@@ -45,8 +45,8 @@ char* write_short_decimal(char* to, T magnitude) {
   while (magnitude >= static_cast<T>(kPowersOfTen[kDigits - decimals])) --decimals;
   const auto scale = static_cast<std::int64_t>(kPowersOfTen[decimals]);
   const auto whole = static_cast<std::int64_t>(magnitude);
-  const auto fraction = static_cast<std::int64_t>(
-      (static_cast<double>(magnitude) - static_cast<double>(whole)) * static_cast<double>(scale) + 0.5);
+  const double rest = static_cast<double>(magnitude) - static_cast<double>(whole);
+  const std::int64_t fraction = (static_cast<std::int64_t>(2 * rest * static_cast<double>(scale)) + 1) / 2;
   if (static_cast<T>((whole * scale) + fraction) / static_cast<T>(scale) != magnitude) return nullptr;
   to = write_digits(to, whole);
   *to = '.';
