@@ -29,7 +29,9 @@ class Surveyor {
     // Not `queued_streams`: a stream that only a source feeds needs its queue too once a link comes between them.
     const ir::Table<NodeId, bool> matters = ir::order_matters(graph);
     for (const NodeId id : graph.nodes.ids()) {
+      // In order, so that each finds those before it done and the recursion stays shallow.
       flows_.of(id);
+      for (const ir::ColumnId column : graph[id].output) flows_.values().of(column);
       for (const NodeId input : graph[id].inputs) queued_[input] = queued_[input] || matters[id];
     }
   }

@@ -69,7 +69,8 @@ struct LoadOf {
   Load operator()(const ir::Prior& prior) const { return {in, {20 + lookup(prior.partition_by)}}; }
 
   Load operator()(const ir::Pick& pick) const {
-    const double rows = pick.rows == ir::Pick::Rows::inserted ? in.inserts : in.removes;
+    const double rows = (pick.rows != ir::Pick::Rows::removed ? in.inserts : 0) +
+                        (pick.rows != ir::Pick::Rows::inserted ? in.removes : 0);
     return {{rows, 0, std::min(in.deliveries, rows + in.ticks), in.ticks}};
   }
 

@@ -88,6 +88,7 @@ struct Collector {
   void operator()(const ir::Pace& pace) const {
     if (pace.when) add(pace.when->then);
   }
+  void operator()(const ir::Hold& hold) const { add(hold.refresh); }
   void operator()(const ir::SetVariables& set) const { add(set.assignments); }
   void operator()(const ir::Open& open) const { add(open.values, false); }
   void operator()(const ir::Close& close) const { add(close.values); }

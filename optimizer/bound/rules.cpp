@@ -56,7 +56,7 @@ WorstCase Flows::Rules::operator()(const ir::Stream&) const {
 
 WorstCase Flows::Rules::operator()(const ir::Pick& pick) const {
   Flow out = in;
-  if (pick.rows == ir::Pick::Rows::removed) out.inserts = in.removes;
+  if (pick.rows != ir::Pick::Rows::inserted) out.inserts = pick.rows == ir::Pick::Rows::both ? in.rows() : in.removes;
   return {out};
 }
 
@@ -137,6 +137,13 @@ WorstCase Flows::Rules::operator()(const ir::Pace& pace) const {
   out.inserts.interval = least(in.inserts.within(period), count + in.inserts.delivery);
   out.removes.interval = least(in.removes.within(period), count + in.removes.delivery);
   out.deliveries.interval = least(in.deliveries.within(period), count * 2);
+
+  if (const auto& after = pace.after) {
+    const Limit first = after->period ? highest(graph, *after->period) : Limit::none();
+    const Limit first_rows = after->count ? highest(graph, *after->count) + in.inserts.delivery : Limit::none();
+    for (Count* early : {&out.inserts, &out.removes, &out.deliveries})
+      early->interval = early->interval + least(early->within(first), first_rows);
+  }
 
   if (pace.period) out.ticks = Count::every(graph, *pace.period);
   if (pace.count || pace.when) out.ticks = out.ticks + in.deliveries;

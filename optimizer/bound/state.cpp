@@ -61,7 +61,7 @@ struct StateOf {
   Footprint operator()(const ir::Close&) const { return {8}; }
   Footprint operator()(const ir::Send&) const { return {}; }
   Footprint operator()(const ir::Receive&) const { return {}; }
-  Footprint operator()(const ir::Pace&) const { return {80}; }
+  Footprint operator()(const ir::Pace& pace) const { return {pace.after ? 104.0 : 80.0}; }
   Footprint operator()(const ir::WarmUp&) const { return {24}; }
 
   Footprint operator()(const ir::Sink&) const { return in().removes ? array(delivery, input() + 8) : Footprint{}; }

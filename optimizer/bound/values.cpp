@@ -104,15 +104,17 @@ Values::Values(const ir::Graph& graph, const ir::Declarations& declarations, std
       declarations_(declarations),
       rows_of_(std::move(rows_of)),
       definitions_(definitions_of(graph)),
-      ranges_(column_ranges(graph, declared_ranges(graph, declarations))) {}
+      ranges_(column_ranges(graph, declared_ranges(graph, declarations))) {
+  const ir::Table<ir::NodeId, bool> modified = ir::modified_windows(graph);
+  for (const ir::NodeId id : graph.nodes.ids()) {
+    sees_input_only_.add(graph[id].inputs.size() == 1 && !modified[id] &&
+                         ir::effects_of(graph, graph[id].op).nodes.empty());
+  }
+}
 
-/// Those of its input hold only if it sees no rows from elsewhere.
 const ColumnRanges& Values::ranges_at(ir::NodeId node) const {
   static const ColumnRanges unknown;
-  const ir::Node& at = graph_[node];
-  const bool named_window = std::holds_alternative<ir::Window>(at.op) && ir::modified_windows(graph_)[node];
-  const bool plain = at.inputs.size() == 1 && !named_window && ir::effects_of(graph_, at.op).nodes.empty();
-  return plain ? ranges_[at.inputs.front()] : unknown;
+  return sees_input_only_[node] ? ranges_[graph_[node].inputs.front()] : unknown;
 }
 
 Extent Values::of(ir::ExprId expr, ir::NodeId node) {

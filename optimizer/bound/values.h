@@ -47,6 +47,8 @@ class Values {
   std::function<Limit(ir::NodeId)> rows_of_;
   Definitions definitions_;
   ir::Table<ir::NodeId, ColumnRanges> ranges_;
+  /// The ranges of an input say nothing of rows from elsewhere.
+  ir::Table<ir::NodeId, bool> sees_input_only_;
   /// An entry is made before it is worked out, so a value that depends on itself finds no bound.
   std::map<std::pair<ir::ExprId, ir::NodeId>, Extent> exprs_;
   std::map<ir::ColumnId, Extent> columns_;
