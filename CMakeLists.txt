@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(eplc VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EPLC_WERROR "Treat warnings as errors" OFF)
+option(EPLC_UNITY "Compile the sources of each folder together" ON)
 option(EPLC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,16 +26,31 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# eplc_join_sources(TARGET): the sources of each folder compile as one unit, which takes a quarter of the time.
+# So a name in an unnamed namespace must be unique in its folder. -DEPLC_UNITY=OFF compiles each file by itself.
+function(eplc_join_sources target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${EPLC_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # eplc_library(NAME DEPENDENCY...): every .cpp file under the current folder, as eplc_NAME.
 function(eplc_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(eplc_${name} STATIC ${sources})
   target_link_libraries(eplc_${name} PUBLIC ${ARGN})
+  eplc_join_sources(eplc_${name})
 endfunction()
 
-enable_testing()
-foreach(folder ir frontend optimizer targets placement codegen runtime driver tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder ir frontend optimizer targets placement codegen runtime driver)
+  add_subdirectory(${folder})
 endforeach()
+
+if(EPLC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

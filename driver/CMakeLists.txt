@@ -5,3 +5,4 @@ add_executable(eplc ${sources})
 target_compile_definitions(eplc PRIVATE EPLC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(eplc PRIVATE CLI11::CLI11 eplc_frontend eplc_host_headers eplc_optimizer eplc_placement
                                    eplc_codegen eplc_host)
+eplc_join_sources(eplc)

@@ -2,7 +2,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp syntax/*.cpp binder/*.cpp)
 add_library(eplc_frontend STATIC ${sources})
 target_link_libraries(eplc_frontend PUBLIC eplc_ir)
+eplc_join_sources(eplc_frontend)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/host/CMakeLists.txt)
-  add_subdirectory(host)
-endif()
+add_subdirectory(host)

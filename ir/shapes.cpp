@@ -22,7 +22,7 @@ struct NeedsRemoves {
   bool operator()(const Match& match) const { return match.serial.has_value(); }
   bool operator()(const Pattern&) const { return false; }
   bool operator()(const Pace&) const { return true; }
-  bool operator()(const Hold&) const { return needed; }
+  bool operator()(const Hold& hold) const { return needed || (hold.keep == Hold::Keep::all && hold.repeat_idle); }
   bool operator()(const Throttle&) const { return needed; }
   bool operator()(const WarmUp&) const { return needed; }
   bool operator()(const Snapshot&) const { return true; }

@@ -20,15 +20,16 @@ bool identical(const Value& a, const Value& b) {
 }
 
 /// Operands are shared, so a pair that was `met` before is not compared again.
-bool alike(const Graph& graph, ExprId a, ExprId b, std::set<std::pair<ExprId, ExprId>>& met) {
+bool alike_unless_met(const Graph& graph, ExprId a, ExprId b, std::set<std::pair<ExprId, ExprId>>& met) {
   if (a == b || !met.emplace(a, b).second) return true;
   if (graph[a].type != graph[b].type || graph[a].kind.index() != graph[b].kind.index()) return false;
   if (const auto value = as_literal(graph, a)) return identical(*value, *as_literal(graph, b));
   if (const auto column = as_column(graph, a)) return column == as_column(graph, b);
   const auto x = as_call(graph, a);
   const auto y = as_call(graph, b);
-  return x && x->function == y->function &&
-         std::ranges::equal(x->arguments, y->arguments, [&](ExprId p, ExprId q) { return alike(graph, p, q, met); });
+  return x && x->function == y->function && std::ranges::equal(x->arguments, y->arguments, [&](ExprId p, ExprId q) {
+           return alike_unless_met(graph, p, q, met);
+         });
 }
 
 bool is_noticed(const Graph& graph, const Expr& expr) {
@@ -98,7 +99,7 @@ std::vector<ExprId> requirements(const Graph& graph, ExprId condition) {
 
 bool alike(const Graph& graph, ExprId a, ExprId b) {
   std::set<std::pair<ExprId, ExprId>> met;
-  return alike(graph, a, b, met);
+  return alike_unless_met(graph, a, b, met);
 }
 
 bool must_evaluate(const Graph& graph, const std::vector<ExprId>& roots) {

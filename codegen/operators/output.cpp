@@ -128,11 +128,13 @@ void print(const Site& site, const ir::Hold& hold) {
   site.program.include("operators/hold");
   const RowType& row = site.in_row();
   const ir::Capacity& capacity = site.node.capacity;
-  Lines add{site.out().removes ? "" : site.skip_removed()};
+  const bool wants_removed = site.out().removes || (hold.keep == ir::Hold::Keep::all && hold.repeat_idle);
+  Lines add{wants_removed ? "" : site.skip_removed()};
   Lines release;
   if (hold.keep == ir::Hold::Keep::all) {
     const std::string rows = site.declare(fmt::format("HoldAll<{}, {}>", row.name, site.program.room(capacity.rows)));
-    add.push_back(fmt::format("{}.add(env, {}, row);", rows, site.change()));
+    add.push_back(only_if(site.in().removes && !site.out().removes ? "change == Change::insert" : "",
+                          fmt::format("{}.add(env, {}, row);", rows, site.change())));
     release.push_back(fmt::format("{}.release(env, {});", rows, site.emitter(row, site.exprs().with(row, "held"))));
   }
   if (hold.keep != ir::Hold::Keep::all || hold.repeat_idle) {

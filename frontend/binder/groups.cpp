@@ -7,7 +7,7 @@
 namespace eplc::frontend {
 namespace {
 
-using Kind = ast::Grouping::Kind;
+using GroupingKind = ast::Grouping::Kind;
 using Set = std::vector<std::uint32_t>;
 using Sets = std::vector<Set>;
 
@@ -28,8 +28,8 @@ class GroupBinder {
 
   /// The finest set comes first.
   Sets sets_of(const ast::Grouping& grouping) {
-    has_sets |= grouping.kind != Kind::keys && grouping.kind != Kind::product;
-    Sets sets = grouping.kind == Kind::sets ? Sets{} : Sets{positions(grouping)};
+    has_sets |= grouping.kind != GroupingKind::keys && grouping.kind != GroupingKind::product;
+    Sets sets = grouping.kind == GroupingKind::sets ? Sets{} : Sets{positions(grouping)};
     for (const ast::Grouping& part : grouping.parts) {
       sets = combined(grouping.kind, std::move(sets), sets_of(part), part.where);
       if (sets.size() > limit::kGroupingSets) {
@@ -57,14 +57,14 @@ class GroupBinder {
     return sets;
   }
 
-  static Sets combined(Kind kind, Sets sets, const Sets& part, ir::Span where) {
-    if (kind == Kind::product) return product(sets, part);
-    if (kind == Kind::sets) {
+  static Sets combined(GroupingKind kind, Sets sets, const Sets& part, ir::Span where) {
+    if (kind == GroupingKind::product) return product(sets, part);
+    if (kind == GroupingKind::sets) {
       sets.insert(sets.end(), part.begin(), part.end());
       return sets;
     }
     if (part.size() != 1) refuse(where, "rollup and cube take keys, not other groupings");
-    if (kind == Kind::cube) return product(sets, {part[0], {}});
+    if (kind == GroupingKind::cube) return product(sets, {part[0], {}});
     sets.insert(sets.begin(), united(sets.front(), part[0]));
     return sets;
   }

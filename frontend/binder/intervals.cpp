@@ -81,14 +81,14 @@ struct Relation {
   }
 };
 
-struct Method {
+struct IntervalMethod {
   std::string_view name;
   /// The name of the same relation with the sides exchanged.
   std::string_view converse;
   ExprId (Relation::*test)(Interval, Interval) const;
 };
 
-constexpr Method kMethods[] = {
+constexpr IntervalMethod kIntervalMethods[] = {
     {"before", "after", &Relation::before},    {"coincides", "", &Relation::coincides},
     {"during", "includes", &Relation::during}, {"finishes", "finishedby", &Relation::finishes},
     {"meets", "metby", &Relation::meets},      {"overlaps", "overlappedby", &Relation::overlaps},
@@ -113,7 +113,7 @@ std::optional<ExprId> bind_interval_method(const Invocation& call, const Value& 
   Binder& b = call.b;
   const std::string name = lower_case(call.name.text);
   if (name == "between") return between(call, interval_of(b, receiver, call.name.where).start);
-  for (const Method& method : kMethods) {
+  for (const IntervalMethod& method : kIntervalMethods) {
     if (name != method.name && name != method.converse) continue;
     call.takes(1, 5);
     const Interval own = interval_of(b, receiver, call.name.where);

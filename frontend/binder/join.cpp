@@ -8,15 +8,15 @@
 namespace eplc::frontend {
 namespace {
 
-using Kind = ir::Join::Kind;
+using JoinKind = ir::Join::Kind;
 
-Kind kind_of(ast::From::Join join) {
+JoinKind kind_of(ast::From::Join join) {
   switch (join) {
       // clang-format off
-    case ast::From::Join::inner: return Kind::inner;
-    case ast::From::Join::left: return Kind::left;
-    case ast::From::Join::right: return Kind::right;
-    case ast::From::Join::full: return Kind::full;
+    case ast::From::Join::inner: return JoinKind::inner;
+    case ast::From::Join::left: return JoinKind::left;
+    case ast::From::Join::right: return JoinKind::right;
+    case ast::From::Join::full: return JoinKind::full;
       // clang-format on
   }
   throw ir::Bug("unknown join");

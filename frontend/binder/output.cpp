@@ -9,7 +9,7 @@ using OnTick = ir::Aggregate::OnTick;
 using Keep = ir::Hold::Keep;
 using Which = ast::Output::Rows;
 
-bool is_summary(Form form) { return form == Form::row_for_all || form == Form::row_per_group; }
+bool is_row_per_group(Form form) { return form == Form::row_for_all || form == Form::row_per_group; }
 bool is_grouped(Form form) { return form == Form::row_per_group || form == Form::grouped_row_per_event; }
 
 ir::Pace::When bind_when(Binder& b, const ast::Expr& condition, const std::vector<ast::Assignment>& then) {
@@ -51,7 +51,7 @@ void plan_first(OutputPlan& plan, Form form) {
 }
 
 void plan_snapshot(OutputPlan& plan, Form form) {
-  plan.at_ticks = is_summary(form);
+  plan.at_ticks = is_row_per_group(form);
   plan.snapshot = !plan.at_ticks;
   if (plan.at_ticks) plan.on_tick = OnTick::all_groups;
 }
@@ -59,7 +59,7 @@ void plan_snapshot(OutputPlan& plan, Form form) {
 void plan_held(OutputPlan& plan, Which rows, Form form) {
   if (form == Form::row_for_all) plan.on_tick = OnTick::idle_groups;
   const bool repeat_idle = rows == Which::all && is_grouped(form);
-  if (rows == Which::last ? is_summary(form) : repeat_idle && form == Form::row_per_group) {
+  if (rows == Which::last ? is_row_per_group(form) : repeat_idle && form == Form::row_per_group) {
     plan.hold_groups = {.keep = Keep::change, .repeat_idle = repeat_idle};
   } else {
     plan.hold_rows = {.keep = rows == Which::last ? Keep::last : Keep::all, .repeat_idle = repeat_idle};
@@ -75,7 +75,7 @@ OutputPlan plan_slide(const std::optional<ast::Output>& output, Form form) {
   OutputPlan plan;
   if (is_snapshot) {
     plan_snapshot(plan, form);
-  } else if (is_summary(form)) {
+  } else if (is_row_per_group(form)) {
     plan = {.at_ticks = true, .on_tick = OnTick::fed_groups};
   } else {
     plan.hold_rows.emplace();

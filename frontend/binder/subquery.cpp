@@ -15,7 +15,7 @@ using ast::Operator;
 
 ExprId some(Binder& b, ExprId count) { return b.test(Function::greater, {count, b.int64(0)}); }
 
-void check_clauses(const ast::Select& select) {
+void check_subquery_clauses(const ast::Select& select) {
   if (select.from.size() != 1)
     refuse(select.where, "a subquery reads exactly one stream", "join them in an earlier statement");
   if (select.insert || select.into_table || select.and_delete || select.match || select.output || select.limit ||
@@ -29,7 +29,7 @@ void check_clauses(const ast::Select& select) {
 class Subquery {
  public:
   Subquery(Binder& b, const Scope& outer, const ast::Select& select) : b_(b), select_(select), scope_{.outer = &outer} {
-    check_clauses(select);
+    check_subquery_clauses(select);
     read(select.from[0]);
     rows_.filter = b.both(rows_.filter, bind_condition(b, scope_, select.filter, "'where'"));
     if (select.group_by) group();

@@ -6,6 +6,7 @@ namespace eplc::frontend {
 namespace {
 
 using Column = ast::CreateTable::Column;
+using Action = ir::Modify::Action;
 
 /// In `sum(int)` the argument is a type. In `maxby(speed) @type(Car)` it is a field.
 Value bind_aggregate_column(Binder& b, const Column& column, StreamInfo& table) {
@@ -78,7 +79,6 @@ std::optional<ExprId> has_keys(Binder& b, const StreamInfo& table, const Value& 
 
 void aggregate_into_table(Binder& b, NodeId from, const ast::Select& select, const Value& row,
                           const std::vector<ExprId>& keys) {
-  using Action = ir::Modify::Action;
   const Override at(b.here, select.into_table->where);
   StreamInfo& table = require_stored(b, *select.into_table);
   if (table.kind != StreamInfo::Kind::table)

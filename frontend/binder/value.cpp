@@ -9,7 +9,7 @@
 namespace eplc::frontend {
 namespace {
 
-using Kind = Value::Kind;
+using ValueKind = Value::Kind;
 
 std::size_t count_fields(const std::vector<Member>& members) {
   std::size_t count = members.size();
@@ -20,7 +20,7 @@ std::size_t count_fields(const std::vector<Member>& members) {
 /// Calls `visit` on the value and on all values in it, but for those that have no expression.
 template <class V, class Visit>
 void for_each_part(V& value, const Visit& visit) {
-  if (value.kind != Kind::nested_array) visit(value);
+  if (value.kind != ValueKind::nested_array) visit(value);
   for (auto& member : value.members) for_each_part(member.value, visit);
 }
 
@@ -61,7 +61,7 @@ std::string describe(const Value& value) {
 
 Value plain(const Builder& b, ExprId id) { return {id, b.type(id)}; }
 
-Value untyped_null(Builder& b) { return {b.null(ir::kBoolean), ir::kBoolean, Kind::null}; }
+Value untyped_null(Builder& b) { return {b.null(ir::kBoolean), ir::kBoolean, ValueKind::null}; }
 
 Value null_like(Builder& b, const Value& value) {
   Value result = value;
@@ -73,7 +73,7 @@ Value event(Builder& b, std::vector<Member> members, std::string schema) {
   if (count_fields(members) > limit::kFields) {
     refuse(b.here, fmt::format("an event may have at most {} fields, those of nested events included", limit::kFields));
   }
-  return {b.boolean(true), ir::kBoolean, Kind::event, std::move(schema), std::move(members)};
+  return {b.boolean(true), ir::kBoolean, ValueKind::event, std::move(schema), std::move(members)};
 }
 
 void check_distinct_names(const std::vector<Member>& members) {
@@ -85,7 +85,7 @@ void check_distinct_names(const std::vector<Member>& members) {
 }
 
 const Value& usable(const Builder& b, const Value& value) {
-  if (value.kind == Kind::nested_array) unsupported(b.here, "an array inside an array of events");
+  if (value.kind == ValueKind::nested_array) unsupported(b.here, "an array inside an array of events");
   return value;
 }
 
@@ -102,8 +102,8 @@ Value map_to_lists(Builder& b, const Value& value, const std::function<ExprId(Ex
   if (value.type.list) unsupported(b.here, "arrays of arrays");
   Value flat = value;
   for_each_part(flat, [](Value& part) {
-    if (part.type.list) part = {.kind = Kind::nested_array};
-    if (part.is_null()) part.kind = Kind::plain;
+    if (part.type.list) part = {.kind = ValueKind::nested_array};
+    if (part.is_null()) part.kind = ValueKind::plain;
   });
   return map(b, flat, gather);
 }
@@ -128,7 +128,7 @@ std::vector<ExprId> exprs_of(const Value& value) {
 }
 
 Value copy(Builder& b, const Value& value, const std::string& name, Assignments& assignments) {
-  if (value.kind == Kind::nested_array) return value;
+  if (value.kind == ValueKind::nested_array) return value;
   Value result = value;
   assignments.push_back({b.column(name, value.type), value.id});
   result.id = b.ref(assignments.back().column);

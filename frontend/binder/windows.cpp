@@ -75,7 +75,7 @@ struct WindowKind {
   ir::Retention (*bind)(const View&);
 };
 
-constexpr std::size_t kAny = SIZE_MAX;
+constexpr std::size_t kAnyNumber = SIZE_MAX;
 using ir::Retention;
 
 constexpr WindowKind kWindows[] = {
@@ -91,14 +91,14 @@ constexpr WindowKind kWindows[] = {
     {"firstevent", 0, 0, [](const View& v) -> Retention { return ir::KeepFirst{v.b.int64(1)}; }},
     {"firstlength", 1, 1, [](const View& v) -> Retention { return ir::KeepFirst{v.size(0)}; }},
     {"firsttime", 1, 1, [](const View& v) -> Retention { return ir::KeepFirst{.period = v.period(0)}; }},
-    {"unique", 1, kAny,
+    {"unique", 1, kAnyNumber,
      [](const View& v) -> Retention { return ir::KeepUnique{bind_keys(v.b, v.scope, v.arguments)}; }},
-    {"firstunique", 1, kAny,
+    {"firstunique", 1, kAnyNumber,
      [](const View& v) -> Retention {
        return ir::KeepUnique{bind_keys(v.b, v.scope, v.arguments), ir::KeepUnique::Clash::ignore};
      }},
-    {"sort", 2, kAny, [](const View& v) -> Retention { return ir::KeepBest{v.size(0), v.order(1)}; }},
-    {"rank", 3, kAny, rank},
+    {"sort", 2, kAnyNumber, [](const View& v) -> Retention { return ir::KeepBest{v.size(0), v.order(1)}; }},
+    {"rank", 3, kAnyNumber, rank},
     {"length_batch", 1, 1, [](const View& v) -> Retention { return ir::KeepBatch{v.size(0)}; }},
     {"time_batch", 1, 3, [](const View& v) -> Retention { return v.with_options({.period = v.period(0)}, 1); }},
     {"time_length_batch", 2, 3, [](const View& v) -> Retention { return v.with_options({v.size(1), v.period(0)}, 2); }},
@@ -146,7 +146,7 @@ void bind_views(Binder& b, const ast::Windows& windows, Input& input) {
     if (input.summary)
       refuse(view.name.where, "nothing can follow a statistics view", "insert its rows into a stream first");
     if (word == "groupwin") {
-      check_arity(view.name, view.arguments.size(), 1, kAny);
+      check_arity(view.name, view.arguments.size(), 1, kAnyNumber);
       if (&view != &windows.views.front() || &view == &windows.views.back()) {
         refuse(view.name.where, "'groupwin' comes first, and a window after it",
                "for example #groupwin(key)#length(10)");

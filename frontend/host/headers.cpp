@@ -93,9 +93,9 @@ class Reporter : public clang::DiagnosticConsumer {
   std::vector<Found> found_;
 };
 
-class Collector : public clang::ASTConsumer {
+class HeaderConsumer : public clang::ASTConsumer {
  public:
-  Collector(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
+  HeaderConsumer(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
@@ -118,7 +118,7 @@ class CollectAction : public clang::ASTFrontendAction {
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                         llvm::StringRef /*file*/) override {
-    return std::make_unique<Collector>(locator_, library_);
+    return std::make_unique<HeaderConsumer>(locator_, library_);
   }
 
  private:

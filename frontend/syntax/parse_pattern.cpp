@@ -137,8 +137,8 @@ Pattern chain(Cursor& in, std::string_view keyword, Pattern (*tighter)(Cursor&))
   return parts.size() == 1 ? std::move(parts.front()) : make(in, start, Term{}, std::move(parts));
 }
 
-Pattern conjunction(Cursor& in) { return chain<term::And>(in, "and", until); }
-Pattern disjunction(Cursor& in) { return chain<term::Or>(in, "or", conjunction); }
+Pattern and_term(Cursor& in) { return chain<term::And>(in, "and", until); }
+Pattern or_term(Cursor& in) { return chain<term::Or>(in, "or", and_term); }
 
 std::optional<term::FollowedBy> arrow(Cursor& in) {
   if (in.accept("->")) return term::FollowedBy{};
@@ -150,8 +150,8 @@ std::optional<term::FollowedBy> arrow(Cursor& in) {
 
 Pattern followed_by(Cursor& in) {
   const ir::Span start = in.here();
-  Pattern left = disjunction(in);
-  while (auto kind = arrow(in)) left = make(in, start, std::move(*kind), all_of(std::move(left), disjunction(in)));
+  Pattern left = or_term(in);
+  while (auto kind = arrow(in)) left = make(in, start, std::move(*kind), all_of(std::move(left), or_term(in)));
   return left;
 }
 

@@ -48,6 +48,9 @@ class HoldLast {
     Rows& rows = keys_[slot];
     if (change == Change::insert) {
       rows.known = rows.has_inserted = replace_row(env, rows.inserted, row);
+    } else if (!rule.busy) {
+      // It is only there to be repeated, and a removed row has its group's latest results.
+      rows.known = replace_row(env, rows.inserted, row);
     } else if (!rows.has_removed || !rule.first_removed) {
       rows.has_removed = replace_row(env, rows.removed, row);
     }

@@ -10,7 +10,7 @@
 namespace eplc::host {
 namespace {
 
-constexpr std::size_t kLongestNumber = 48;
+constexpr std::size_t kLongestPrinted = 48;
 constexpr std::uint64_t kEightDigits = 100'000'000;
 
 /// The eight digits of `value` as bytes from 0 to 9, the first one lowest.
@@ -62,7 +62,7 @@ char* write_floating(char* to, T value) {
   to += static_cast<int>(std::signbit(value));
   const T magnitude = std::fabs(value);
   if (std::isinf(value)) return std::copy_n("Infinity", 8, to);
-  char* limit = to + kLongestNumber - 4;
+  char* limit = to + kLongestPrinted - 4;
   if (magnitude != 0 && (magnitude < static_cast<T>(1e-4) || magnitude >= (sizeof(T) == 4 ? 1e7 : 1e16))) {
     return std::to_chars(to, limit, magnitude, std::chars_format::scientific).ptr;
   }
@@ -74,14 +74,14 @@ char* write_floating(char* to, T value) {
 }  // namespace
 
 void TextBuffer::put_integer(std::int64_t value) {
-  char* to = room(kLongestNumber);
+  char* to = room(kLongestPrinted);
   *to = '-';
   const auto bits = static_cast<std::uint64_t>(value);
   end_at(write_digits(to + static_cast<int>(value < 0), value < 0 ? 0 - bits : bits));
 }
 
-void TextBuffer::put_floating(double value) { end_at(write_floating(room(kLongestNumber), value)); }
-void TextBuffer::put_floating(float value) { end_at(write_floating(room(kLongestNumber), value)); }
+void TextBuffer::put_floating(double value) { end_at(write_floating(room(kLongestPrinted), value)); }
+void TextBuffer::put_floating(float value) { end_at(write_floating(room(kLongestPrinted), value)); }
 
 void TextBuffer::put_json_string(std::string_view text) {
   char* to = room((6 * text.size()) + 2);
