@@ -232,7 +232,7 @@ class Printer {
   }
   std::string of(const Filter& x) const { return words("keep", of(x.keep)); }
   std::string of(const Project& x) const { return bare(x.columns); }
-  static std::string of(const Pick& x) { return one_of(x.rows, "inserted", "removed"); }
+  static std::string of(const Pick& x) { return one_of(x.rows, "inserted", "removed", "both"); }
   std::string of(const Prior& x) const { return words(of(x.lags), part("by", x.partition_by)); }
   std::string of(const Window& x) const {
     return words(of(x.retention), flag("union", x.retain_union), part("by", x.group_by), part("peeks", x.peeks),
@@ -254,10 +254,11 @@ class Printer {
   std::string of(const Pattern& x) const { return words(of(x.terms), part("registers", x.registers)); }
   std::string of(const Pace& x) const {
     return words(part("period", x.period), part("count", x.count), part("at", x.at), part("when", x.when),
-                 flag("on_close", x.on_close));
+                 part("after", x.after), flag("on_close", x.on_close));
   }
   std::string of(const Hold& x) const {
-    return words(one_of(x.keep, "all", "last", "change"), part("by", x.keys), flag("repeat_idle", x.repeat_idle));
+    return words(one_of(x.keep, "all", "last", "change"), part("by", x.keys), flag("repeat_idle", x.repeat_idle),
+                 part("refresh", x.refresh));
   }
   std::string of(const Throttle& x) const {
     return words(part("by", x.keys), part("period", x.period), part("count", x.count));

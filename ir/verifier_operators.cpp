@@ -161,12 +161,14 @@ class NodeRules {
 
   void operator()(const Pace& x) const {
     paced(x.period, x.count);
+    if (x.after) amounts(x.after->period, x.after->count);
     if (!x.when) return;
     outer_.with(x.when->counters).gives(kBoolean, x.when->condition);
     outer_.with(x.when->counters).reads(x.when->then);
   }
   void operator()(const Hold& x) const {
     passes_rows();
+    row_.assigns(graph_[node_.inputs.front()].output, x.refresh);
     row_.reads(x.keys);
   }
   void operator()(const Throttle& x) const {

@@ -68,8 +68,7 @@ class Replacement {
     Node& node = edit(id);
     const bool merges =
         std::ranges::count_if(node.inputs, [&](NodeId input) { return has(graph_[input].output, flow.column); }) > 1;
-    if (merges || shared_.contains(id) || is_one_of<Modify, Send>(node.op) || is_output(node.op, flow.column))
-      return false;
+    if (merges || shared_.contains(id) || is_one_of<Modify, Send>(node.op) || names(node.op, flow.column)) return false;
     if (has(node.output, flow.column) && !has(columns_defined(graph_, graph_[id].op), flow.column)) {
       pass_on({id, flow.column, flow.base, flow.definition});
     }
@@ -93,7 +92,10 @@ class Replacement {
     });
   }
 
-  static bool is_output(const Op& op, ColumnId column) {
+  /// Whether an operator needs the column itself, outside its expressions.
+  static bool names(const Op& op, ColumnId column) {
+    if (const auto* hold = std::get_if<Hold>(&op))
+      return std::ranges::count(hold->refresh, column, &Assignment::column) != 0;
     const auto* sink = std::get_if<Sink>(&op);
     return sink != nullptr && std::ranges::count(sink->fields, column, &Field::column) != 0;
   }

@@ -31,6 +31,7 @@ struct Pruner {
 
   void operator()(Project& x) const { prune(x.columns); }
   void operator()(Prior& x) const { prune(x.lags); }
+  void operator()(Hold& x) const { prune(x.refresh); }
   void operator()(Window& x) const {
     std::erase_if(x.peeks, [&](const Peek& peek) { return is_dead(peek.column, exprs_of(Window{.peeks = {peek}})); });
     if (x.serial && !wanted.contains(*x.serial)) x.serial.reset();
@@ -66,10 +67,11 @@ struct Pruner {
   void operator()(Other& /*x*/) const {}
 };
 
-/// The assignments to registers and to properties, which need their column to exist.
+/// The assignments to registers, properties and held rows, which need their column to exist.
 std::vector<Assignment> stored_assignments(const Op& op) {
   std::vector<Assignment> all;
   const auto add = [&](const std::vector<Assignment>& more) { all.insert(all.end(), more.begin(), more.end()); };
+  if (const auto* hold = std::get_if<Hold>(&op)) add(hold->refresh);
   if (const auto* open = std::get_if<Open>(&op)) add(open->values);
   if (const auto* close = std::get_if<Close>(&op)) add(close->values);
   if (const auto* match = std::get_if<Match>(&op)) {

@@ -52,6 +52,32 @@ void merge(Graph& graph, NodeId first, NodeId second) {
   graph.nodes[second].op = Project{};
 }
 
+/// The nodes from `id` to the sink that alone receives its rows, with at most a `Pick` between; else none.
+std::vector<NodeId> way_to_sink(const Graph& graph, const Consumers& consumers, NodeId id) {
+  std::vector<NodeId> way{id};
+  while (consumers[way.back()].size() == 1) {
+    way.push_back(consumers[way.back()].front());
+    if (is_one_of<Sink>(graph[way.back()].op)) return way;
+    if (!is_one_of<Pick>(graph[way.back()].op)) break;
+  }
+  return {};
+}
+
+/// A sink names its own fields, so a projection before it need not rename any.
+void merge_into_sink(Graph& graph, const std::vector<NodeId>& way) {
+  std::map<ColumnId, ColumnId> originals;
+  ColumnSet distinct;
+  for (const auto& [column, value] : all_outputs(graph, way.front())) {
+    const std::optional<ColumnId> original = as_column(graph, value);
+    if (!original || !distinct.insert(*original).second) return;
+    originals[column] = *original;
+  }
+  const auto rename = [&](ColumnId& column) { column = originals.contains(column) ? originals.at(column) : column; };
+  for (const NodeId id : way) std::ranges::for_each(graph.nodes[id].output, rename);
+  for (Field& field : std::get<Sink>(graph.nodes[way.back()].op).fields) rename(field.column);
+  graph.nodes[way.front()].op = Project{};
+}
+
 }  // namespace
 
 Graph merge_projections(Graph graph) {
@@ -60,6 +86,7 @@ Graph merge_projections(Graph graph) {
   // From the last, so that a run of them gathers in its first.
   for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
     if (!is_one_of<Project>(graph[*id].op)) continue;
+    if (const auto way = way_to_sink(graph, consumers, *id); !way.empty()) merge_into_sink(graph, way);
     const NodeId input = graph[*id].inputs.front();
     if (is_one_of<Project>(graph[input].op) && consumers[input].size() == 1) merge(graph, input, *id);
   }

@@ -20,7 +20,7 @@ ir::Graph remove_dead(ir::Graph graph);
 /// removed, a `keepall` window whose rows nothing reads, and a stream that only hands on the events of its source.
 ir::Graph remove_identities(ir::Graph graph);
 
-/// Joins two projections in a row where one of them only renames.
+/// Joins two projections in a row where one of them only renames, and such a projection with the sink after it.
 ir::Graph merge_projections(ir::Graph graph);
 
 /// Compares before a monotone function, not after it: for an int, `sqrt(n) <= 3` becomes `n >= 0 and n <= 9`.

@@ -146,6 +146,9 @@ ColumnRanges passed(const Graph& graph, const Node& node, const Table<NodeId, Co
   for (const NodeId input : node.inputs) in.insert(ranges[input].begin(), ranges[input].end());
   ColumnRanges out = in;
   for (const ColumnId column : columns_defined(graph, node.op)) out.erase(column);
+  if (const auto* hold = std::get_if<Hold>(&node.op)) {
+    for (const Assignment& refreshed : hold->refresh) out.erase(refreshed.column);
+  }
   const auto assign = [&](const std::vector<Assignment>& assignments) {
     for (const auto& [column, value] : assignments) {
       if (const auto range = optimizer::range_of(graph, value, in)) out[column] = *range;

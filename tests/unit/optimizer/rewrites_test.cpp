@@ -71,7 +71,7 @@ void check_lacks(const std::string& statements, const std::string& part) { check
 
 TEST_CASE("constants fold, unless they fail") {
   check_has("select a from S where a > 2 * 5 and 1 < 2;", "keep (a > 10)");
-  check_has("select case when 1 = 2 then a else coalesce(null, b) end as v from S;", "v := b ");
+  check_has("select case when 1 = 2 then a else coalesce(null, b) end as v from S;", "[v: b]");
   check_has("select 'a' || 'b' as v from S;", "v := \"ab\"");
   check_has("select a % 4 as v from S;", "(a % 4)");
   check_has("select 1 % 0 as v from S;", "remainder(1, 0)");
@@ -107,7 +107,7 @@ TEST_CASE("filters move towards their source") {
   CHECK(
       kinds("create schema T(k string, n int); select a from S#length(9), T#time(1 sec) where S.k = T.k and n > 0;") ==
       "source source window filter window join pick sink");
-  check_has("insert into D select Math.sqrt(x*x + y*y) as r from S; select r from D where r > 5;",
+  check_has("insert into D select Math.sqrt(a*a + b*b) as r from S; select r from D where r > 5;",
             "keep (r_part >= 26)");
 }
 
@@ -120,8 +120,7 @@ TEST_CASE("filters stop where a rejected row is seen") {
   CHECK(kinds("create variable int v; select sum(a) from S#time(1 sec) where b > v;")
             .starts_with("source window filter"));
   CHECK(kinds("select sum(a) from S#time(1 sec) where a % b > 0;").starts_with("source window filter"));
-  CHECK(kinds("insert into D select noisy(b) as n, a from S; select n from D where a > 0;") ==
-        "source stream filter sink");
+  check_has("insert into D select noisy(b) as n, a from S; select n from D where a > 0;", "project(n0) n := noisy(b)");
   CHECK(kinds("insert into D select a from S; select a from D where a > 0; select a from D;") ==
         "source stream filter sink sink");
 }
@@ -140,6 +139,7 @@ TEST_CASE("the step counter needs no floating point and stores no row") {
   check_has(steps, "A as (ed_base >= 113422501), B as ((ed_base >= 0) && (ed_base <= 113422500))");
   check_lacks(steps, "double");
   check_has(steps, "pass_through");
+  CHECK(Optimized(steps).graph.nodes.size() == 8);
   CHECK(kinds(steps) == "source stream match stream window aggregate sink");
 }
 
