@@ -36,7 +36,7 @@ void survive_closed_pipes() {
 }
 
 std::future<void> start_dispatching(std::shared_ptr<Feed> feed, Fleet& fleet, const RunOptions& options) {
-  auto dispatcher = std::make_unique<Dispatcher>(feed->boundary.inputs(), fleet.nodes());
+  auto dispatcher = std::make_unique<Dispatcher>(feed->program.graph, feed->boundary.inputs(), fleet.nodes());
   const host::Events first = feed->events->read();
   const core::Time start = options.input.start.value_or(first.size > 0 ? first[0].time : 0);
   std::packaged_task<void()> task([feed = std::move(feed), dispatcher = std::move(dispatcher), first, start,

@@ -43,7 +43,7 @@ class Builder {
     const std::string folder = folder_ + "/" + project.name;
     write_files(folder, project.files);
     write_files(folder, {{project.program(), ""}, {project.library(), "!<arch>\n"}});
-    has_host_code_ |= project.include_folders.size() > 1;
+    has_host_code_ |= project.has_host_code;
     Words compile = compiler_of(project) + Words{"-std=c++17", "-w", "-c"} + project.compile_flags;
     for (const std::string& include : project.include_folders) compile.push_back("-iquote" + include);
     compiles_.push_back({compile + Words{project.symbol + ".cpp", "-o", "fragment.o"}, folder});

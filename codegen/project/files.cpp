@@ -93,6 +93,12 @@ fs::path resolve(const std::string& folder) {
   return path.has_filename() ? path : path.parent_path();
 }
 
+fs::path temporary_place() try {
+  return fs::absolute(fs::temp_directory_path());
+} catch (const fs::filesystem_error& error) {
+  fail("use", "$TMPDIR", error.code().message());
+}
+
 void swap_in(const fs::path& fresh, const fs::path& folder, const fs::path& old) {
   const bool existed = fs::exists(folder);
   if (existed) {
@@ -130,7 +136,7 @@ void write_files(const std::string& folder, const Files& files) try {
   fail("write", error.path1(), error.code().message());
 }
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(fs::absolute(fs::temp_directory_path()) / "eplc-") {}
+TemporaryFolder::TemporaryFolder() : TemporaryFolder(temporary_place() / "eplc-") {}
 
 TemporaryFolder::TemporaryFolder(std::string prefix) : path_(std::move(prefix) + "XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) fail("write in", fs::path(path_).parent_path());

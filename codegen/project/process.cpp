@@ -13,13 +13,14 @@
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
-#include <system_error>
+
+#include "codegen/toolchain/native.h"
 
 namespace eplc::codegen {
 namespace {
 
 void require(bool condition, const char* what) {
-  if (!condition) throw std::system_error(errno, std::generic_category(), what);
+  if (!condition) throw ToolchainError(std::string(what) + ": " + std::strerror(errno));
 }
 
 std::size_t processors() {

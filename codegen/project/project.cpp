@@ -96,6 +96,7 @@ class ProjectMaker {
       }
       project_.files["host/" + path] = text;
     }
+    project_.has_host_code = true;
     project_.include_folders.emplace_back("host");
     add_flags({"-Wno-attributes"});
   }

@@ -19,6 +19,7 @@ struct Project {
   std::optional<Platform> platform;
   bool is_bare_metal = false;
   bool needs_re2 = false;
+  bool has_host_code = false;
   Words compile_flags;
   /// For includes in quotes only, so that no node or host header hides one of the system's.
   Words include_folders;

@@ -2,13 +2,33 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "driver/placed/boundary.h"
+#include "ir/analysis.h"
 
 namespace eplc::driver {
+namespace {
 
 namespace script = host::script;
 
-Dispatcher::Dispatcher(host::Inputs inputs, std::vector<NodeProcess>& nodes) : inputs_(inputs), routes_(inputs.size) {
+std::vector<bool> unread_inputs(const ir::Graph& graph) {
+  const ir::Consumers consumers = ir::consumers_of(graph);
+  const auto is_dead_end = [&](ir::NodeId id) {
+    return std::holds_alternative<ir::Stream>(graph[id].op) && consumers[id].empty();
+  };
+  std::vector<bool> unread;
+  for (const ir::NodeId id : graph.nodes.ids()) {
+    if (std::holds_alternative<ir::Source>(graph[id].op))
+      unread.push_back(std::ranges::all_of(consumers[id], is_dead_end));
+  }
+  return unread;
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const ir::Graph& graph, host::Inputs inputs, std::vector<NodeProcess>& nodes)
+    : inputs_(inputs), routes_(inputs.size), unread_(unread_inputs(graph)) {
   for (NodeProcess& node : nodes) {
     const Boundary boundary(node.device->graph);
     for (std::uint32_t input = 0; input < inputs.size; ++input) {
@@ -52,6 +72,7 @@ void Dispatcher::send(const host::Event& event) {
   }
   if (event.input == host::kClockOnly) return;
   const std::optional<Route>& route = routes_[event.input];
+  if (!route && unread_[event.input]) return;
   if (!route) {
     throw host::Error(
         fmt::format("the input has events of {}, which no node takes in; name it under the system's \"sources\"",

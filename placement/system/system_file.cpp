@@ -67,6 +67,9 @@ class SystemReader {
       diagnostics_.error(
           node.key_where, fmt::format("'{}' cannot name a node", node.key),
           fmt::format("use up to {} letters, digits, '_' and '-', and start with a letter", kLongestName));
+    } else if (folded(node.key) == "eplc") {
+      diagnostics_.error(node.key_where, fmt::format("'{}' is the prefix of the runtime's own C names", node.key),
+                         "rename the node");
     }
     for (const SystemNode& other : system_.nodes) {
       if (folded(other.name) != folded(node.key)) continue;

@@ -51,6 +51,9 @@ class Workbench(unittest.TestCase):
         (self.folder / name).write_text(text)
         return self.folder / name
 
+    def log(self, lines: list[dict[str, Any]]) -> Path:
+        return self.write("log.jsonl", "".join(json.dumps(line) + "\n" for line in lines))
+
     def succeed(self, *command: object, **options: Any) -> Result:
         result = call(*command, **options)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
@@ -99,8 +102,7 @@ class PlacedRuns(Workbench):
                                     "select irstream * from S#length(2);")
         events = [{"b": True, "l": 2**63 - 1, "f": 0.1, "d": -0.0, "s": "\u00c0\u06c0" * 100, "a": [1, None, -3]},
                   {"d": "NaN", "s": "", "a": []}, {}, {"b": False, "l": -1, "s": "x"}]
-        log = self.write("log", "".join(json.dumps({"stream": "S", "time": n, "event": event}) + "\n"
-                                        for n, event in enumerate(events)))
+        log = self.log([{"stream": "S", "time": n, "event": event} for n, event in enumerate(events)])
         source = {"at": "ring", "fields": {"s": {"length": 400}, "a": {"items": 4}}}
         system = self.system({"ring": "pebble", "watch": "nrf52840"}, "ring>watch", {"S": source}, "watch")
         alone = self.succeed(EPLC, "run", query, "--input", log).stdout
@@ -110,21 +112,21 @@ class PlacedRuns(Workbench):
 
     def test_a_node_merges_links_and_its_own_events_in_input_order(self) -> None:
         query = self.write("q.epl", """
-            create schema A(v int); create schema B(v int); create schema C(v int);
+            create schema A(v int); create schema B(v int); create schema C(v int); create schema D(v int);
             @name('chain') select a.v as a, b.v as b, c.v as c
               from pattern [every a=A -> (b=B -> c=C) where timer:within(40 msec)];
             @name('sums') select sum(v) as total from B#time_batch(1 sec);""")
         dice = random.Random(1)
         times = sorted(dice.randrange(0, 30_000, 20) for _ in range(3000))
-        log = self.write("log", "".join(
-            json.dumps({"stream": dice.choice("ABC"), "time": at, "event": {"v": n}}) + "\n" for n, at in enumerate(times)))
+        log = self.log([{"stream": dice.choice("ABCD"), "time": at, "event": {"v": n}} for n, at in enumerate(times)])
         system = self.system(dict.fromkeys(("left", "right", "hub"), "server"), "left>hub right>hub",
                              {"A": {"at": "left"}, "B": {"at": "right"}, "C": {"at": "hub"}}, "hub")
         run = [EPLC, "run", query, "--input", log, "--drain"]
         alone = self.succeed(*run).stdout
         self.assertGreater(len(alone.splitlines()), 100)
         for place in ("first", "last"):
-            self.assertEqual(by_output(self.succeed(*run, "--system", system, "--place", place).stdout), by_output(alone))
+            placed = self.succeed(*run, "--system", system, "--place", place).stdout
+            self.assertEqual(by_output(placed), by_output(alone))
 
     def test_a_bad_row_ends_a_placed_run_as_it_ends_one_node(self) -> None:
         query = self.write("q.epl", "create schema S(v int); select v from S;")
@@ -227,11 +229,27 @@ class CompiledPrograms(Workbench):
         self.succeed(*near, "--to", f"file:{capture}")
         frames = [frame + b"\xc0" for frame in capture.read_bytes().split(b"\xc0")[:-1]]
         half = len(frames) // 2
-        for reason, rest in [("closed before its input had ended", []), ("missing, repeated", frames[half + 1:]),
-                             ("missing, repeated", frames[half - 1:]), ("is damaged", [frames[half][:-2] + b"\xc0"])]:
+        endings: list[tuple[str, list[bytes]]] = [
+            ("closed before its input had ended", []), ("missing, repeated", frames[half + 1:]),
+            ("missing, repeated", frames[half - 1:]), ("is damaged", [frames[half][:-2] + b"\xc0"])]
+        for reason, rest in endings:
             capture.write_bytes(b"".join(frames[:half] + rest))
             rows = self.refuse(reason, far, "--from", f"file:{capture}").stdout
             self.assertTrue(rows and alone.startswith(rows))
+
+    def test_host_headers_go_with_the_nodes_that_call_them(self) -> None:
+        (self.folder / "more").mkdir()
+        self.write("more/gain.h", "#pragma once\nconstexpr int kGain = 3;\n")
+        header = self.write("time.h", '#include "more/gain.h"\n'
+                                      "[[eplc::cost(2)]] inline int amplify(int v) { return kGain * v; }\n")
+        query = self.write("q.epl", "create schema S(v int); select amplify(v) as loud from S;")
+        nodes = {"link": "nrf52840", "my-hub": "server", "all": "esp32"}
+        system = self.system(nodes, "link>my-hub", {"*": {"at": "link"}}, "my-hub")
+        out = self.compile(query, system, "--host", str(header), "--place", "first")
+        self.assertTrue((out / "link/host/more/gain.h").is_file())
+        self.assertFalse((out / "my-hub/host").exists())
+        self.assertEqual(sorted(path.name for path in out.glob("*/bin/*")), ["link", "my-hub"])
+        self.assertTrue((out / "all/all.cpp").is_file())
 
 
 class OutputFolder(Workbench):

@@ -87,7 +87,7 @@ void Node::run(const std::function<void()>& feed_local_input) {
   for (std::uint64_t seen = 0, flushed = 0; !done(); seen = calls_) {
     // Event time stands still while live input is quiet, so the wall clock has to end the batch.
     if (changed_.wait_for(lock, patience) == std::cv_status::timeout && calls_ == seen && calls_ != flushed &&
-        uplink_) {
+        links_.batch_ms > 0 && uplink_) {
       links_.flush(instance_->fragment());
       pass_on();
       flushed = calls_;
