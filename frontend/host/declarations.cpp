@@ -120,7 +120,7 @@ class Collector {
     } else {
       set_result(overload.function, function);
     }
-    add_arities(overload, function.getMinRequiredArguments());
+    add_arities(overload, function, function.getMinRequiredArguments());
   }
 
   void add_aggregate(const clang::CXXRecordDecl& record) {
@@ -139,7 +139,7 @@ class Collector {
       set_result(overload.function, *values[0]);
       overload.function.state_bytes =
           static_cast<std::uint32_t>(context_.getTypeSizeInChars(record.getTypeForDecl()).getQuantity());
-      add_arities(overload, enter->getNumParams());
+      add_arities(overload, *enter, enter->getNumParams());
     }
   }
 
@@ -191,11 +191,30 @@ class Collector {
   std::string spell(clang::QualType type) const { return type.getAsString(context_.getPrintingPolicy()); }
 
   /// Each default argument makes one more overload.
-  void add_arities(HostOverload overload, std::size_t fewest) {
-    library_.overloads.push_back(overload);
+  void add_arities(HostOverload overload, const clang::FunctionDecl& signature, std::size_t fewest) {
+    const bool takes_unsigned = llvm::any_of(signature.parameters(), [](const clang::ParmVarDecl* parameter) {
+      return parameter->getType().getNonReferenceType()->isUnsignedIntegerType();
+    });
+    add_overload(overload, takes_unsigned);
     while (overload.function.parameters.size() > fewest) {
       overload.function.parameters.pop_back();
+      add_overload(overload, takes_unsigned);
+    }
+  }
+
+  /// No query can tell `f(unsigned)` from `f(long)`, or `f(std::string)` from `f(const char*)`, so one is kept: the
+  /// last that is signed. Two that C++ cannot tell apart either both stay, and a call is ambiguous.
+  void add_overload(const HostOverload& overload, bool takes_unsigned) {
+    const auto twin = std::ranges::find_if(library_.overloads, [&](const HostOverload& other) {
+      const auto alike = [&](auto member) {
+        return std::ranges::equal(other.function.parameters, overload.function.parameters, {}, member, member);
+      };
+      return other.name == overload.name && alike(&ir::HostValue::type) && !alike(&ir::HostValue::spelling);
+    });
+    if (twin == library_.overloads.end()) {
       library_.overloads.push_back(overload);
+    } else if (!takes_unsigned) {
+      *twin = overload;
     }
   }
 

@@ -132,6 +132,7 @@ TEST_CASE("a function's signature decides its role") {
     void log(std::string_view line);
     std::vector<Tick> all_ticks(int count);
     std::optional<Tick> next_tick();
+    float wide(unsigned); int wide(long); bool wide(unsigned long);
     void change(int& x);
     Tick make();
     int print(const char*, ...);
@@ -142,6 +143,7 @@ TEST_CASE("a function's signature decides its role") {
   CHECK(header.function("Util.find").parameters[0].spelling == "::std::string");
   CHECK(header.function("Util.find").parameters[1].spelling.ends_with("int64_t"));
   CHECK(header.signatures("Util.member") == "");
+  CHECK(header.signatures("wide") == "(long) int");
   CHECK(header.signatures("total") == "(double[]) double");
   CHECK(header.signatures("words") == "(string) string[]");
   CHECK(header.function("log").role == Role::sink);
