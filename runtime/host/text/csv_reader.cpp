@@ -169,7 +169,7 @@ class CsvReader final : public RowReader {
   /// A list is JSON. A dynamic value is a number, `true` or `false` if it looks like one, and else a string.
   void parse_json(const Token& cell, const FieldTree& field, char* event) {
     json_.clear();
-    const bool is_number = !cell.quoted && skip_json_number(cell.text.data()) == cell.text.end();
+    const bool is_number = !cell.quoted && skip_json_number(cell.text.begin()) == cell.text.end();
     if (field.info.is_list || is_number || cell.text == "true" || cell.text == "false") {
       json_.put(cell.text);
     } else {
