@@ -1,13 +1,13 @@
 #include "optimizer/bound.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
 
 #include "ir/analysis.h"
 #include "ir/walk.h"
 #include "optimizer/bound/flows.h"
 #include "optimizer/bound/rules.h"
+#include "optimizer/bound/shortfall.h"
 #include "optimizer/bound/state.h"
 
 namespace eplc::optimizer {
@@ -17,10 +17,6 @@ namespace {
 using ir::NodeId;
 
 constexpr double kLargestBytes = 1e13;
-
-std::uint32_t whole(const Limit& limit) {
-  return static_cast<std::uint32_t>(std::min<double>(std::ceil(limit.value()), UINT32_MAX));
-}
 
 class Surveyor {
  public:
@@ -46,24 +42,16 @@ class Surveyor {
   }
 
  private:
-  /// Notes in `room` what has no bound, unless something is noted already, and goes on with 1 in its place.
-  std::uint32_t require(const Limit& limit, std::string_view what, std::string_view key, ir::StatementId statement,
-                        ir::Room& room) const {
-    if (limit.known()) return whole(limit);
-    if (!room.unbounded.empty()) return 1;
-    const ir::Statement& owner = graph_.statements[statement];
-    const std::string inferred = limit.wants().empty() ? "" : fmt::format("{}, or ", fmt::join(limit.wants(), " and "));
-    room.unbounded = fmt::format("has no bound on {}; declare {}'{}' for \"{}\" under 'capacities'", what, inferred,
-                                 key, sources_.cite(owner.where));
-    return 1;
+  std::uint32_t require(const Limit& limit, const char* what, std::string_view key, ir::StatementId statement) {
+    return shortfall_.require(limit, what, key, sources_.cite(graph_.statements[statement].where));
   }
 
   ir::Room room_of(NodeId id) {
     const ir::Node& node = graph_[id];
     const WorstCase& worst = flows_.of(id);
     ir::Room room;
-    const auto count = [&](const Limit& limit, std::string_view what, std::string_view key) {
-      return require(limit, what, key, node.statement, room);
+    const auto count = [&](const Limit& limit, const char* what, std::string_view key) {
+      return require(limit, what, key, node.statement);
     };
     const bool is_stream = std::holds_alternative<ir::Stream>(node.op);
     if (!is_stream || queued_[id]) {
@@ -71,8 +59,7 @@ class Surveyor {
       room.capacity.rows = count(most(most(worst.rows, folded_rows(id)), 1), "the rows that it holds", "rows");
       room.capacity.delivery = count(most(worst.delivery, 1), "the rows of one delivery", "rows");
     }
-    const Footprint state =
-        (state_of(graph_, id, room.capacity, flows_) * copies(node.context, room)) + shared_state(id, room);
+    const Footprint state = (state_of(graph_, id, room.capacity, flows_) * copies(node.context)) + shared_state(id);
     room.ram_bytes = static_cast<std::uint64_t>(std::min(state.bytes, kLargestBytes));
 
     const ir::StatementLimits declared = flows_.declared(node.statement);
@@ -80,8 +67,9 @@ class Surveyor {
     // A value is copied before the one that it replaces is given up.
     const Limit spare = state.blocks.value() > 0 ? row_of(graph_, node.output, flows_.values()).blocks + 2 : 0;
     room.text.count = count(or_declared(state.blocks + spare, declared.rows), "the strings in its lists", "rows");
-    room.text.scratch = count(scratch(id, room), "the text that it computes", "length");
+    room.text.scratch = count(scratch(id), "the text that it computes", "length");
     room.step = step_of(id);
+    room.unbounded = std::exchange(shortfall_, {}).explain();
     return room;
   }
 
@@ -94,35 +82,35 @@ class Surveyor {
   }
 
   /// How many partitions there are of a context, within all of those around it.
-  double copies(std::optional<ir::ContextId> context, ir::Room& room) {
+  double copies(std::optional<ir::ContextId> context) {
     double product = 1;
     for (; context; context = graph_.contexts[*context].parent) {
       product *= require(flows_.partitions(*context), "the partitions of its context", "keys",
-                         graph_.contexts[*context].statement, room);
+                         graph_.contexts[*context].statement);
     }
     return product;
   }
 
   /// Variables, contexts and the indexes of windows, each counted with the first operator that needs it.
-  Footprint shared_state(NodeId id, ir::Room& room) {
+  Footprint shared_state(NodeId id) {
     const ir::Op& op = graph_[id].op;
     Footprint all;
     for (const ir::VariableId variable : ir::effects_of(graph_, op).variables) {
       if (!counted_variables_.insert(variable).second) continue;
       const ir::Variable& declared = graph_.variables[variable];
-      all = all + ((row({{declared.type, flows_.values().of(variable, id)}}) + 8) * copies(declared.context, room));
+      all = all + ((row({{declared.type, flows_.values().of(variable, id)}}) + 8) * copies(declared.context));
     }
     if (const auto* open = std::get_if<ir::Open>(&op);
         open != nullptr && counted_contexts_.insert(open->context).second) {
       const ir::Context& context = graph_.contexts[open->context];
-      const double around = copies(context.parent, room);
-      const double open_at_once = copies(open->context, room) / around;
+      const double around = copies(context.parent);
+      const double open_at_once = copies(open->context) / around;
       const Footprint partitions = map(open_at_once, row_of(graph_, context.keys, flows_.values()) + 16,
                                        row_of(graph_, context.properties, flows_.values()) + 24);
       all = all + ((partitions + timers(open_at_once) + 16) * around);
     }
     for (const NodeId window : searched_windows(id)) {
-      all = all + (index(slots_of(graph_, window, flows_.room_for(window))) * copies(graph_[window].context, room));
+      all = all + (index(slots_of(graph_, window, flows_.room_for(window))) * copies(graph_[window].context));
     }
     return all;
   }
@@ -169,7 +157,7 @@ class Surveyor {
     return known[id] = bytes;
   }
 
-  Limit scratch(NodeId id, ir::Room& room) {
+  Limit scratch(NodeId id) {
     const ir::Node& node = graph_[id];
     const ir::Effects effects = ir::effects_of(graph_, node.op);
     if (!effects.uses_scratch) return 0;
@@ -185,13 +173,15 @@ class Surveyor {
         std::holds_alternative<ir::Match>(node.op) || std::holds_alternative<ir::Pattern>(node.op) ||
         std::holds_alternative<ir::Join>(node.op) || std::holds_alternative<ir::Modify>(node.op);
     const Limit rows = most(flows_.into(id).rows().step * (tries_each_row ? worst.rows + 1 : 1), worst.out.rows().step);
-    return each * copies(node.context, room) *
-           require(or_declared(rows, declared.rows), "the rows of one event", "rows", node.statement, room);
+    return each * copies(node.context) *
+           require(or_declared(rows, declared.rows), "the rows of one event", "rows", node.statement);
   }
 
   const ir::Graph& graph_;
   const ir::Sources& sources_;
   Flows flows_;
+  /// Of the operator in hand.
+  Shortfall shortfall_;
   ir::Table<NodeId, bool> queued_;
   std::set<ir::VariableId> counted_variables_;
   std::set<ir::ContextId> counted_contexts_;

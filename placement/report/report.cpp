@@ -150,6 +150,7 @@ void add_transcendentals(const Problem& problem, Report& report) {
       const auto* call = std::get_if<ir::Call>(&graph[expr].kind);
       if (call == nullptr) continue;
       std::vector<ir::Type> types;
+      types.reserve(call->arguments.size());
       for (const ir::ExprId argument : call->arguments) types.push_back(graph[argument].type);
       if (ir::info(call->function, types, graph[expr].type).transcendental) names.insert(ir::to_string(call->function));
     }

@@ -16,6 +16,7 @@ std::string show(const Interval& interval, Dimension dimension) {
 }
 
 std::string show_ms(std::int64_t ms) { return show(static_cast<double>(ms) / 1000, Dimension::duration); }
+std::string show_batch(const LinkReport& link) { return link.batch_ms > 0 ? show_ms(link.batch_ms) : "relay"; }
 std::string show_bytes(std::uint64_t bytes) { return show(static_cast<double>(bytes), Dimension::size); }
 
 /// `1-4, 7`.
@@ -78,8 +79,7 @@ Section links(const Report& report) {
   for (const LinkReport& link : report.chosen.links) {
     const double frames = link.price.frames_per_s;
     section.rows.push_back({fmt::format("{} -> {}", link.from, link.to), to_string(link.type), ranges(link.carries),
-                            link.batch_ms > 0 ? show_ms(link.batch_ms) : "relay",
-                            show(link.price.bytes_per_s, Dimension::bandwidth),
+                            show_batch(link), show(link.price.bytes_per_s, Dimension::bandwidth),
                             frames > 0 ? show(1 / frames, Dimension::duration) : ""});
   }
   return section;
@@ -136,7 +136,8 @@ Section alternatives_of(const Report& report) {
   Section section{"Alternatives", {"operators", "batches", "why not"}};
   for (const PricedPlan& plan : report.alternatives) {
     std::vector<std::string> batches;
-    for (const LinkReport& link : plan.links) batches.push_back(link.batch_ms > 0 ? show_ms(link.batch_ms) : "relay");
+    batches.reserve(plan.links.size());
+    for (const LinkReport& link : plan.links) batches.push_back(show_batch(link));
     section.rows.push_back({layout(report, plan), fmt::format("{}", fmt::join(batches, ", ")), plan.rejected});
   }
   return section;

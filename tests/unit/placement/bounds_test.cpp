@@ -77,6 +77,9 @@ TEST_CASE("a pattern is bounded by its guards") {
 
 TEST_CASE("strings in state need a length") {
   CHECK(says(room("select irstream s from A#length(4);", "window"), "'length' of A.s"));
+  CHECK(room("select irstream s from A#unique(k);", "window").unbounded ==
+        "has no bound on the rows that it holds or the length of its text; declare 'keys' of A.k and 'length' of A.s, "
+        "or 'length' and 'rows' for \"q.epl:2\" under 'capacities'");
   const ir::TextCapacity text = room("select irstream s from A#length(4);", "window", kDeclared).text;
   CHECK(text.bytes == 12);
   CHECK(text.count >= 5);
