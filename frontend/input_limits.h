@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 // Input past these is refused, which bounds the compiler's stack, time and memory. docs/language.md lists them.
 namespace eplc::frontend::limit {
@@ -21,6 +22,8 @@ inline constexpr std::size_t kNestedContexts = 8;
 inline constexpr std::size_t kGroupingSets = 256;
 /// Of a `match_recognize` pattern, with repeats and permutations written out.
 inline constexpr std::size_t kMatchStates = 1'000;
+/// In milliseconds: about 3,000 years, so that adding a period to a time cannot overflow.
+inline constexpr std::int64_t kPeriod = 100'000'000'000'000;
 /// How far back `prior`, `prev` in a `define`, `first`, `last` and `nth` may look.
 inline constexpr std::size_t kLookBack = 100'000;
 

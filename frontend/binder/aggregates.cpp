@@ -40,6 +40,8 @@ constexpr Builtin kBuiltins[] = {{"count", Aggregate::count},
                                  {"minbyever", Aggregate::min_by, true},
                                  {"maxby", Aggregate::max_by},
                                  {"maxbyever", Aggregate::max_by, true},
+                                 {"leaving", Aggregate::count},
+                                 {"rate", Aggregate::count},
                                  {"window", Aggregate::collect},
                                  {"sorted", Aggregate::collect}};
 
@@ -70,6 +72,8 @@ class AggregateBinder {
     const Builtin* builtin = find_builtin(word_);
     shared_.call.function = aggregate_function(word_);
     shared_.call.ever = builtin && builtin->ever;
+    if (word_ == "leaving") return plain(b_, leaving());
+    if (word_ == "rate") return plain(b_, rate());
     switch (shared_.call.function) {
         // clang-format off
       case Aggregate::count: return count();
@@ -94,7 +98,8 @@ class AggregateBinder {
     } else if (name == "filter" && argument.operands.size() == 1) {
       add_filter(argument.operands[0]);
     } else {
-      refuse(argument.where, "an aggregate ends with 'filter: condition' or 'group_by: (keys)', and nothing else");
+      refuse(argument.where, "an aggregate ends with 'filter: condition' or 'group_by: (keys)', and nothing else",
+             "move or drop this argument");
     }
   }
 
@@ -125,7 +130,8 @@ class AggregateBinder {
 
   /// For aggregates that give whole values back, so that `distinct` means nothing.
   Value any_value() const {
-    if (shared_.call.distinct) refuse(call_.name.where, fmt::format("'{}' cannot be 'distinct'", word_));
+    if (shared_.call.distinct)
+      refuse(call_.name.where, fmt::format("'{}' cannot be 'distinct'", word_), "drop 'distinct'");
     const bool of_rows = call_.arguments.empty() || is_bare_star(call_.arguments[0]) || word_ == "sorted" ||
                          word_.find("by") != std::string::npos;
     return of_rows ? whole_row() : bind(b_, call_.scope, call_.arguments[0]);
@@ -138,6 +144,43 @@ class AggregateBinder {
     if (value.is_event() && shared_.call.distinct)
       refuse(counted.where, "'distinct' needs a value, not an event", "name a field");
     return plain(b_, reduce({value.id}, ir::kLong));
+  }
+
+  ExprId reduce_with(Aggregate function, bool ever, std::vector<ExprId> arguments, ir::Type type) {
+    shared_.call.function = function;
+    shared_.call.ever = ever;
+    return reduce(std::move(arguments), type);
+  }
+  ExprId rows_now() { return reduce_with(Aggregate::count, false, {}, ir::kLong); }
+  ExprId some_left() {
+    return b_.test(Function::greater, {reduce_with(Aggregate::count, true, {}, ir::kLong), rows_now()});
+  }
+
+  ExprId leaving() {
+    call_.takes(0);
+    return some_left();
+  }
+
+  /// Rows a second, over a period or between the timestamps of the last row to leave and the last to come.
+  /// Null until a row has left.
+  ExprId rate() {
+    call_.takes(1, 2);
+    const auto per_second = [&](ExprId amount, ExprId milliseconds) {
+      const ExprId scaled = b_.apply(Function::multiply, {b_.cast(amount, ir::kDouble), b_.float64(1000)});
+      return b_.apply(Function::divide, {scaled, b_.cast(milliseconds, ir::kDouble)});
+    };
+    if (call_.arguments[0].as<ast::expr::Period>() || call_.arguments[0].as<ast::expr::Literal>()) {
+      shared_.recent = bind_duration(b_, {}, value_and_filter(), "a period");
+      return b_.only_if(some_left(), per_second(rows_now(), *shared_.recent));
+    }
+    const ExprId time = call_.argument(0, ir::kLong);
+    const ExprId amount = call_.arguments.size() == 1
+                              ? rows_now()
+                              : reduce_with(Aggregate::sum, false, {call_.argument(1, ir::kDouble)}, ir::kDouble);
+    const ExprId latest = reduce_with(Aggregate::last, true, {time}, ir::kLong);
+    shared_.of_leavers = true;
+    return per_second(amount,
+                      b_.apply(Function::subtract, {latest, reduce_with(Aggregate::last, true, {time}, ir::kLong)}));
   }
 
   Value arithmetic() {
@@ -187,13 +230,21 @@ class AggregateBinder {
     return null_if_empty(map_to_lists(b_, any_value(), [&](ExprId part) { return collected(part); }));
   }
 
+  /// Stable sorts from the last key to the first, which take the other keys along.
   Value sorted() {
-    call_.takes(1);
-    const auto* ordered = call_.arguments[0].as<ast::expr::Ordered>();
-    const ExprId key =
-        bind_ordered(b_, call_.scope, ordered ? call_.arguments[0].operands[0] : call_.arguments[0], "a sort key");
-    const Value rows = map_to_lists(b_, any_value(), [&](ExprId part) { return collected(part); });
-    return null_if_empty(sorted_by(b_, rows, collected(key), ordered && ordered->descending));
+    call_.takes(1, 3);
+    std::vector<Member> parts{{"row", any_value()}};
+    for (const ast::Expr& key : call_.arguments) {
+      parts.push_back(
+          {"key", plain(b_, bind_ordered(b_, call_.scope, key.as<ast::expr::Ordered>() ? key.operands[0] : key,
+                                         "a sort key"))});
+    }
+    Value lists = map_to_lists(b_, event(b_, std::move(parts)), [&](ExprId part) { return collected(part); });
+    for (std::size_t i = call_.arguments.size(); i > 0; --i) {
+      const auto* ordered = call_.arguments[i - 1].as<ast::expr::Ordered>();
+      lists = sorted_by(b_, lists, lists.members[i].value.id, ordered && ordered->descending);
+    }
+    return null_if_empty(lists.members[0].value);
   }
 
   Value host() {

@@ -21,6 +21,18 @@ bool finds_rows(const ir::AggregateCall& call) {
          (function == first || function == last || function == collect || function == min_by || function == max_by);
 }
 
+void check_outside_lambdas(const Binder& b, const Reduction& reduction) {
+  std::vector<ExprId> exprs = reduction.group_by.value_or(std::vector<ExprId>{});
+  exprs.insert(exprs.end(), reduction.call.arguments.begin(), reduction.call.arguments.end());
+  if (reduction.call.filter) exprs.push_back(*reduction.call.filter);
+  for (const ExprId e : exprs) {
+    const ir::ColumnSet read = ir::columns_read(b.graph, e);
+    if (std::ranges::none_of(b.current.lambda_columns, [&](ColumnId column) { return read.contains(column); }))
+      continue;
+    refuse(b.here, "an aggregate cannot read the parameter of a lambda", "use sumOf, countOf or average on the array");
+  }
+}
+
 }  // namespace
 
 Aggregation::Aggregation(Binder& b, const Feed& feed, const std::optional<ast::Grouping>& group_by)
@@ -52,7 +64,8 @@ std::optional<Value> Aggregation::claim(const ast::Expr& e, const Scope& scope) 
 /// 1 on the rows of sets that leave the key out.
 ExprId Aggregation::grouping_bit(const Scope& scope, const ast::Expr& key) {
   const auto found = std::ranges::find(groups_.keys, bind(b_, scope, key).id);
-  if (found == groups_.keys.end()) refuse(key.where, "this is not a key of the 'group by'");
+  if (found == groups_.keys.end())
+    refuse(key.where, "this is not a key of the 'group by'", "spell it as it stands there");
   std::vector<ExprId> in_set;
   for (std::size_t set = 0; set < groups_.sets.size(); ++set) {
     if (std::ranges::count(groups_.sets[set], found - groups_.keys.begin()) == 0) continue;
@@ -62,10 +75,18 @@ ExprId Aggregation::grouping_bit(const Scope& scope, const ast::Expr& key) {
 }
 
 ExprId Aggregation::reduce(const Reduction& reduction) {
-  if (!reduction.group_by || *reduction.group_by == groups_.keys) return result_of(main_, reduction);
-  if (has_sets() || feed_.per_trigger) unsupported(b_.here, "'group_by:' with grouping sets, 'unidirectional' or 'on'");
-  auto local = std::ranges::find(locals_, *reduction.group_by, &Local::keys);
-  if (local == locals_.end()) local = locals_.insert(local, {*reduction.group_by});
+  const Local wanted{reduction.group_by.value_or(groups_.keys), reduction.of_leavers, reduction.recent};
+  check_outside_lambdas(b_, reduction);
+  const auto is_wanted = [&](const Local& local) {
+    return local.keys == wanted.keys && local.of_leavers == wanted.of_leavers && local.recent == wanted.recent;
+  };
+  if (is_wanted({groups_.keys})) return result_of(main_, reduction);
+  if (has_sets() || feed_.per_trigger) {
+    unsupported(b_.here, "'group_by:' and 'rate' with grouping sets, 'unidirectional' or 'on'",
+                "compute it in a statement of its own");
+  }
+  auto local = std::ranges::find_if(locals_, is_wanted);
+  if (local == locals_.end()) local = locals_.insert(local, wanted);
   return result_of(local->aggregate, reduction);
 }
 
@@ -103,12 +124,30 @@ std::vector<ExprId> Aggregation::group_identity() const {
   return identity;
 }
 
+Assignments Aggregation::current_results() const {
+  Assignments results;
+  for (const ir::Aggregate::Result& result : main_.results) {
+    results.push_back(
+        {result.column, b_.add(ir::GroupValue{main_node_, groups_.keys, result.column}, b_.graph[result.column].type)});
+  }
+  return results;
+}
+
 void Aggregation::assign_keys(ir::Aggregate& aggregate, const std::vector<ExprId>& keys) {
   for (const ExprId key : keys) {
     const auto column = b_.as_column(key);
     aggregate.keys.push_back({b_.column(column ? b_.graph[*column].name : "key", b_.type(key)), key});
     computed_.insert(aggregate.keys.back().column);
   }
+}
+
+NodeId Aggregation::rows_for(const Local& local, NodeId input) {
+  if (local.of_leavers) return b_.then(input, ir::Pick{ir::Pick::Rows::removed});
+  if (!local.recent) return input;
+  // As in Esper, old rows are dropped only when a new one comes.
+  const ir::Assignment arrival{b_.column("arrival", ir::kLong), b_.now()};
+  const ir::Window window{.retention = {ir::KeepRecent{*local.recent, b_.ref(arrival.column)}}, .group_by = local.keys};
+  return b_.then(b_.then(b_.then(input, ir::Pick{}), ir::Project{{arrival}}), window);
 }
 
 /// An aggregate that delivers nothing, and whose results are looked up.
@@ -138,7 +177,7 @@ NodeId Aggregation::emit_groups(NodeId input, const OutputPlan& plan, const std:
 }
 
 NodeId Aggregation::emit(NodeId input, Form form, const OutputPlan& plan, const std::vector<ExprId>& exprs) {
-  for (const Local& local : locals_) emit_aside(input, local.aggregate, local.keys);
+  for (const Local& local : locals_) emit_aside(rows_for(local, input), local.aggregate, local.keys);
   if (form == Form::row_for_all || form == Form::row_per_group) return emit_groups(input, plan, exprs);
   if (plan.snapshot) {
     if (!main_.results.empty()) emit_aside(input, main_, groups_.keys);
@@ -147,7 +186,7 @@ NodeId Aggregation::emit(NodeId input, Form form, const OutputPlan& plan, const 
   if (main_.results.empty()) return input;
   assign_keys(main_, groups_.keys);
   main_.report = Report::each_row;
-  return b_.then(input, main_);
+  return main_node_ = b_.then(input, main_);
 }
 
 }  // namespace eplc::frontend

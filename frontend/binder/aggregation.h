@@ -30,11 +30,15 @@ class Aggregation {
   ExprId resolve(ExprId e) const { return b_.substitute(b_.substitute(e, lookups_), replacements_); }
   /// What tells the groups apart, still to be resolved.
   std::vector<ExprId> group_identity() const;
+  /// For a row that carries its group's results: those results as they stand now.
+  Assignments current_results() const;
 
  private:
-  /// Aggregates with a `group_by:` of their own.
+  /// Aggregates that have groups, or rows, of their own.
   struct Local {
     std::vector<ExprId> keys;
+    bool of_leavers = false;
+    std::optional<ExprId> recent;
     ir::Aggregate aggregate;
   };
 
@@ -42,6 +46,7 @@ class Aggregation {
   ExprId result_of(ir::Aggregate& aggregate, const Reduction& reduction);
   ExprId grouping_bit(const Scope& scope, const ast::Expr& key);
   void assign_keys(ir::Aggregate& aggregate, const std::vector<ExprId>& keys);
+  NodeId rows_for(const Local& local, NodeId input);
   void emit_aside(NodeId input, ir::Aggregate aggregate, const std::vector<ExprId>& keys);
   NodeId emit_groups(NodeId input, const OutputPlan& plan, const std::vector<ExprId>& exprs);
 
@@ -49,6 +54,7 @@ class Aggregation {
   const Feed& feed_;
   Groups groups_;
   ir::Aggregate main_;
+  NodeId main_node_{};
   std::vector<Local> locals_;
   /// Every column that an aggregate computes.
   ir::ColumnSet computed_;

@@ -2,6 +2,7 @@
 #include "frontend/binder/automaton.h"
 
 #include <algorithm>
+#include <bitset>
 #include <numeric>
 
 #include "frontend/binder/expressions.h"
@@ -12,11 +13,6 @@ namespace {
 
 using ast::RowPattern;
 using States = std::vector<std::uint32_t>;
-
-void add_missing(States& states, const States& more) {
-  const std::set<std::uint32_t> known(states.begin(), states.end());
-  std::ranges::copy_if(more, std::back_inserter(states), [&](std::uint32_t state) { return !known.contains(state); });
-}
 
 /// A part of the pattern: the states that can take its first row and its last, and whether it can take none.
 struct Piece {
@@ -31,23 +27,26 @@ class AutomatonBuilder {
 
   std::vector<bool> repeated;
 
+  Piece build(const RowPattern& part) { return chained(copies(part)); }
+
+ private:
   /// `A{2,4}` is `A A A? A?`, and `A{2,}` is `A A A*`.
-  Piece build(const RowPattern& part) {
-    if (!part.at_least && !part.at_most) return quantified(part, part.optional, part.repeats);
+  std::vector<Piece> copies(const RowPattern& part) {
+    if (!part.at_least && !part.at_most) return {quantified(part, part.optional, part.repeats)};
     const auto bound = [&](const ast::Expr& e, std::int64_t least) {
       return bind_constant(b_, e, least, limit::kMatchStates, "the number of repeats");
     };
     const std::int64_t least = part.at_least ? bound(*part.at_least, 0) : 0;
     const std::int64_t most = part.at_most ? bound(*part.at_most, std::max<std::int64_t>(least, 1)) : least + 1;
     const Override in_repeat(in_repeat_, in_repeat_ || most > 1);
-    Piece whole;
+    std::vector<Piece> pieces;
+    pieces.reserve(most);
     for (std::int64_t i = 0; i < most; ++i) {
-      append(whole, quantified(part, part.optional || i >= least, part.repeats || (!part.at_most && i == least)));
+      pieces.push_back(quantified(part, part.optional || i >= least, part.repeats || (!part.at_most && i == least)));
     }
-    return whole;
+    return pieces;
   }
 
- private:
   Piece quantified(const RowPattern& part, bool optional, bool repeats) {
     const Override in_repeat(in_repeat_, in_repeat_ || repeats);
     Piece piece = once(part);
@@ -110,22 +109,36 @@ class AutomatonBuilder {
   }
 
   Piece sequence(const RowPattern& whole, const std::vector<std::size_t>& order) {
-    Piece piece;
-    for (const std::size_t i : order) append(piece, build(whole.parts[i]));
-    return piece;
+    std::vector<Piece> pieces;
+    for (const std::size_t i : order) std::ranges::move(copies(whole.parts[i]), std::back_inserter(pieces));
+    return chained(pieces);
   }
 
-  void append(Piece& whole, const Piece& next) {
-    link(whole.last, next.first);
-    if (whole.may_be_empty) add_missing(whole.first, next.first);
-    States last = next.last;
-    if (next.may_be_empty) add_missing(last, whole.last);
-    whole.last = std::move(last);
-    whole.may_be_empty &= next.may_be_empty;
+  /// Ties between matches go by the order of the links, and Esper puts the farthest follower first.
+  Piece chained(const std::vector<Piece>& pieces) {
+    Piece whole;
+    for (std::size_t to = pieces.size(); to-- > 0;) {
+      for (std::size_t from = to; from-- > 0;) {
+        link(pieces[from].last, pieces[to].first);
+        if (!pieces[from].may_be_empty) break;
+      }
+    }
+    for (const Piece& piece : pieces) {
+      if (whole.may_be_empty) whole.first.insert(whole.first.end(), piece.first.begin(), piece.first.end());
+      if (!piece.may_be_empty) whole.last.clear();
+      whole.last.insert(whole.last.end(), piece.last.begin(), piece.last.end());
+      whole.may_be_empty &= piece.may_be_empty;
+    }
+    return whole;
   }
 
   void link(const States& from, const States& to) {
-    for (const std::uint32_t state : from) add_missing(match_.states[state].next, to);
+    for (const std::uint32_t state : from) {
+      for (const std::uint32_t next : to) {
+        if (!linked_[state].test(next)) match_.states[state].next.push_back(next);
+        linked_[state].set(next);
+      }
+    }
   }
 
   Piece state_for(const ast::Name& name) {
@@ -141,11 +154,13 @@ class AutomatonBuilder {
     if (!seen_.insert(variable).second || in_repeat_) repeated[variable] = true;
     const auto state = static_cast<std::uint32_t>(match_.states.size());
     match_.states.push_back({variable});
+    linked_.emplace_back();
     return {{state}, {state}, false};
   }
 
   Binder& b_;
   ir::Match& match_;
+  std::vector<std::bitset<limit::kMatchStates>> linked_;
   bool in_repeat_ = false;
   /// The variables on the way to the place at hand.
   std::set<std::uint32_t> seen_;

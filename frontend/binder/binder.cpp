@@ -119,10 +119,12 @@ void Binder::depend_on(std::string_view text) { graph.statements[statement()].fi
 void Binder::unknown(std::string_view what, const ast::Name& name, const std::vector<std::string>& known,
                      std::string_view otherwise) const {
   if (catalog.broken.contains(name.text)) throw Refusal{};
-  std::string hint = ir::did_you_mean(name.text, known);
-  const bool comes_later = catalog.declared_anywhere.contains(name.text) && !catalog.streams.contains(name.text);
-  if (comes_later) hint = "it is declared further on; move that statement before this one";
-  refuse(name.where, fmt::format("unknown {} '{}'", what, name.text), hint.empty() ? std::string(otherwise) : hint);
+  std::string hint =
+      otherwise.empty() || ir::nearest(name.text, known) ? suggest(name.text, known) : std::string(otherwise);
+  if (catalog.declared_anywhere.contains(name.text) && !catalog.streams.contains(name.text)) {
+    hint = "it is declared further on; move that statement before this one";
+  }
+  refuse(name.where, fmt::format("unknown {} '{}'", what, name.text), hint);
 }
 
 // A source needs its dynamic fields before the statements that name them, so a program that has any is bound again.

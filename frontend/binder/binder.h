@@ -31,6 +31,8 @@ struct Binder : Builder {
     const ast::Statement* syntax = nullptr;
     std::optional<ast::Name> name;
     ContextInfo within;
+    /// The columns that exist only inside the lambdas that are being bound.
+    ir::Schema lambda_columns;
     std::size_t depth = 0;
     std::size_t exprs_bound = 0;
   } current;

@@ -63,13 +63,15 @@ void refuse_misplaced(const Binder& b, const ast::Expr& e, const ast::Name& name
            "it goes in the 'select' or 'where' of a stream");
   }
   if (is_one_of(word, {"grouping", "grouping_id"})) {
-    refuse(e.where, fmt::format("'{}' needs a 'group by' with rollup, cube or grouping sets", name.text));
+    refuse(e.where, fmt::format("'{}' needs a 'group by' with rollup, cube or grouping sets", name.text),
+           "for example group by rollup(key)");
   }
-  if (word == "istream") unsupported(e.where, "'istream()'", "removed rows are marked \"kind\":\"remove\"");
-  if (is_one_of(word, {"rate", "leaving", "transpose", "current_evaluation_context", "event_identity_equals",
-                       "countminsketch", "countminsketchadd"}) &&
+  if (word == "istream") unsupported(e.where, "'istream()' here", "it works in a select of one plain stream");
+  if (is_one_of(word, {"transpose", "current_evaluation_context", "event_identity_equals", "countminsketch",
+                       "countminsketchadd"}) &&
       host_overloads(b, name).empty()) {
-    unsupported(e.where, fmt::format("the function '{}'", name.text));
+    unsupported(e.where, fmt::format("the function '{}'", name.text),
+                "write a C++ function of that name, and pass it with --host");
   }
 }
 
@@ -170,7 +172,7 @@ std::optional<Value> bind_typed_method(const Invocation& call, const Value& rece
   if (receiver.is(ir::kLong)) known = date_method_names();
   if (receiver.type.list) known = enumeration_method_names();
   refuse(name.where, fmt::format("{} has no method '{}'", describe(receiver), name.text),
-         receiver.is(ir::kDynamic) ? "give it a type with cast(..., string)" : ir::did_you_mean(name.text, known));
+         receiver.is(ir::kDynamic) ? "give it a type with cast(..., string)" : suggest(name.text, known));
 }
 
 }  // namespace
@@ -198,7 +200,7 @@ Value bind_call(Binder& b, const Scope& scope, const ast::Expr& e, const ast::ex
   const Invocation invocation{b, scope, call.name, e.operands};
   if (auto value = bind_declared(b, scope, call.name, e.operands)) return std::move(*value);
   refuse_misplaced(b, e, call.name);
-  if (call.distinct) refuse(e.where, "only an aggregate can be 'distinct'");
+  if (call.distinct) refuse(e.where, "only an aggregate can be 'distinct'", "drop 'distinct'");
   if (auto value = bind_builtin(invocation, lower_case(call.name.text))) return std::move(*value);
   if (auto value = bind_host_call(invocation)) return std::move(*value);
   if (e.operands.size() != 1 || !names_value(b, scope, call.name.text)) unknown_function(b, call.name);

@@ -252,12 +252,15 @@ class LevelBinder {
     if (temporal.inclusive) warn_of_earlier_events(start);
     const std::optional<NodeId> closed = close_on(temporal.end);
     const NodeId matched = while_waiting([&] { return emit(b_, start); });
-    // Through a queue, the partition opens once every statement has seen the pattern's last event.
-    const bool excludes_event = !temporal.inclusive && !start.readers.empty() && !b_.context;
-    open({excludes_event ? add_stream(b_, {level_.name}, b_.graph[matched].output, {matched}) : matched},
-         std::move(values));
+    const bool reads_events = !start.readers.empty();
+    open({reads_events && !temporal.inclusive ? afterwards(matched) : matched}, std::move(values));
     while_waiting([&] { return b_.node(ir::Close{}, {matched}, {}); });
-    waiting.open(started_or(closed), {});
+    waiting.open(started_or(closed && reads_events ? afterwards(*closed) : closed), {});
+  }
+
+  /// The rows of a node, once every statement has seen the event that caused them. Inner levels have no such queue.
+  NodeId afterwards(NodeId node) {
+    return b_.context ? node : add_stream(b_, {level_.name}, b_.graph[node].output, {node});
   }
 
   std::pair<Input, Assignments> keyed_start(const Keyed& keyed, const ast::TaggedFilter& event) {
@@ -299,7 +302,8 @@ void bind_statement(Binder& b, const ast::CreateContext& context) {
     refuse(context.name.where, "a context is not declared inside another",
            "nest them: create context N context A ..., context B ...");
   if (context.levels.size() > limit::kNestedContexts) {
-    refuse(context.name.where, fmt::format("a context may have at most {} levels", limit::kNestedContexts));
+    refuse(context.name.where, fmt::format("a context may have at most {} levels", limit::kNestedContexts),
+           "one 'partition by' can list several keys");
   }
   b.catalog.contexts.check_unused(context.name);
   b.current.within.name = context.name.text;

@@ -54,7 +54,8 @@ std::optional<Value> defined_value(Binder& b, const ast::Name& name, std::option
   const ir::Type wanted = type.value_or(*as_it_looks(last->value).type);
   const auto value = wanted.list ? read_list(b, last->value, wanted) : read_as(b, last->value, wanted);
   if (value) return plain(b, *value);
-  refuse(name.where, fmt::format("-D {}={} does not give {}", name.text, last->value, describe({.type = wanted})));
+  refuse(name.where, fmt::format("-D {}={} does not give {}", name.text, last->value, describe({.type = wanted})),
+         "pass a value of that type");
 }
 
 }  // namespace eplc::frontend

@@ -24,7 +24,7 @@ class Enumeration {
 
   /// The rows of `where` or `selectFrom`, which the next method folds directly.
   Rows filtered() {
-    rows_.filter = b_.both(rows_.filter, condition());
+    rows_.filter = b_.both(rows_.filter, lenient_condition());
     return rows_;
   }
   Rows selected() {
@@ -125,6 +125,9 @@ class Enumeration {
     std::vector<Row> names{{shape->parameters[0].text, rows_.element}};
     if (shape->parameters.size() > 1) names.push_back({shape->parameters[1].text, plain(b_, index())});
     if (shape->parameters.size() > 2) names.push_back({shape->parameters[2].text, plain(b_, size())});
+    ir::Schema loop = b_.current.lambda_columns;
+    for (const ColumnId column : columns_bound_by(b_, rows_)) loop.push_back(column);
+    const Override inside(b_.current.lambda_columns, std::move(loop));
     return bind(b_, call_.scope.with(std::move(names)), e.operands[0]);
   }
   std::string role() const { return fmt::format("what '{}' takes of each element", call_.name.text); }
@@ -132,8 +135,10 @@ class Enumeration {
   ExprId number() const { return as_number(b_, mapped(), call_.name.where, role()); }
   ExprId key() const { return as_ordered(mapped(), call_.name.where, role()); }
   ExprId condition() const { return as_type(b_, lambda(), ir::kBoolean, call_.name.where, role()); }
+  /// In Esper only `anyOf` and `allOf` take a null for false.
+  ExprId lenient_condition() const { return b_.apply(Function::coalesce, {condition(), b_.boolean(true)}); }
   std::optional<ExprId> optional_condition() const {
-    return call_.arguments.empty() ? std::nullopt : std::optional(condition());
+    return call_.arguments.empty() ? std::nullopt : std::optional(lenient_condition());
   }
 
   ExprId exists(const Rows& rows, ExprId filter) const {
@@ -163,7 +168,8 @@ class Enumeration {
   /// The rows on one side of the first, or the last, that fails the condition.
   Value run_to_failure(Aggregate which, Function side) {
     number_rows();
-    const ExprId failure = b_.share(fold(b_, rows_, {which, {index()}, b_.unless(condition())}, ir::kInt), rows_.lets);
+    const ExprId failure =
+        b_.share(fold(b_, rows_, {which, {index()}, b_.negation(condition())}, ir::kInt), rows_.lets);
     return kept(b_.any({b_.is_null(failure), b_.test(side, {index(), failure})}));
   }
 
@@ -260,7 +266,8 @@ Rows bind_rows(Binder& b, const Scope& scope, const ast::Expr& e) {
   }
   const Value list = bind(b, scope, e);
   if (!list.type.list)
-    refuse(e.where, fmt::format("an enumeration method needs an array, but this is {}", describe(list)));
+    refuse(e.where, fmt::format("an enumeration method needs an array, but this is {}", describe(list)),
+           "use an array field, window(x), a subquery or a named window");
   return rows_of_list(b, list);
 }
 
@@ -276,7 +283,9 @@ std::vector<std::string> enumeration_method_names() {
 
 Value bind_enumeration(const Invocation& call, const ast::Expr& receiver) {
   const Method& method = *find_method(call.name.text);
-  if (!method.bind) unsupported(call.name.where, fmt::format("the enumeration method '{}'", method.name));
+  if (!method.bind)
+    unsupported(call.name.where, fmt::format("the enumeration method '{}'", method.name),
+                "use sumOf, countOf, where or selectFrom");
   return Enumeration(call, receiver).guarded(method.bind);
 }
 

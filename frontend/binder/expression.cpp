@@ -186,7 +186,7 @@ std::int64_t bind_constant(Binder& b, const ast::Expr& e, std::int64_t least, st
   const auto value = b.constant<std::int64_t>(bind(b, {}, e).id);
   if (value && *value >= least && *value <= most) return *value;
   refuse(e.where, fmt::format("{} must be a whole number from {} to {}", role, least, most),
-         value ? "" : "write a number, or the name of a constant");
+         "write such a number, or the name of a constant");
 }
 
 void check_arity(const ast::Name& name, std::size_t given, std::size_t least, std::size_t most) {
@@ -194,7 +194,8 @@ void check_arity(const ast::Name& name, std::size_t given, std::size_t least, st
   const std::size_t nearest = given < least ? least : most;
   const std::string_view bound = least == most ? "" : given < least ? "at least " : "at most ";
   refuse(name.where,
-         fmt::format("'{}' takes {}{} argument{}, not {}", name.text, bound, nearest, nearest == 1 ? "" : "s", given));
+         fmt::format("'{}' takes {}{} argument{}, not {}", name.text, bound, nearest, nearest == 1 ? "" : "s", given),
+         given < least ? "add what is missing" : "drop the rest");
 }
 
 }  // namespace eplc::frontend

@@ -52,9 +52,14 @@ std::optional<Value> defined_value(Binder& b, const ast::Name& name, std::option
 
 // operators.cpp
 Value bind_operation(Binder& b, const Scope& scope, const ast::Expr& e, ast::Operator op);
+/// A null candidate leaves open what the others do not decide, except that `> any` and its like skip it.
+bool skips_nulls(const ast::expr::Quantified& test);
 Value bind_quantified(Binder& b, const Scope& scope, const ast::Expr& e, const ast::expr::Quantified& test);
 Value bind_between(Binder& b, const Scope& scope, const ast::Expr& e, const ast::expr::Between& range);
 ExprId compare(Binder& b, ast::Operator op, const Value& left, const Value& right);
+
+/// The condition with `is` for each `=` between its `and`s whose sides satisfy `applies`.
+ExprId with_null_safe_equalities(Binder& b, ExprId condition, const std::function<bool(ExprId, ExprId)>& applies);
 
 // casts.cpp
 Value bind_cast(Binder& b, const Scope& scope, const ast::Expr& e, const ast::TypeName& type);
@@ -130,6 +135,11 @@ struct Reduction {
   std::string name;
   /// `sum(x, group_by: k)`.
   std::optional<std::vector<ExprId>> group_by;
+  /// For `rate`: it takes the rows that have left the window, or those that came in the last `recent` milliseconds.
+  bool of_leavers = false;
+  std::optional<ExprId> recent;
+
+  bool takes_other_rows() const { return group_by || of_leavers || recent; }
 };
 using Reducer = std::function<ExprId(const Reduction&)>;
 bool is_aggregate(const Binder& b, const ast::Expr& e);

@@ -33,7 +33,8 @@ class GroupBinder {
     for (const ast::Grouping& part : grouping.parts) {
       sets = combined(grouping.kind, std::move(sets), sets_of(part), part.where);
       if (sets.size() > limit::kGroupingSets) {
-        refuse(grouping.where, fmt::format("this makes more than {} grouping sets", limit::kGroupingSets));
+        refuse(grouping.where, fmt::format("this makes more than {} grouping sets", limit::kGroupingSets),
+               "list those that you need in 'grouping sets'");
       }
     }
     return sets;
@@ -63,7 +64,8 @@ class GroupBinder {
       sets.insert(sets.end(), part.begin(), part.end());
       return sets;
     }
-    if (part.size() != 1) refuse(where, "rollup and cube take keys, not other groupings");
+    if (part.size() != 1)
+      refuse(where, "rollup and cube take keys, not other groupings", "list them side by side in 'grouping sets'");
     if (kind == GroupingKind::cube) return product(sets, {part[0], {}});
     sets.insert(sets.begin(), united(sets.front(), part[0]));
     return sets;
@@ -79,7 +81,7 @@ Groups bind_groups(Binder& b, const Scope& scope, const ast::Grouping& grouping)
   GroupBinder binder(b, scope);
   Sets sets = binder.sets_of(grouping);
   if (std::set<Set>(sets.begin(), sets.end()).size() < sets.size())
-    refuse(grouping.where, "a grouping set occurs twice here");
+    refuse(grouping.where, "a grouping set occurs twice here", "drop one of them");
   const auto is_constant = [&](ExprId key) {
     return std::holds_alternative<ir::Literal>(b.graph[key].kind) && b.type(key) != ir::kBoolean;
   };

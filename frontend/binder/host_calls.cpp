@@ -101,7 +101,8 @@ std::optional<Value> bind_host_call(const Invocation& call) {
   if (overloads.empty()) {
     for (const HostRefusal& refusal : b.options.host.refusals) {
       if (!abbreviates(call.name.text, refusal.name)) continue;
-      refuse(call.name.where, fmt::format("'{}' cannot be used in a query: {}", refusal.name, refusal.reason));
+      refuse(call.name.where, fmt::format("'{}' cannot be used in a query: {}", refusal.name, refusal.reason),
+             "wrap it in C++ that uses numbers, strings and plain structs");
     }
     return std::nullopt;
   }
@@ -112,7 +113,8 @@ std::optional<Value> bind_host_call(const Invocation& call) {
            fmt::format("write: insert into Name select {}(...)", call.name.text));
   }
   if (function.role == Role::aggregate)
-    refuse(call.name.where, fmt::format("the aggregate '{}' is not allowed here", call.name.text));
+    refuse(call.name.where, fmt::format("the aggregate '{}' is not allowed here", call.name.text),
+           "call it without its namespace, in 'select', 'having' or 'order by'");
   return plain(b, b.add(ir::HostCall{chosen.function, chosen.arguments},
                         function.result ? function.result->type : ir::kBoolean));
 }

@@ -17,6 +17,12 @@ NodeId emit(Binder& b, const Reader& reader) {
   return b.filter(node, reader.filter);
 }
 
+NodeId emit_summary(Binder& b, const Summary& summary, Assignments columns, NodeId rows) {
+  columns.insert(columns.end(), summary.figures.begin(), summary.figures.end());
+  const NodeId figures = b.producing(ir::Project{std::move(columns)}, {b.producing(summary.aggregate, {rows})});
+  return summary.latest ? b.then(b.then(figures, ir::Pick{}), *summary.latest) : figures;
+}
+
 void check_not_table(const Reader& reader, ir::Span where) {
   if (reader.stream->kind != StreamInfo::Kind::table) return;
   refuse(where, fmt::format("the table '{}' delivers no events", reader.stream->name),
@@ -33,7 +39,8 @@ Input& input_read_by(Binder& b, std::vector<Input>& inputs, const Value& value) 
     for (const ExprId part : exprs_of(input.row.value)) own.merge(ir::columns_read(b.graph, part));
     if (std::ranges::includes(own, read)) return input;
   }
-  refuse(b.here, "'prev' and 'prior' take the fields of one stream of the 'from' clause");
+  refuse(b.here, "'prev' and 'prior' take the fields of one stream of the 'from' clause",
+         "call it once for each stream");
 }
 
 Value bind_prior(const Invocation& call, std::vector<Input>& inputs) {
@@ -43,8 +50,27 @@ Value bind_prior(const Invocation& call, std::vector<Input>& inputs) {
   const Value value = bind(call.b, call.scope, call.arguments[1]);
   Input& input = input_read_by(call.b, inputs, value);
   if (input.summary || input.stored())
-    unsupported(call.name.where, "'prior' on a named window, a table or a statistics view");
+    unsupported(call.name.where, "'prior' on a named window, a table or a statistics view",
+                "insert its rows into a stream first");
   return lagged(call.b, input.prior, value, distance);
+}
+
+ExprId peeked(Binder& b, ir::Window& window, ir::Peek peek, ir::Type type) {
+  for (const ir::Peek& known : window.peeks) {
+    if (known.kind == peek.kind && known.distance == peek.distance && known.value == peek.value)
+      return b.ref(known.column);
+  }
+  peek.column = b.column("prev", type);
+  window.peeks.push_back(peek);
+  return b.ref(peek.column);
+}
+
+/// A peek is null on removed rows, and only there.
+std::optional<Value> bind_istream(Binder& b, std::vector<Input>& inputs) {
+  Input& input = inputs.front();
+  if (inputs.size() > 1 || input.summary || input.stored()) return std::nullopt;
+  if (!input.window) return plain(b, b.boolean(true));
+  return plain(b, b.is_present(peeked(b, *input.window, {.kind = ir::Peek::Kind::prev_count}, ir::kLong)));
 }
 
 Value bind_prev(const Invocation& call, ir::Peek::Kind kind, std::vector<Input>& inputs) {
@@ -59,18 +85,14 @@ Value bind_prev(const Invocation& call, ir::Peek::Kind kind, std::vector<Input>&
   std::optional<ExprId> distance;
   if (has_distance) distance = b.int64(kind == Kind::prev ? 1 : 0);
   if (arguments.size() == 2) distance = as_type(b, arguments[0], ir::kLong, call.name.where, "the distance of 'prev'");
-  Input& input = input_read_by(b, inputs, value);
+  Input& input =
+      input_read_by(b, inputs, distance ? event(b, {{"value", value}, {"distance", plain(b, *distance)}}) : value);
   if (!input.window || input.summary) {
     refuse(call.name.where, fmt::format("'{}' needs a window on its stream", call.name.text),
            "add one, such as #length(2), or use prior(1, x)");
   }
   const auto peek = [&](std::optional<ExprId> part, ir::Type type) {
-    std::vector<ir::Peek>& peeks = input.window->peeks;
-    for (const ir::Peek& known : peeks) {
-      if (known.kind == kind && known.distance == distance && known.value == part) return b.ref(known.column);
-    }
-    peeks.push_back({b.column("prev", type), kind, distance, part});
-    return b.ref(peeks.back().column);
+    return peeked(b, *input.window, {{}, kind, distance, part}, type);
   };
   if (kind == Kind::prev_count) return plain(b, peek(std::nullopt, ir::kLong));
   if (kind == Kind::prev_window)
@@ -81,7 +103,7 @@ Value bind_prev(const Invocation& call, ir::Peek::Kind kind, std::vector<Input>&
 }  // namespace
 
 std::optional<ColumnId> Input::serial() const {
-  if (summary) return std::nullopt;
+  if (summary) return summary->latest ? summary->latest->serial : std::nullopt;
   if (window) return window->serial;
   return stored() && !readers[0].inserts_only ? readers[0].serial : std::nullopt;
 }
@@ -90,7 +112,7 @@ Reader open_reader(Binder& b, const ast::Name& name, Columns columns) {
   StreamInfo& stream = require_stream(b, name);
   stream.is_read = true;
   Reader reader{&stream, stream.row, stream.serial};
-  if (columns == Columns::shared || stream.kind == StreamInfo::Kind::table) return reader;
+  if (columns == Columns::shared) return reader;
   reader.renames.emplace();
   reader.row = copy_row(b, stream.row, *reader.renames);
   if (stream.serial)
@@ -134,18 +156,30 @@ NodeId emit(Binder& b, const Input& input) {
     read.push_back(emit(b, reader));
   }
   NodeId node = input.pattern ? b.producing(*input.pattern, read) : read.front();
-  if (!input.extra.empty()) node = b.then(node, ir::Project{input.extra});
+  if (!input.extra.empty() && !input.summary) node = b.then(node, ir::Project{input.extra});
   if (!input.prior.lags.empty()) node = b.then(node, input.prior);
   if (input.window) node = b.then(node, *input.window);
-  if (input.summary)
-    node = b.producing(ir::Project{input.summary->figures}, {b.producing(input.summary->aggregate, {node})});
+  if (input.summary) node = emit_summary(b, *input.summary, input.extra, node);
   return input.slide ? b.then(node, *input.slide) : node;
+}
+
+void check_sees_all_rows(Binder& b, const Input& input) {
+  const StreamInfo* window = input.stored();
+  const auto is_always_open = [&](const Level& level) {
+    if (!level.keyed) return level.categories != nullptr;
+    const ast::context::Keyed::Item* item = keyed_item_for(b, *level.keyed, *window);
+    return item && item->from.filter.stream.text == window->name && !level.keyed->end && level.keyed->initiated.empty();
+  };
+  if (!window || window->context || std::ranges::all_of(b.current.within.levels, is_always_open)) return;
+  unsupported(input.where, "an aggregate or a join over a named window that is older than the context's partitions",
+              "read it with a subquery, or make the other stream 'unidirectional'");
 }
 
 Scope::Claim claim_history(Binder& b, std::vector<Input>& inputs) {
   return [&](const ast::Expr& e, const Scope& scope) -> std::optional<Value> {
     using Kind = ir::Peek::Kind;
     const std::string name = ast::called_name(e);
+    if (name == "istream" && e.operands.empty()) return bind_istream(b, inputs);
     if (!name.starts_with("pr")) return std::nullopt;
     const Scope inside = scope.claimed_by({});
     const Invocation call{b, inside, e.as<ast::expr::Call>()->name, e.operands};

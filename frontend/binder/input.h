@@ -25,6 +25,10 @@ struct Reader {
 struct Summary {
   ir::Aggregate aggregate;
   Assignments figures;
+  /// The figures that name the group.
+  std::vector<ExprId> keys;
+  /// Holds the latest figures of each group, for a join or a subquery.
+  std::optional<ir::Window> latest;
 };
 
 /// One item of a `from` clause.
@@ -40,6 +44,8 @@ struct Input {
   std::optional<Summary> summary;
   /// `[range 10 slide 5]`.
   std::optional<ir::Pace> slide;
+  /// A join looks into its window, and gets no rows from it.
+  bool in_place = false;
   ir::Span where;
 
   /// The named window or table that it reads.
@@ -57,6 +63,8 @@ Input bind_input(Binder& b, const ast::From& from, Columns columns, const Scope*
 /// The trigger of an `on` statement or of a context.
 Input bind_trigger(Binder& b, const ast::From& from, const Scope* outer = nullptr);
 NodeId emit(Binder& b, const Input& input);
+/// Refuses state over a named window that may already hold rows when a partition of the context opens.
+void check_sees_all_rows(Binder& b, const Input& input);
 /// Binds `prior` and the `prev` family, by adding to the input that their argument reads.
 Scope::Claim claim_history(Binder& b, std::vector<Input>& inputs);
 /// The value `distance` rows ago.
@@ -71,9 +79,21 @@ ir::Window keep_all(Builder& b);
 bool is_summary(std::string_view view);
 void bind_summary(Binder& b, const ast::View& view, Arguments group_by, Input& input);
 
+/// Makes sure that the input ends in a `Window`, which keeps all rows unless the query names another.
+void store_rows(Binder& b, Input& input);
+
 // pattern.cpp
 /// Sets the pattern, readers and row of an input.
 void bind_pattern(Binder& b, const ast::Pattern& pattern, const Scope* outer, Input& input);
+
+// schedule.cpp
+/// `timer:schedule` fires after `delay`; under `every`, `most` times in all.
+struct Schedule {
+  ExprId delay{};
+
+  std::optional<std::int64_t> most;
+};
+Schedule bind_schedule(Binder& b, const Scope& scope, Arguments arguments);
 
 // match.cpp
 struct BoundMatch {
@@ -85,12 +105,7 @@ struct BoundMatch {
 BoundMatch bind_match(Binder& b, const ast::MatchRecognize& match, Input& input);
 
 // join.cpp
-struct BoundJoin {
-  ir::Join join;
-  /// Each trigger starts the aggregates afresh.
-  bool per_trigger = false;
-};
 /// Changes the inputs to suit their sides.
-BoundJoin bind_join(Binder& b, const std::vector<ast::From>& from, std::vector<Input>& inputs);
+ir::Join bind_join(Binder& b, const std::vector<ast::From>& from, std::vector<Input>& inputs);
 
 }  // namespace eplc::frontend

@@ -64,7 +64,8 @@ Value named_for(const ast::InsertInto& insert, Value row) {
   std::erase_if(row.members, [](const Member& member) { return member.hidden; });
   if (insert.columns.size() != row.members.size()) {
     refuse(insert.stream.where,
-           fmt::format("{} columns are named, but {} are selected", insert.columns.size(), row.members.size()));
+           fmt::format("the column list has {} and the select {}", insert.columns.size(), row.members.size()),
+           "name each column, or none");
   }
   for (std::size_t i = 0; i < row.members.size(); ++i) {
     row.members[i] = {insert.columns[i].text, row.members[i].value, insert.columns[i].where};
@@ -79,7 +80,8 @@ Assignments fit_row(Binder& b, const Value& row, const StreamInfo& target, ir::S
   const auto is_wanted = [&](const Member& member) { return target.row.find(member.name) != nullptr; };
   const Value fitted = convert(b, given, target.row, where, "'" + target.name + "'");
   if (!target.row.members.empty() && std::ranges::none_of(given.members, is_wanted)) {
-    refuse(where, fmt::format("none of the selected fields is a field of '{}'", target.name));
+    refuse(where, fmt::format("none of the selected fields is a field of '{}'", target.name),
+           "select its fields by name, with 'as'");
   }
   Assignments values;
   for (const Member& member : target.row.members) {

@@ -35,7 +35,7 @@ Value bind_items(Binder& b, const Scope& scope, const std::vector<Row>& rows, co
     } else {
       const Value spread = bind(b, scope, e);
       if (!spread.is_event() || spread.type.list)
-        refuse(e.where, fmt::format("'.*' needs an event, but this is {}", describe(spread)));
+        refuse(e.where, fmt::format("'.*' needs an event, but this is {}", describe(spread)), "drop the '.*'");
       add_fields(members, spread, e.where);
       schema = spread.schema;
     }

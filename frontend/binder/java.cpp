@@ -101,7 +101,7 @@ ExprId bind_math(const Invocation& call) {
   std::vector<std::string> known;
   for (const MathFunction& function : kMath) known.emplace_back(function.name);
   unsupported(call.name.where, fmt::format("the Java method 'Math.{}'", call.name.text),
-              ir::did_you_mean(call.name.text, known));
+              suggest(call.name.text, known));
 }
 
 std::optional<ExprId> bind_boxed(const Invocation& call, ir::Type type) {

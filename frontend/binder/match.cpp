@@ -191,7 +191,7 @@ class MatchBinder {
       std::vector<std::string> known;
       for (const Row& row : variables_.rows) known.push_back(row.alias);
       refuse(define.name.where, fmt::format("'{}' is not in the pattern", define.name.text),
-             ir::did_you_mean(define.name.text, known));
+             suggest(define.name.text, known));
     }
     if (variable->define)
       refuse(define.name.where, fmt::format("'{}' is defined twice", define.name.text),
@@ -242,7 +242,8 @@ class MatchBinder {
     }
     const Row row = current_row(variable->as<expr::Identifier>()->name);
     return bind_aggregate(b_, {{row}}, e, &row.value, [&](const Reduction& reduction) {
-      if (reduction.group_by) refuse(e.where, "'group_by:' is not allowed in 'measures'");
+      if (reduction.takes_other_rows())
+        refuse(e.where, "an aggregate in 'measures' sees only the rows of the match", "drop 'group_by:' and 'rate'");
       return named_by(*variable)->reduce(reduction);
     });
   }
@@ -259,7 +260,9 @@ class MatchBinder {
 
 BoundMatch bind_match(Binder& b, const ast::MatchRecognize& match, Input& input) {
   const Override at(b.here, match.where);
-  if (input.summary || input.slide) unsupported(match.where, "'match_recognize' after a statistics view or a slide");
+  if (input.summary || input.slide)
+    unsupported(match.where, "'match_recognize' after a statistics view or a slide",
+                "insert its rows into a stream first");
   return MatchBinder(b, match, input).bind_clauses();
 }
 

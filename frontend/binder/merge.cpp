@@ -77,7 +77,8 @@ class MergeBinder {
       }
       const std::string field = name->substr(name->rfind('.') + 1);
       if (stored_.aggregates.contains(field))
-        refuse(assignment.target.where, fmt::format("'{}' is an aggregate, which cannot be assigned", field));
+        refuse(assignment.target.where, fmt::format("'{}' is an aggregate, which cannot be assigned", field),
+               "feed it with 'into table'");
       assign(b_, target,
              convert(b_, bind(b_, scope, assignment.value), target, assignment.value.where, "'" + field + "'"),
              action.values);

@@ -100,11 +100,9 @@ std::optional<Value> find_global(Binder& b, const Scope& scope, const ast::Name&
   if (streams.size() != 1 || streams[0]->stream->empty() || b.catalog.broken.contains(name.text)) {
     b.unknown("name", name, known, as_constant);
   }
-  constexpr std::size_t kMostListed = 12;
-  const std::vector<std::string> fields = streams[0]->value.member_names();
-  std::string hint = ir::did_you_mean(name.text, known);
-  if (hint.empty() && !fields.empty() && fields.size() <= kMostListed) hint = "its fields are " + join(fields, ", ");
-  if (name.text.size() > 1 && name.text == upper_case(name.text) && !ir::nearest(name.text, known)) hint = as_constant;
+  std::string hint = suggest(name.text, streams[0]->value.member_names());
+  if (name.text.size() > 1 && name.text == upper_case(name.text)) hint = as_constant;
+  if (ir::nearest(name.text, known)) hint = ir::did_you_mean(name.text, known);
   refuse(name.where, fmt::format("stream '{}' has no field '{}'", *streams[0]->stream, name.text), hint);
 }
 
@@ -168,8 +166,7 @@ Value member_of(Binder& b, const Value& event, const ast::Name& name) {
            fmt::format("pick one event first, as in [0].{0} or .lastOf().{0}", name.text));
   }
   const std::string owner = event.is_event() && !event.schema.empty() ? "'" + event.schema + "'" : describe(event);
-  refuse(name.where, fmt::format("{} has no field '{}'", owner, name.text),
-         ir::did_you_mean(name.text, event.member_names()));
+  refuse(name.where, fmt::format("{} has no field '{}'", owner, name.text), suggest(name.text, event.member_names()));
 }
 
 Value mapped_member(Binder& b, const Scope& scope, const Value& receiver, const ast::Expr& key) {
@@ -207,8 +204,9 @@ Value bind_index(Binder& b, const Scope& scope, const ast::Expr& e) {
     if (table && table->kind == StreamInfo::Kind::table) return bind_table_row(b, scope, *table, indexes);
   }
   const Value list = bind(b, scope, e.operands[0]);
-  if (!list.type.list && !list.is(ir::kDynamic)) refuse(e.where, fmt::format("{} has no elements", describe(list)));
-  if (indexes.size() > 1) refuse(indexes[1].where, "an array takes one index");
+  if (!list.type.list && !list.is(ir::kDynamic))
+    refuse(e.where, fmt::format("{} has no elements", describe(list)), "drop the index");
+  if (indexes.size() > 1) refuse(indexes[1].where, "an array takes one index", "only a table takes several keys");
   const ExprId index = b.cast(bind_as(b, scope, indexes[0], ir::kLong, "an index"), ir::kInt);
   return list.type.list ? element_at(b, list, index)
                         : plain(b, b.call(Function::dynamic_element, {list.id, index}, ir::kDynamic));

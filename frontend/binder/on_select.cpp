@@ -35,8 +35,8 @@ void bind_statement(Binder& b, const ast::OnSelect& statement) {
   ir::Modify modify{*stored.window, bind_condition(b, feed.scope, select.filter, "'where'")};
   modify.clauses.push_back({.actions = {{Action::Kind::emit}}});
   if (select.and_delete) modify.clauses[0].actions.push_back({Action::Kind::erase});
-  feed.emit = [&](bool summarises) {
-    modify.force = summarises;
+  feed.emit = [&](Form form) {
+    modify.force = form == Form::row_for_all;
     return b.then(emit(b, trigger), modify);
   };
   bind_results(b, select, feed);
@@ -50,7 +50,8 @@ void bind_statement(Binder& b, const ast::OnSplit& statement) {
   b.for_each_reporting(statement.branches, [&](const ast::Select& branch) {
     if (!branch.from.empty() || branch.group_by || branch.having || !branch.order_by.empty() || branch.limit ||
         branch.distinct || branch.and_delete || branch.insert->rows != ast::Rows::inserted) {
-      refuse(branch.where, "a branch of a split has only 'insert into', 'select' and 'where'");
+      refuse(branch.where, "a branch of a split has only 'insert into', 'select' and 'where'",
+             "do the rest in a later statement");
     }
     check_clauses(branch);
     branches.emplace_back(bind_condition(b, scope, branch.filter, "'where'"),

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "frontend/binder/rows.h"
+#include "ir/walk.h"
 
 namespace eplc::frontend {
 namespace {
@@ -37,7 +38,8 @@ ExprId bitwise(Binder& b, const Scope& scope, const ast::Expr& e, Operator op, F
   unify(b, operands, "combine the bits of");
   if (!operands[0].is_integer() && !operands[0].is(ir::kBoolean)) {
     refuse(e.where,
-           fmt::format("{} must be an integer or a boolean, but this is {}", operand_of(op), describe(operands[0])));
+           fmt::format("{} must be an integer or a boolean, but this is {}", operand_of(op), describe(operands[0])),
+           "convert it with cast(..., long)");
   }
   return b.apply(function, {operands[0].id, operands[1].id});
 }
@@ -118,13 +120,20 @@ ExprId compare_events(Binder& b, Operator op, const Value& left, const Value& ri
                    op == Operator::equal ? same : b.negation(same));
 }
 
-/// `left op any (list)`, or `all`: decided by one element, else null if a comparison was.
+ExprId quantify(Binder& b, const ast::expr::Quantified& test, const std::vector<ExprId>& outcomes) {
+  if (test.all) return b.all(outcomes);
+  if (!skips_nulls(test) || outcomes.size() == 1) return b.any(outcomes);
+  return b.only_if(b.is_present(b.apply(Function::coalesce, outcomes)), b.test(Function::is_true, {b.any(outcomes)}));
+}
+
 ExprId quantify_over_list(Binder& b, const ast::expr::Quantified& test, const Value& left, const Value& list) {
   const Rows rows = rows_of_list(b, list);
   const ExprId outcome = compare(b, test.op, left, rows.element);
   const auto some = [&](ExprId filter) { return b.test(Function::greater, {count_rows(b, rows, filter), b.int64(0)}); };
-  return b.apply(Function::choose, {some(test.all ? b.negation(outcome) : outcome), b.boolean(!test.all),
-                                    some(b.is_null(outcome)), b.null(ir::kBoolean), b.boolean(test.all)});
+  ExprId is_open = some(b.is_null(outcome));
+  if (skips_nulls(test)) is_open = b.all({is_open, b.negation(some(b.is_present(outcome)))});
+  return b.apply(Function::choose, {some(test.all ? b.negation(outcome) : outcome), b.boolean(!test.all), is_open,
+                                    b.null(ir::kBoolean), b.boolean(test.all)});
 }
 
 }  // namespace
@@ -140,10 +149,25 @@ ExprId compare(Binder& b, Operator op, const Value& left, const Value& right) {
   unify(b, both, "compare");
   const bool needs_order = op != Operator::equal && op != Operator::not_equal && op != Operator::is;
   if (needs_order && !both[0].is_number() && !both[0].is(ir::kString) && !both[0].is_null()) {
-    refuse(b.here, fmt::format("{} must be a number or a string, but this is {}", operand_of(op), describe(both[0])));
+    refuse(b.here, fmt::format("{} must be a number or a string, but this is {}", operand_of(op), describe(both[0])),
+           "use a field or an element that is one");
   }
   if (both[0].is_event()) return compare_events(b, op, both[0], both[1]);
   return b.test(comparing(op), {both[0].id, both[1].id});
+}
+
+ExprId with_null_safe_equalities(Binder& b, ExprId condition, const std::function<bool(ExprId, ExprId)>& applies) {
+  std::vector<ExprId> parts = ir::conjuncts(b.graph, condition);
+  for (ExprId& part : parts) {
+    const auto* call = std::get_if<ir::Call>(&b.graph[part].kind);
+    if (call && call->function == Function::equal && applies(call->arguments[0], call->arguments[1]))
+      part = b.test(Function::same, call->arguments);
+  }
+  return b.all(std::move(parts));
+}
+
+bool skips_nulls(const ast::expr::Quantified& test) {
+  return !test.all && test.op != Operator::equal && test.op != Operator::not_equal;
 }
 
 Value bind_quantified(Binder& b, const Scope& scope, const ast::Expr& e, const ast::expr::Quantified& test) {
@@ -163,7 +187,7 @@ Value bind_quantified(Binder& b, const Scope& scope, const ast::Expr& e, const a
   }
   unify(b, scalars, "compare");
   for (std::size_t i = 1; i < scalars.size(); ++i) outcomes.push_back(compare(b, test.op, scalars[0], scalars[i]));
-  return plain(b, b.with(lets, test.all ? b.all(std::move(outcomes)) : b.any(std::move(outcomes))));
+  return plain(b, b.with(lets, quantify(b, test, outcomes)));
 }
 
 // False on any null, also with `not`. Bounds that are the wrong way round are swapped.

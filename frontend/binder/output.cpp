@@ -42,12 +42,15 @@ std::optional<ir::WarmUp> bind_warm_up(Binder& b, const ast::Output& output) {
   return std::nullopt;
 }
 
-/// With groups, each has a period or count of its own.
+/// With groups, each has a period or count of its own. Without, a clock starts at the first row that is output.
 void plan_first(OutputPlan& plan, Form form) {
   plan.throttle.emplace();
-  if (!is_grouped(form) || (!plan.pace->period && !plan.pace->count)) return;
-  plan.throttle = {.period = plan.pace->period, .count = plan.pace->count};
-  plan.pace.reset();
+  if (!is_grouped(form)) {
+    if (plan.pace->period || plan.pace->at) plan.late_pace = std::exchange(plan.pace, {});
+  } else if (plan.pace->period || plan.pace->count) {
+    plan.throttle = {.period = plan.pace->period, .count = plan.pace->count};
+    plan.pace.reset();
+  }
 }
 
 void plan_snapshot(OutputPlan& plan, Form form) {
@@ -59,10 +62,10 @@ void plan_snapshot(OutputPlan& plan, Form form) {
 void plan_held(OutputPlan& plan, Which rows, Form form) {
   if (form == Form::row_for_all) plan.on_tick = OnTick::idle_groups;
   const bool repeat_idle = rows == Which::all && is_grouped(form);
-  if (rows == Which::last ? is_row_per_group(form) : repeat_idle && form == Form::row_per_group) {
-    plan.hold_groups = {.keep = Keep::change, .repeat_idle = repeat_idle};
+  if (repeat_idle || (rows == Which::last && is_row_per_group(form))) {
+    plan.hold_groups = {.keep = is_row_per_group(form) ? Keep::change : Keep::all, .repeat_idle = repeat_idle};
   } else {
-    plan.hold_rows = {.keep = rows == Which::last ? Keep::last : Keep::all, .repeat_idle = repeat_idle};
+    plan.hold_rows = {.keep = rows == Which::last ? Keep::last : Keep::all};
   }
 }
 
@@ -97,8 +100,10 @@ OutputPlan plan_output(Binder& b, const std::optional<ast::Output>& output, Form
     }
     return {.warm_up_last = warm_up};
   }
-  (form == Form::plain ? plan.warm_up_first : plan.warm_up_last) = warm_up;
   plan.pace = bind_pace(b, *output);
+  // Only here does Esper drop the early rows; otherwise they come out at the first tick.
+  const bool drops_early_rows = output->rows == Which::first || (form == Form::plain && output->rows == Which::plain);
+  (drops_early_rows ? plan.warm_up_first : plan.pace->after) = warm_up;
   if (output->rows == Which::first) {
     plan_first(plan, form);
   } else if (output->rows == Which::snapshot) {

@@ -83,7 +83,7 @@ const Keyed::Item* keyed_item_for(Binder& b, const Keyed& keyed, const StreamInf
 std::vector<ExprId> partition_keys(Binder& b, const Level& level, const Keyed::Item& item, const Row& row) {
   const ir::Schema keys = b.graph.contexts[level.id].keys;
   if (item.keys.size() != keys.size())
-    refuse(item.keys[0].where, "each stream of a context needs the same number of keys");
+    refuse(item.keys[0].where, "each stream of a context needs the same number of keys", "list keys that correspond");
   std::vector<ExprId> values;
   for (std::size_t i = 0; i < keys.size(); ++i)
     values.push_back(bind_as(b, {{row}}, item.keys[i], b.graph[keys[i]].type, "this key"));

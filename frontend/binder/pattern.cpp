@@ -22,8 +22,7 @@ class PatternBinder {
     std::vector<std::uint32_t> children;
     TermKind kind = std::visit(
         [&](const auto& written) { return bind_term(written, {syntax.children, children, first_tag}); }, syntax.kind);
-    pattern_.terms.push_back({std::move(kind), std::move(children)});
-    return static_cast<std::uint32_t>(pattern_.terms.size() - 1);
+    return push(std::move(kind), std::move(children));
   }
 
   /// The tags so far. One that several terms set is whichever of them matched last.
@@ -52,6 +51,11 @@ class PatternBinder {
     /// Tags from this position on are set inside the term.
     std::size_t first_tag;
   };
+
+  std::uint32_t push(TermKind kind, std::vector<std::uint32_t> children) {
+    pattern_.terms.push_back({std::move(kind), std::move(children)});
+    return static_cast<std::uint32_t>(pattern_.terms.size() - 1);
+  }
 
   void add_children(const Parts& parts) {
     for (const ast::Pattern& child : parts.syntax) parts.added.push_back(add(child));
@@ -95,6 +99,12 @@ class PatternBinder {
   TermKind bind_term(const term::Or&, const Parts& parts) { return with_children<ir::term::Or>(parts); }
   TermKind bind_term(const term::Not&, const Parts& parts) { return with_children<ir::term::Not>(parts); }
 
+  TermKind bind_term(const term::Schedule& written, const Parts&) {
+    const Schedule schedule = bind_schedule(b_, scope(), written.arguments);
+    most_repeats_ = schedule.most;
+    return ir::term::Interval{schedule.delay};
+  }
+
   template <class Term>
   Term with_children(const Parts& parts) {
     add_children(parts);
@@ -116,7 +126,9 @@ class PatternBinder {
       keys = keys.first(keys.size() - 1);
     }
     every.distinct = bind_keys(b_, scope(), keys);
-    return every;
+    if (!std::holds_alternative<term::Schedule>(parts.syntax[0].kind) || !most_repeats_) return every;
+    parts.added = {push(every, parts.added)};
+    return ir::term::Guard{.max_matches = b_.int64(*most_repeats_)};
   }
 
   TermKind bind_term(const term::Guard& written, const Parts& parts) {
@@ -142,7 +154,7 @@ class PatternBinder {
     const auto low = until.low ? b_.constant<std::int64_t>(*until.low) : std::nullopt;
     const auto high = until.high ? b_.constant<std::int64_t>(*until.high) : std::nullopt;
     if (low.value_or(0) < 0 || (high && *high < std::max<std::int64_t>(low.value_or(0), 1))) {
-      refuse(b_.here, "the bounds of a repeat must rise from 0 or more to 1 or more");
+      refuse(b_.here, "the bounds of a repeat must rise from 0 or more to 1 or more", "for example [1:3]");
     }
   }
 
@@ -164,6 +176,8 @@ class PatternBinder {
   std::vector<Reader>& readers_;
   ir::Pattern& pattern_;
   std::vector<Member> tags_;
+  /// Of the last `timer:schedule`, for the `every` around it.
+  std::optional<std::int64_t> most_repeats_;
 };
 
 }  // namespace

@@ -3,14 +3,12 @@
 #include <cmath>
 
 #include "frontend/binder/expressions.h"
+#include "frontend/input_limits.h"
 
 namespace eplc::frontend {
 namespace {
 
 using ast::TimeUnit;
-
-/// About 3,000 years, so that adding a period to a time cannot overflow.
-constexpr double kLongestPeriod = 1e14;
 
 double milliseconds_in(TimeUnit unit, ir::Span where) {
   if (unit == TimeUnit::year || unit == TimeUnit::month) {
@@ -23,7 +21,8 @@ double milliseconds_in(TimeUnit unit, ir::Span where) {
 ExprId scaled(Binder& b, const Scope& scope, const ast::Expr& amount, double factor) {
   const ExprId value = as_number(b, bind(b, scope, amount), amount.where, "a period");
   if (const auto known = b.constant_number(value)) {
-    if (std::abs(*known * factor) > kLongestPeriod) refuse(amount.where, "this period is longer than 3,000 years");
+    if (std::abs(*known * factor) > limit::kPeriod)
+      refuse(amount.where, "this period is longer than 3,000 years", "a bare number counts seconds");
     return b.int64(std::llround(*known * factor));
   }
   if (ir::is_integer(b.type(value)) && factor >= 1) {
@@ -35,7 +34,7 @@ ExprId scaled(Binder& b, const Scope& scope, const ast::Expr& amount, double fac
 
 ExprId positive(Binder& b, ExprId value, const ast::Expr& e, std::string_view role, std::string_view least) {
   if (b.constant<std::monostate>(value) || b.constant<std::int64_t>(value).value_or(1) <= 0) {
-    refuse(e.where, fmt::format("{} must be at least {}", role, least));
+    refuse(e.where, fmt::format("{} must be at least {}", role, least), "write a larger one");
   }
   return value;
 }
@@ -50,7 +49,8 @@ std::uint64_t cron_bits(Binder& b, const std::vector<ast::CronRange>& ranges, Cr
   const auto value = [&](const ast::Expr& e, int least) { return bind_constant(b, e, least, field.most, field.name); };
   std::uint64_t bits = 0;
   for (const ast::CronRange& range : ranges) {
-    if (range.last && field.most != 31) unsupported(range.where, "this use of 'last' in a crontab");
+    if (range.last && field.most != 31)
+      unsupported(range.where, "this use of 'last' in a crontab", "it stands only for the last day of the month");
     if (!range.last && !range.low && !range.step) return ~std::uint64_t{0};
     const std::int64_t low = range.low ? value(*range.low, field.least) : 0;
     const std::int64_t high = range.high ? value(*range.high, static_cast<int>(low)) : range.step ? field.most : low;
@@ -88,8 +88,10 @@ ExprId bind_duration(Binder& b, const Scope& scope, const ast::Expr& e, std::str
 ExprId bind_count(Binder& b, const Scope& scope, const ast::Expr& e, std::string_view role) {
   const Value count = bind(b, scope, e);
   if (!count.is_integer()) {
-    refuse(e.where, fmt::format("{} must be a whole number, but this is {}", role,
-                                e.as<ast::expr::Period>() ? "a period" : describe(count)));
+    refuse(e.where,
+           fmt::format("{} must be a whole number, but this is {}", role,
+                       e.as<ast::expr::Period>() ? "a period" : describe(count)),
+           "for a period, use a time window");
   }
   return positive(b, b.cast(count.id, ir::kLong), e, role, "1");
 }

@@ -42,14 +42,17 @@ class ResultBinder {
       b_.diagnostics.warning(select_.output->where, "without a window, a snapshot of rows is always empty",
                              "add a window, such as #lastevent");
     }
-    NodeId node = feed_.emit(form == Form::row_for_all);
+    NodeId node = feed_.emit(form);
     node = then(then(node, plan.warm_up_first), plan.pace);
     node = aggregation_.emit(node, form, plan, exprs_of(row_) + having_ + order_keys() + aggregation_.written_keys());
     if (plan.hold_groups) plan.hold_groups->keys = resolved(aggregation_.group_identity());
+    if (plan.hold_groups && form == Form::grouped_row_per_event)
+      plan.hold_groups->refresh = aggregation_.current_results();
     node = then(node, plan.hold_groups);
     for (const ExprId having : resolved(having_)) node = b_.filter(node, having);
     node = project(node, plan);
-    node = then(then(then(node, plan.hold_rows), plan.throttle), plan.warm_up_last);
+    if (plan.throttle) node = then(then(pick_for_throttle(node, form), plan.late_pace), plan.throttle);
+    node = then(then(node, plan.hold_rows), plan.warm_up_last);
     if (arrange_.distinct || !arrange_.order.empty() || arrange_.limit) node = b_.then(node, arrange_);
     deliver(node);
   }
@@ -135,8 +138,7 @@ class ResultBinder {
       const auto known = std::ranges::find(columns, e, &ir::Assignment::value);
       return known != columns.end() ? b_.ref(known->column) : copy(b_, plain(b_, e), "key", columns).id;
     };
-    const bool holds_by_key =
-        plan.hold_rows && (plan.hold_rows->keep != ir::Hold::Keep::all || plan.hold_rows->repeat_idle);
+    const bool holds_by_key = plan.hold_rows && plan.hold_rows->keep != ir::Hold::Keep::all;
     if (holds_by_key || plan.throttle || select_.into_table) {
       for (const ExprId key : aggregation_.group_identity()) keys_.push_back(column_for(key));
     }
@@ -155,17 +157,23 @@ class ResultBinder {
     return b_.then(node, ir::Pick{rows == ast::Rows::inserted ? ir::Pick::Rows::inserted : ir::Pick::Rows::removed});
   }
 
+  /// `output first` counts only the rows that are wanted. By group and event, Esper takes a leaving row for a new one.
+  NodeId pick_for_throttle(NodeId node, Form form) {
+    if (form == Form::grouped_row_per_event) return b_.then(node, ir::Pick{ir::Pick::Rows::both});
+    if (form == Form::row_per_group || wanted_ == ast::Rows::both) return node;
+    return pick(node, std::exchange(wanted_, ast::Rows::inserted));
+  }
+
   void deliver(NodeId node) {
     if (select_.into_table) return aggregate_into_table(b_, pick(node, ast::Rows::inserted), select_, row_, keys_);
-    if (!select_.insert) return add_sink(b_, pick(node, select_.rows), row_);
+    if (!select_.insert) return add_sink(b_, pick(node, wanted_), row_);
     if (select_.rows != ast::Rows::inserted && select_.insert->rows == ast::Rows::inserted) {
       b_.diagnostics.warning(select_.insert->stream.where, "this inserts no removed rows, whatever the select says",
                              "write 'insert rstream into' or 'insert irstream into'");
     }
-    for (const ast::Rows rows : {ast::Rows::inserted, ast::Rows::removed}) {
-      if (select_.insert->rows == rows || select_.insert->rows == ast::Rows::both)
-        insert_into(b_, pick(node, rows), row_, *select_.insert);
-    }
+    const NodeId rows =
+        wanted_ == ast::Rows::both ? b_.then(node, ir::Pick{ir::Pick::Rows::both}) : pick(node, wanted_);
+    insert_into(b_, rows, row_, *select_.insert);
   }
 
   Binder& b_;
@@ -173,6 +181,7 @@ class ResultBinder {
   const Feed& feed_;
   Aggregation aggregation_;
   Scope scope_;
+  ast::Rows wanted_ = select_.insert ? select_.insert->rows : select_.rows;
   Value row_;
   /// One condition, or none.
   std::vector<ExprId> having_;

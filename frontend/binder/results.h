@@ -9,6 +9,9 @@
 // What a select makes of the rows that it reads: its items, groups, `having`, `output`, order and limit.
 namespace eplc::frontend {
 
+/// How Esper tells selects apart. It decides what each form of `output` means.
+enum class Form : std::uint8_t { plain, row_for_all, row_per_group, row_per_event, grouped_row_per_event };
+
 /// The rows that reach a select's aggregates.
 struct Feed {
   /// Its rows are what `*` stands for.
@@ -20,8 +23,8 @@ struct Feed {
   bool per_trigger = false;
   /// It ticks at each slide of a SQL window.
   bool slides = false;
-  /// Adds its nodes. It is told whether the select gives one row for all of them, even for none.
-  std::function<NodeId(bool summarises)> emit;
+  /// Adds its nodes, for a select of that form.
+  std::function<NodeId(Form)> emit;
 };
 
 // results.cpp
@@ -41,9 +44,6 @@ struct Groups {
 Groups bind_groups(Binder& b, const Scope& scope, const ast::Grouping& grouping);
 
 // output.cpp
-/// How Esper tells selects apart. It decides what each form of `output` means.
-enum class Form : std::uint8_t { plain, row_for_all, row_per_group, row_per_event, grouped_row_per_event };
-
 /// The operators that an `output` clause, or a slide, needs.
 struct OutputPlan {
   std::optional<ir::WarmUp> warm_up_first;
@@ -56,6 +56,7 @@ struct OutputPlan {
   /// the group's keys.
   std::optional<ir::Hold> hold_groups;
   std::optional<ir::Hold> hold_rows;
+  std::optional<ir::Pace> late_pace;
   std::optional<ir::Throttle> throttle;
   std::optional<ir::WarmUp> warm_up_last;
 };

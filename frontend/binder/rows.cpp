@@ -52,6 +52,18 @@ Value collect_rows(Binder& b, const Rows& rows) {
   });
 }
 
+ir::Schema columns_bound_by(const Binder& b, const Rows& rows) {
+  ir::Schema columns;
+  if (const auto* range = std::get_if<ir::Range>(&rows.over)) {
+    columns.push_back(range->index);
+  } else if (rows.stand_ins.empty()) {
+    columns = ir::stored_columns(b.graph, std::get<ir::WindowRows>(rows.over).window);
+  }
+  for (const ir::Assignment& let : rows.lets) columns.push_back(let.column);
+  for (const ir::Assignment& stand_in : rows.stand_ins) columns.push_back(stand_in.column);
+  return columns;
+}
+
 Rows rows_of_window(Binder& b, const StreamInfo& stream) {
   Rows rows{ir::WindowRows{*stream.window}};
   rows.element = copy_row(b, stream.row, rows.stand_ins);

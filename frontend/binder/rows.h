@@ -30,6 +30,8 @@ ExprId count_rows(Binder& b, const Rows& rows, std::optional<ExprId> filter = st
 Value pick_row(Binder& b, const Rows& rows, ir::AggregateFunction function, const Value& value);
 /// The elements, as an array.
 Value collect_rows(Binder& b, const Rows& rows);
+/// The columns that `element` may read only inside a fold.
+ir::Schema columns_bound_by(const Binder& b, const Rows& rows);
 Rows rows_of_window(Binder& b, const StreamInfo& stream);
 Rows rows_of_list(Binder& b, const Value& list);
 Value reverse_list(Binder& b, const Value& list);

@@ -16,7 +16,8 @@ void add_members(std::vector<Member>& members, const std::vector<Member>& more, 
       members.push_back(member);
     } else if (!same_shape(known->value, member.value)) {
       refuse(where,
-             fmt::format("field '{}' is both {} and {}", member.name, describe(known->value), describe(member.value)));
+             fmt::format("field '{}' is both {} and {}", member.name, describe(known->value), describe(member.value)),
+             "rename it, or give it one type");
     }
   }
 }
@@ -33,7 +34,7 @@ std::string timestamp_field(const Value& row, const std::optional<ast::Name>& na
   const Value* field = row.find(name->text);
   if (field && field->is(ir::kLong)) return name->text;
   refuse(name->where, fmt::format("a timestamp must be a long field, and '{}' is not", name->text),
-         field ? "" : ir::did_you_mean(name->text, row.member_names()));
+         field ? "declare it as long" : suggest(name->text, row.member_names()));
 }
 
 /// Readers of a type see the events of the types that inherit from it.

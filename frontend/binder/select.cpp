@@ -39,7 +39,11 @@ void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>
   std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
   if (where && acts_as_filter(input, *select.filter))
     input.readers[0].filter = b.both(input.readers[0].filter, std::exchange(where, {}));
-  feed.emit = [&](bool) { return b.filter(emit(b, input), where); };
+  feed.emit = [&](Form form) {
+    if (form != Form::plain || input.summary || (select.output && select.output->rows == ast::Output::Rows::snapshot))
+      check_sees_all_rows(b, input);
+    return b.filter(emit(b, input), where);
+  };
   bind_results(b, select, feed);
 }
 
@@ -47,7 +51,7 @@ void select_from_match(Binder& b, const ast::Select& select, Input& input) {
   const BoundMatch match = bind_match(b, *select.match, input);
   Feed feed{.scope = {{{input.row.alias, match.row, ""}}}};
   const std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
-  feed.emit = [&](bool) {
+  feed.emit = [&](Form) {
     const NodeId rows = emit(b, input);
     const Override at(b.here, select.match->where);
     return b.filter(b.producing(ir::Project{match.measures}, {b.producing(match.match, {rows})}), where);
@@ -69,13 +73,22 @@ NodeId emit_join(Binder& b, const ir::Join& join, const std::vector<Input>& inpu
 void select_from_join(Binder& b, const ast::Select& select, std::vector<Input>& inputs) {
   if (select.match)
     refuse(select.match->where, "'match_recognize' reads one stream", "join them in an earlier statement");
-  BoundJoin bound = bind_join(b, select.from, inputs);
+  ir::Join join = bind_join(b, select.from, inputs);
   Feed feed = feed_of(b, inputs);
-  feed.per_trigger = bound.per_trigger;
-  if (std::ranges::any_of(bound.join.sides, &ir::Join::Side::unidirectional)) feed.serials.clear();
-  bound.join.where = b.both(bound.join.where, bind_condition(b, feed.scope, select.filter, "'where'"));
-  feed.emit = [&](bool) { return emit_join(b, bound.join, inputs); };
+  feed.per_trigger = std::ranges::any_of(join.sides, &ir::Join::Side::unidirectional);
+  if (feed.per_trigger) feed.serials.clear();
+  join.where = b.both(join.where, bind_condition(b, feed.scope, select.filter, "'where'"));
+  feed.emit = [&](Form) { return emit_join(b, join, inputs); };
   bind_results(b, select, feed);
+}
+
+/// A table never triggers a join. Neither does a named window beside a unidirectional stream, so it needs no copy.
+bool is_read_in_place(const ast::Select& select, const ast::From& from, const StreamInfo& stored,
+                      const std::vector<Input>& earlier) {
+  if (stored.kind == StreamInfo::Kind::table) return true;
+  const bool is_plain = from.windows.empty() && std::get<ast::EventFilter>(from.source).conditions.empty();
+  return is_plain && !from.unidirectional && std::ranges::any_of(select.from, &ast::From::unidirectional) &&
+         std::ranges::count(earlier, &stored, &Input::stored) == 0;
 }
 
 }  // namespace
@@ -87,8 +100,11 @@ void bind_statement(Binder& b, const ast::Select& select) {
   std::vector<Input> inputs;
   b.for_each_reporting(select.from, [&](const ast::From& from) {
     const auto* filter = std::get_if<ast::EventFilter>(&from.source);
-    const bool needs_own = select.from.size() > 1 || (filter && find_stored(b, filter->stream));
+    const StreamInfo* stored = filter ? find_stored(b, filter->stream) : nullptr;
+    const bool in_place = stored && is_read_in_place(select, from, *stored, inputs);
+    const bool needs_own = !in_place && (select.from.size() > 1 || stored);
     inputs.push_back(bind_input(b, from, needs_own ? Columns::own : Columns::shared));
+    inputs.back().in_place = in_place;
   });
   if (inputs.size() > 1) return select_from_join(b, select, inputs);
   if (select.match) return select_from_match(b, select, inputs[0]);

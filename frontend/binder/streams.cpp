@@ -75,7 +75,8 @@ StreamInfo& require_stream(Binder& b, const ast::Name& name) {
   if (!stream) {
     for (const HostRefusal& refusal : b.options.host.refusals) {
       if (!abbreviates(name.text, refusal.name)) continue;
-      refuse(name.where, fmt::format("'{}' cannot be used in a query: {}", refusal.name, refusal.reason));
+      refuse(name.where, fmt::format("'{}' cannot be used in a query: {}", refusal.name, refusal.reason),
+             "wrap it in C++ that uses numbers, strings and plain structs");
     }
     std::vector<std::string> known = b.catalog.streams.names();
     for (const HostStruct& type : b.options.host.structs) known.push_back(stream_name(b, type));

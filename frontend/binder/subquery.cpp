@@ -72,10 +72,9 @@ class Subquery {
       return;
     }
     Input input = bind_input(b_, from, Columns::own);
-    if (input.summary || input.slide)
-      unsupported(from.where, "a statistics view or a slide in a subquery", "use an aggregate");
+    if (input.slide) unsupported(from.where, "a slide in a subquery", "insert its rows into a stream first");
     has_window_ = !from.windows.empty();
-    if (!input.window) input.window = keep_all(b_);
+    store_rows(b_, input);
     rows_ = {ir::WindowRows{emit(b_, input)}, input.row.value};
     scope_.rows = {input.row};
   }
@@ -85,7 +84,9 @@ class Subquery {
     rows_ = rows_of_list(b_, collect_rows(b_, rows_));
     scope_.rows[0].value = rows_.element;
     const Groups groups = bind_groups(b_, scope_, *select_.group_by);
-    if (!groups.sets.empty()) refuse(select_.group_by->where, "a subquery has no rollup, cube or grouping sets");
+    if (!groups.sets.empty())
+      refuse(select_.group_by->where, "a subquery has no rollup, cube or grouping sets",
+             "compute them in an earlier statement");
     const auto own = std::get<ir::Range>(rows_.over);
     const ColumnId member = b_.column("j", ir::kInt);
     as_member_ = {{b_.ref(own.index), b_.ref(member)}};
@@ -116,8 +117,10 @@ class Subquery {
     aggregated_ = true;
     return bind_aggregate(b_, scope.claimed_by({}), e, &scope_.rows[0].value, [&](const Reduction& reduction) {
       ir::AggregateCall call = reduction.call;
-      if (reduction.group_by || (call.ever && has_window_))
-        unsupported(e.where, "'group_by:' and the 'ever' aggregates in a subquery");
+      if (reduction.takes_other_rows() || (call.ever && has_window_)) {
+        unsupported(e.where, "an aggregate in a subquery that looks beyond its rows",
+                    "compute it in an earlier statement");
+      }
       call.ever = false;
       for (ExprId& argument : call.arguments) argument = as_member(argument);
       if (call.filter) call.filter = as_member(*call.filter);
@@ -158,12 +161,23 @@ ExprId compare_with_values(Binder& b, const Rows& rows, const Value& left, Opera
   return b.all({outcome, b.negation(some(b, count_rows(b, rows, b.test(Function::is_nan, {ordered}))))});
 }
 
+/// Where a subquery selects a plain value, Esper's lookup of an outer row's null finds the rows that have null.
+ExprId with_null_keys_matching(Binder& b, const Rows& rows) {
+  const ir::Schema inner = columns_bound_by(b, rows);
+  const auto is_outer = [&](ExprId side) {
+    const ir::ColumnSet read = ir::columns_read(b.graph, side);
+    return !read.empty() && std::ranges::none_of(inner, [&](ColumnId column) { return read.contains(column); });
+  };
+  return with_null_safe_equalities(b, *rows.filter, [&](ExprId x, ExprId y) { return is_outer(x) != is_outer(y); });
+}
+
 }  // namespace
 
 Value bind_subquery(Binder& b, const Scope& scope, const ast::Select& select) {
   const Subquery subquery(b, scope, select);
   if (subquery.is_single()) return subquery.single();
-  const Rows rows = subquery.rows();
+  Rows rows = subquery.rows();
+  if (rows.filter && !select.group_by) rows.filter = with_null_keys_matching(b, rows);
   return pick_row(b, rows, Aggregate::only, rows.element);
 }
 
@@ -171,13 +185,13 @@ ExprId bind_exists(Binder& b, const Scope& scope, const ast::Select& select) {
   return some(b, count_rows(b, Subquery(b, scope, select).rows()));
 }
 
-// No rows decide at once; a null among them leaves open what the values do not decide.
 ExprId bind_quantified_subquery(Binder& b, const Scope& scope, const Value& left, const ast::expr::Quantified& test,
                                 const ast::Select& select) {
   const Rows rows = Subquery(b, scope, select).rows();
   if (rows.element.is_event() && !left.is_event())
     refuse(select.where, "this subquery must select one value", "name one field");
   const ExprId outcome = compare_with_values(b, rows, left, test.op, test.all);
+  if (skips_nulls(test)) return b.choose(some(b, count_rows(b, rows)), outcome, b.boolean(test.all));
   const ExprId has_null = some(b, count_rows(b, rows, b.is_null(rows.element.id)));
   const ExprId rest = b.choose(has_null, b.null(ir::kBoolean), b.boolean(test.all));
   return b.choose(some(b, count_rows(b, rows)), test.all ? b.all({outcome, rest}) : b.any({outcome, rest}),

@@ -108,7 +108,17 @@ void bind_summary(Binder& b, const ast::View& view, Arguments group_by, Input& i
   }
   check_distinct_names(figures.members);
   input.row.value = copy_row(b, event(b, std::move(figures.members)), summary.figures);
+  for (const ast::Expr& e : group_by) summary.keys.push_back(input.row.value.find(ast::spell(e))->id);
   input.summary = std::move(summary);
+}
+
+void store_rows(Binder& b, Input& input) {
+  if (input.summary) {
+    input.summary->latest = keep_all(b);
+    input.summary->latest->retention.emplace_back(ir::KeepUnique{input.summary->keys});
+  } else if (!input.window) {
+    input.window = keep_all(b);
+  }
 }
 
 }  // namespace eplc::frontend

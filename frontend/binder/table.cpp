@@ -1,6 +1,7 @@
 // `create table` and `into table`.
 #include "frontend/binder/expressions.h"
 #include "frontend/binder/statements.h"
+#include "frontend/text.h"
 
 namespace eplc::frontend {
 namespace {
@@ -13,7 +14,8 @@ Value bind_aggregate_column(Binder& b, const Column& column, StreamInfo& table) 
   const auto& call = std::get<ast::Expr>(column.type);
   if (!is_aggregate(b, call))
     refuse(call.where, "a table's column has a type, or an aggregate of types", "for example sum(int)");
-  if (column.primary_key) refuse(column.name.where, "an aggregate cannot be a primary key");
+  if (column.primary_key)
+    refuse(column.name.where, "an aggregate cannot be a primary key", "use the keys of the 'group by'");
   Scope scope{.claim = [&](const ast::Expr& e, const Scope& at) -> std::optional<Value> {
     const auto name = ast::dotted_name(e);
     return name && !names_field(b, at, *name) ? std::optional(null_of_type(b, {{*name, e.where}})) : std::nullopt;
@@ -30,10 +32,11 @@ void add_aggregate(Binder& b, StreamInfo& table, const ast::SelectItem& item, co
   const auto column = table.aggregates.find(name.text);
   if (column == table.aggregates.end()) {
     refuse(name.where, fmt::format("the table '{}' has no aggregate column '{}'", table.name, name.text),
-           ir::did_you_mean(name.text, table.row.member_names()));
+           suggest(name.text, table.row.member_names()));
   }
   if (!is_aggregate(b, item.value) || aggregate_function(ast::called_name(item.value)) != column->second.function) {
-    refuse(item.value.where, fmt::format("the table declares another aggregate for '{}'", name.text));
+    refuse(item.value.where, fmt::format("the table declares another aggregate for '{}'", name.text),
+           "select the aggregate that it declares, and nothing around it");
   }
   if (std::exchange(column->second.fed, true)) {
     unsupported(name.where, "two statements that aggregate into one column", "insert both into one stream first");
@@ -52,7 +55,8 @@ void bind_statement(Binder& b, const ast::CreateTable& table) {
     members.push_back(
         {column.name.text, type ? null_of_type(b, *type) : bind_aggregate_column(b, column, info), column.name.where});
     if (!column.primary_key) return;
-    if (members.back().value.is_event()) refuse(column.name.where, "an event cannot be a primary key");
+    if (members.back().value.is_event())
+      refuse(column.name.where, "an event cannot be a primary key", "use one of its fields");
     info.primary_key.push_back(column.name.text);
   });
   check_distinct_names(members);
@@ -65,8 +69,8 @@ void bind_statement(Binder& b, const ast::CreateTable& table) {
 
 std::optional<ExprId> has_keys(Binder& b, const StreamInfo& table, const Value& row, const std::vector<Value>& keys) {
   if (keys.size() != table.primary_key.size()) {
-    refuse(b.here, fmt::format("the primary key of '{}' has {} columns, but {} are given", table.name,
-                               table.primary_key.size(), keys.size()));
+    refuse(b.here, fmt::format("these keys do not match the primary key of '{}'", table.name),
+           table.primary_key.empty() ? "it has none" : "give " + join(table.primary_key, ", "));
   }
   std::optional<ExprId> same;
   for (std::size_t i = 0; i < keys.size(); ++i) {

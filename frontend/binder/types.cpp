@@ -50,13 +50,17 @@ void refuse_java_class(const ast::Name& name) {
 }
 
 std::string cast_hint(const Value& value, ir::Type to) {
-  const bool castable = value.kind == Value::Kind::plain && !value.type.list && !to.list && to != ir::kBoolean;
-  return castable ? fmt::format("convert it with cast(..., {})", ir::to_string(to)) : "";
+  if (value.type.list && !to.list) return "pick an element, as in [0]";
+  if (value.is_event()) return "pick one of its fields";
+  if (to.list) return "write an array as {a, b}";
+  if (to == ir::kBoolean && !value.is(ir::kDynamic)) return "compare it with something";
+  if (value.is(ir::kBoolean) && ir::is_number(to)) return "write case when ... then 1 else 0 end";
+  return fmt::format("convert it with cast(..., {})", ir::to_string(to));
 }
 
 [[noreturn]] void mismatch(const Value& value, const Value& target, ir::Span where, std::string_view role) {
   refuse(where, fmt::format("{} must be {}, but this is {}", role, describe(target), describe(value)),
-         target.is_event() ? "" : cast_hint(value, target.type));
+         target.is_event() ? "make one with new {field = value}" : cast_hint(value, target.type));
 }
 
 ExprId widen_list(Binder& b, ExprId list, ir::Type to) {
@@ -73,8 +77,7 @@ Value convert_event(Binder& b, const Value& value, const Value& target, ir::Span
   for (const Member& member : value.members) {
     if (member.hidden || member.from_wildcard || target.find(member.name)) continue;
     refuse(member.where.end > 0 && value.schema.empty() ? member.where : where,
-           fmt::format("{} has no field '{}'", role, member.name),
-           ir::did_you_mean(member.name, target.member_names()));
+           fmt::format("{} has no field '{}'", role, member.name), suggest(member.name, target.member_names()));
   }
   Value result = target;
   result.id = value.id;
@@ -113,7 +116,7 @@ ir::Type require_builtin_type(const ast::TypeName& name) {
   if (const auto type = builtin_type(name)) return *type;
   refuse_java_class(name.name);
   refuse(name.name.where, fmt::format("unknown type '{}'", name.name.text),
-         ir::did_you_mean(name.name.text, builtin_type_names()));
+         suggest(name.name.text, builtin_type_names()));
 }
 
 Value null_of_type(Binder& b, const ast::TypeName& name) {
@@ -157,7 +160,8 @@ ExprId as_number(Binder& b, const Value& value, ir::Span where, std::string_view
 
 ExprId as_ordered(const Value& value, ir::Span where, std::string_view role) {
   if (value.is_number() || value.is(ir::kString) || value.is(ir::kBoolean) || value.is_null()) return value.id;
-  refuse(where, fmt::format("{} must be a number or a string, but this is {}", role, describe(value)));
+  refuse(where, fmt::format("{} must be a number or a string, but this is {}", role, describe(value)),
+         "use a field or an element that is one");
 }
 
 ExprId as_type(Binder& b, const Value& value, ir::Type type, ir::Span where, std::string_view role) {
@@ -183,7 +187,7 @@ void unify(Binder& b, std::vector<Value>& values, std::string_view what) {
     const auto wider = common(target, value);
     if (!wider) {
       refuse(b.here, fmt::format("cannot {} {} and {}", what, describe(target), describe(value)),
-             target.is_event() || value.is_event() ? "" : "convert one with cast(..., type)");
+             target.is_event() || value.is_event() ? "use their fields" : "convert one with cast(..., type)");
     }
     target = *wider;
   }

@@ -71,7 +71,8 @@ Value null_like(Builder& b, const Value& value) {
 
 Value event(Builder& b, std::vector<Member> members, std::string schema) {
   if (count_fields(members) > limit::kFields) {
-    refuse(b.here, fmt::format("an event may have at most {} fields, those of nested events included", limit::kFields));
+    refuse(b.here, fmt::format("an event may have at most {} fields, those of nested events included", limit::kFields),
+           "leave out those that no query reads");
   }
   return {b.boolean(true), ir::kBoolean, ValueKind::event, std::move(schema), std::move(members)};
 }
@@ -85,7 +86,8 @@ void check_distinct_names(const std::vector<Member>& members) {
 }
 
 const Value& usable(const Builder& b, const Value& value) {
-  if (value.kind == ValueKind::nested_array) unsupported(b.here, "an array inside an array of events");
+  if (value.kind == ValueKind::nested_array)
+    unsupported(b.here, "an array inside an array of events", "select the other fields by name");
   return value;
 }
 
@@ -99,7 +101,7 @@ Value map(Builder& b, const Value& value, const std::function<ExprId(ExprId)>& c
 }
 
 Value map_to_lists(Builder& b, const Value& value, const std::function<ExprId(ExprId)>& gather) {
-  if (value.type.list) unsupported(b.here, "arrays of arrays");
+  if (value.type.list) unsupported(b.here, "arrays of arrays", "keep one array for each level");
   Value flat = value;
   for_each_part(flat, [](Value& part) {
     if (part.type.list) part = {.kind = ValueKind::nested_array};

@@ -35,7 +35,7 @@ void bind_statement(Binder& b, const ast::CreateVariable& variable) {
   if (variable.initial) {
     const Value initial = bind(b, {}, *variable.initial);
     if (!ir::effects_of(b.graph, exprs_of(initial)).nodes.empty())
-      refuse(variable.initial->where, "an initial value cannot read a stream");
+      refuse(variable.initial->where, "an initial value cannot read a stream", "assign it with 'on ... set'");
     value = convert(b, initial, value, variable.initial->where, "'" + name.text + "'");
   }
   value = defined_value(b, name, value.type).value_or(value);

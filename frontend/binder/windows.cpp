@@ -30,7 +30,7 @@ struct View : Invocation {
       if (const auto words = b.constant<std::string>(option.id)) {
         set_flags(batch, lower_case(*words), e.where);
       } else if (batch.reference || batch.size) {
-        refuse(e.where, "a batch window takes nothing more but 'FORCE_UPDATE' and 'START_EAGER'");
+        refuse(e.where, "a batch window takes nothing more but 'FORCE_UPDATE' and 'START_EAGER'", "drop this argument");
       } else {
         batch.reference = as_type(b, option, ir::kLong, e.where, "the reference point of a batch");
       }

@@ -43,6 +43,10 @@ struct Interval {
 struct At {
   Crontab when;
 };
+/// `timer:schedule(period: 1 sec, repetitions: 3)`.
+struct Schedule {
+  std::vector<Expr> arguments;
+};
 /// The last of `distinct` may be a period.
 struct Every {
   std::vector<Expr> distinct;
@@ -65,8 +69,8 @@ struct Guard {
 }  // namespace term
 
 struct Pattern {
-  using Kind = std::variant<term::Event, term::Interval, term::At, term::Every, term::FollowedBy, term::And, term::Or,
-                            term::Not, term::Until, term::Guard>;
+  using Kind = std::variant<term::Event, term::Interval, term::At, term::Schedule, term::Every, term::FollowedBy,
+                            term::And, term::Or, term::Not, term::Until, term::Guard>;
   Kind kind;
   std::vector<Pattern> children;
   ir::Span where;

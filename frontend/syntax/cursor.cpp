@@ -88,7 +88,7 @@ void Cursor::expect(std::string_view phrase) {
 
 void Cursor::expected(std::string_view what) const {
   const Token& found = peek();
-  if (found.kind == Kind::invalid) refuse(found.where, found.text);
+  if (found.kind == Kind::invalid) refuse(found.where, found.text, std::string(found.hint));
   std::vector<std::string> words;
   for (const std::string_view word : tried_) {
     if (word.size() > 1 && word != found.key) words.emplace_back(word);

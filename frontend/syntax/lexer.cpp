@@ -63,6 +63,11 @@ void append_utf8(std::string& text, std::uint32_t code) {
   while (more-- > 0) text += static_cast<char>(0x80 | ((code >> (6 * more)) & 0x3F));
 }
 
+Token invalid(std::string why, std::string_view hint) {
+  return {.kind = Kind::invalid, .text = std::move(why), .hint = hint};
+}
+Token not_utf8() { return invalid("this text is not UTF-8", "save the file as UTF-8"); }
+
 class Lexer {
  public:
   Lexer(std::string_view text, ir::FileId file) : text_(text), file_(file) {}
@@ -70,7 +75,7 @@ class Lexer {
   Token next() {
     const bool comments_closed = skip_blanks();
     const std::size_t begin = at_;
-    Token token = comments_closed ? scan() : abandon_file("this comment is never closed");
+    Token token = comments_closed ? scan() : abandon_file("this comment is never closed", "end it with */");
     token.where = {file_, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(at_)};
     return token;
   }
@@ -116,15 +121,15 @@ class Lexer {
     }
   }
 
-  Token abandon_file(std::string why) {
+  Token abandon_file(std::string why, std::string_view hint) {
     at_ = text_.size();
-    return {Kind::invalid, std::move(why)};
+    return invalid(std::move(why), hint);
   }
 
   Token scan() {
     if (at_ == text_.size()) return {Kind::end};
     if (at_ == 0 && (take("\xFF\xFE") || take("\xFE\xFF")))
-      return abandon_file("this file is UTF-16; save it as UTF-8");
+      return abandon_file("this file is UTF-16", "save it as UTF-8");
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return number();
     if (starts_with_letter(rest())) return word();
     if (take(R"(""")")) return block_string();
@@ -164,7 +169,7 @@ class Lexer {
 
   Token block_string() {
     const std::size_t close = text_.find(R"(""")", at_);
-    if (close == std::string_view::npos) return abandon_file("this string is never closed");
+    if (close == std::string_view::npos) return abandon_file("this string is never closed", "add the closing quotes");
     const std::string_view text = text_.substr(at_, close - at_);
     at_ = close + 3;
     return {Kind::string, std::string(text)};
@@ -178,7 +183,7 @@ class Lexer {
     while (at_ < text_.size()) {
       if (peek() == quote) {
         ++at_;
-        if (peek() != quote) return well_formed ? Token{kind, text} : Token{Kind::invalid, "this text is not UTF-8"};
+        if (peek() != quote) return well_formed ? Token{kind, text} : not_utf8();
       } else if (kind == Kind::string && take("\\")) {
         unescape(text);
         continue;
@@ -189,7 +194,8 @@ class Lexer {
       at_ += std::max<std::size_t>(size, 1);
     }
     at_ = begin + 1;
-    return {Kind::invalid, kind == Kind::string ? "this string is never closed" : "this name is never closed"};
+    return invalid(kind == Kind::string ? "this string is never closed" : "this name is never closed",
+                   "add the closing quote");
   }
 
   /// An unknown escape keeps its backslash, so that `'\d+'` is a regular expression.
@@ -221,13 +227,13 @@ class Lexer {
     for (const auto& [written, meant] : kLongSymbols) {
       if (take(written)) return {Kind::symbol, std::string(written), std::string(meant)};
     }
-    if (take_any(kCurlyQuotes)) return {Kind::invalid, "a curly quote cannot delimit a string; write ' or \""};
+    if (take_any(kCurlyQuotes)) return invalid("a curly quote cannot delimit a string", "write ' or \"");
     const std::string character(rest().substr(0, character_size(rest())));
     at_ += std::max<std::size_t>(character.size(), 1);
-    if (character.empty() || character[0] == '\0') return {Kind::invalid, "this text is not UTF-8"};
+    if (character.empty() || character[0] == '\0') return not_utf8();
     if (kShortSymbols.find(character) != std::string_view::npos) return {Kind::symbol, character, character};
-    if (character == "!") return {Kind::invalid, "'!' is no operator; write 'not'"};
-    return {Kind::invalid, fmt::format("unexpected character '{}'", character)};
+    if (character == "!") return invalid("'!' is no operator", "write 'not'");
+    return invalid(fmt::format("unexpected character '{}'", character), "put a name that has it in backticks");
   }
 
   std::string_view text_;

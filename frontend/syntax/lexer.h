@@ -18,6 +18,8 @@ struct Token {
   /// What the parser compares: a word in lower case, or a symbol in its usual spelling. Otherwise empty.
   std::string key;
   ir::Span where;
+  /// How to mend an invalid token.
+  std::string_view hint;
 };
 
 /// The tokens of a file. The last is an `end`.

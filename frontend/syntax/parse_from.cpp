@@ -37,7 +37,7 @@ ast::View view(Cursor& in) {
     const ast::Name space = in.name("a window");
     if (!is_one_of(lower_case(space.text), {"win", "std", "ext", "stat"})) {
       unsupported(space.where, fmt::format("the plug-in views of '{}'", space.text),
-                  ir::did_you_mean(space.text, {"win", "std", "ext", "stat"}));
+                  suggest(space.text, {"win", "std", "ext", "stat"}));
     }
     in.take();
   }

@@ -74,7 +74,7 @@ ast::CronRange cron_range(Cursor& in) {
   if (!range.last && !in.at("lastweekday")) range.low = arithmetic(in);
   if (range.low && in.accept(":")) range.high = arithmetic(in);
   if (is_one_of(in.peek().key, {"last", "weekday", "lastweekday"})) {
-    unsupported(in.here(), fmt::format("this use of '{}' in a crontab", in.peek().key));
+    unsupported(in.here(), fmt::format("this use of '{}' in a crontab", in.peek().key), "list the days");
   }
   return range;
 }
@@ -115,7 +115,9 @@ std::optional<Expr> literal(Cursor& in) {
 }
 
 Expr period_from(Cursor& in, Expr amount) {
-  if (!unit_at(in, 0) || (in.at("ms") && !amount.as<Literal>())) return amount;
+  // In `select min(x) min, delay ms` the units are aliases.
+  const bool is_alias = !amount.as<Literal>() && (in.at("ms") || in.at("from", 1) || amount.as<ast::expr::Call>());
+  if (!unit_at(in, 0) || is_alias) return amount;
   const ir::Span start = amount.where;
   ast::expr::Period period;
   std::vector<Expr> amounts = all_of(std::move(amount));

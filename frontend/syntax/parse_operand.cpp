@@ -233,7 +233,7 @@ ast::TypeName type_name(Cursor& in) {
     if (listed) type = arguments.front();
   }
   for (; listed || in.accept("[ ]") || in.accept("[ primitive ]"); listed = false) {
-    if (type.array) unsupported(type.name.where, "arrays of arrays");
+    if (type.array) unsupported(type.name.where, "arrays of arrays", "keep one array for each level");
     type.array = true;
   }
   return type;

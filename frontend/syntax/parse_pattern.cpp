@@ -20,7 +20,9 @@ Pattern make(const Cursor& in, ir::Span start, Pattern::Kind kind, std::vector<P
 }
 
 void refuse_annotation(const Cursor& in) {
-  if (in.at("@")) unsupported(in.here(), fmt::format("'@{}' in a pattern", in.peek(1).text));
+  if (in.at("@"))
+    unsupported(in.here(), fmt::format("'@{}' in a pattern", in.peek(1).text),
+                "each term sees every event that it matches");
 }
 
 /// The name in `timer:name`, which must be one of `known`.
@@ -31,14 +33,16 @@ std::string timer_name(Cursor& in, std::string_view role, const std::vector<std:
   std::string lower = lower_case(name.text);
   if (lower_case(space.text) != "timer" || std::ranges::count(known, lower) == 0) {
     unsupported(space.where, fmt::format("the {} '{}:{}'", role, space.text, name.text),
-                fmt::format("there are timer:{}", join(known, " and timer:")));
+                fmt::format("there are timer:{}", join(known, ", timer:")));
   }
   return lower;
 }
 
 Pattern observer(Cursor& in) {
   const ir::Span start = in.here();
-  if (timer_name(in, "observer", {"interval", "at"}) == "at") return make(in, start, term::At{crontab(in)});
+  const std::string name = timer_name(in, "observer", {"interval", "at", "schedule"});
+  if (name == "at") return make(in, start, term::At{crontab(in)});
+  if (name == "schedule") return make(in, start, term::Schedule{in.bracketed(argument)});
   in.expect("(");
   term::Interval interval{expression(in)};
   in.expect(")");

@@ -26,6 +26,11 @@ ast::InsertInto insert_into(Cursor& in) {
 ast::SelectItem select_item(Cursor& in) {
   const ir::Span start = in.here();
   if (in.accept("*")) return {node(in, start, ast::expr::Star{})};
+  if (in.at_plain_name() && in.at("min ,", 1)) {  // An alias, not a number of minutes.
+
+    const ast::Name field = in.name("a field");
+    return {node(in, start, ast::expr::Identifier{field.text}), in.alias()};
+  }
   ast::Expr value = expression(in);
   in.accept("@ eventbean");  // Nested events are always kept as events.
   return {std::move(value), in.alias()};
@@ -140,7 +145,8 @@ std::vector<ast::SelectItem> select_items(Cursor& in) { return in.list(select_it
 std::vector<ast::Name> insert_columns(Cursor& in) {
   std::vector<ast::Name> columns;
   if (in.at("(")) columns = in.bracketed([](Cursor& names) { return names.name("a column name"); });
-  if (in.at("event - precedence")) unsupported(in.here(), "'event-precedence'");
+  if (in.at("event - precedence"))
+    unsupported(in.here(), "'event-precedence'", "inserted events are processed in order");
   return columns;
 }
 

@@ -87,6 +87,7 @@ ast::Statement statement(std::span<const Token> tokens, ir::Diagnostics& diagnos
   const bool parsed = attempt(diagnostics, [&] {
     preamble(in, result);
     result.kind = body(in);
+    in.accept("for discrete_delivery");
     if (in.at("for"))
       unsupported(in.here(), fmt::format("'for {}'", in.peek(1).text), "results are delivered row by row");
     if (!in.at_end()) in.expected("';'");
