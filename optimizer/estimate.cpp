@@ -116,6 +116,7 @@ struct LoadOf {
 
   Load operator()(const ir::Aggregate& aggregate) const {
     std::vector<ir::ExprId> keys;
+    keys.reserve(aggregate.keys.size());
     for (const ir::Assignment& key : aggregate.keys) keys.push_back(key.value);
     const auto sets = static_cast<double>(std::max<std::size_t>(aggregate.sets.size(), 1));
     Load load{in, {8 + lookup(keys)}, exprs.keys(keys) * sets};

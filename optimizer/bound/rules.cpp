@@ -80,6 +80,7 @@ WorstCase Flows::Rules::operator()(const ir::Aggregate& aggregate) const {
   worst.rows = rows(worst.rows);
 
   std::vector<ir::ExprId> by;
+  by.reserve(aggregate.keys.size());
   for (const ir::Assignment& key : aggregate.keys) by.push_back(key.value);
   const auto sets = static_cast<double>(std::max<std::size_t>(aggregate.sets.size(), 1));
   const double batches = aggregate.lifetime == Lifetime::batch ? 2 : 1;

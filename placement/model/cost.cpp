@@ -9,8 +9,8 @@ constexpr double kBatteryWeight = 1e6;
 /// A frame's header, progress and checksum; and a delivery's channel and time.
 constexpr double kFrameBytes = 9;
 constexpr double kDeliveryBytes = 1;
-/// To code and check one byte of a frame, at either end.
-constexpr double kInstructionsPerByte = 100;
+/// To code and check one byte of a frame, at either end: counted in QEMU for a Cortex-M4 that sends wrist samples.
+constexpr double kInstructionsPerByte = 280;
 
 /// Instructions for one operation. Where there is no hardware for it, the figure is that of libgcc's routines.
 struct FloatCost {

@@ -23,6 +23,7 @@ class Generator {
     graph_.statements.add({});
     column_ = graph_.columns.add({"x", ir::kLong});
     std::vector<NodeId> ends;
+    ends.reserve(sources + operators);
     for (std::uint32_t i = 0; i < sources; ++i)
       ends.push_back(add(ir::Source{fmt::format("S{}", i), {{"x", column_}}}, {}));
     for (std::uint32_t i = 0; i < operators; ++i) {
