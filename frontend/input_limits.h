@@ -18,6 +18,7 @@ inline constexpr std::size_t kStatementSize = 200'000;
 /// Of one event, with nested events written out.
 inline constexpr std::size_t kFields = 2'000;
 inline constexpr std::size_t kJoinedStreams = 16;
+inline constexpr std::size_t kPatternTags = 200;
 inline constexpr std::size_t kNestedContexts = 8;
 inline constexpr std::size_t kGroupingSets = 256;
 /// Of a `match_recognize` pattern, with repeats and permutations written out.

@@ -16,6 +16,7 @@ Value coalesce(const Invocation& call) {
   unify(b, values, "choose between");
   if (!values[0].is_event()) {
     std::vector<ExprId> operands;
+    operands.reserve(values.size());
     for (const Value& value : values) operands.push_back(value.id);
     return values[0].is_null() ? values[0] : plain(b, b.apply(Function::coalesce, std::move(operands)));
   }

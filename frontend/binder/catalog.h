@@ -94,6 +94,7 @@ class Names {
   }
   std::vector<std::string> names() const {
     std::vector<std::string> all;
+    all.reserve(entries_.size());
     for (const auto& [name, entry] : entries_) all.push_back(name);
     return all;
   }

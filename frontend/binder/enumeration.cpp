@@ -35,7 +35,7 @@ class Enumeration {
   /// A method of a null array gives null.
   Value guarded(Value (Enumeration::*method)()) {
     const std::optional<ExprId> list = rows_.list;
-    const Value result = (this->*method)();
+    Value result = (this->*method)();
     if (!list) return result;
     return map(b_, result, [&](ExprId part) { return b_.only_if(b_.is_present(*list), part); });
   }

@@ -70,6 +70,7 @@ Value bind_array(Binder& b, const Scope& scope, const ast::Expr& e, const expr::
 
 Value bind_record(Binder& b, const Scope& scope, const ast::Expr& e, const expr::Record& record) {
   std::vector<Member> members;
+  members.reserve(e.operands.size());
   for (std::size_t i = 0; i < e.operands.size(); ++i) {
     members.push_back({record.names[i].text, bind(b, scope, e.operands[i]), record.names[i].where});
   }

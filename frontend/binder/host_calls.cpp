@@ -34,6 +34,7 @@ std::string list_overloads(const Binder& b, const std::vector<std::size_t>& over
   for (const std::size_t position : overloads) {
     const HostOverload& overload = b.options.host.overloads[position];
     std::vector<std::string> types;
+    types.reserve(overload.function.parameters.size());
     for (const ir::HostValue& parameter : overload.function.parameters) types.push_back(ir::to_string(parameter.type));
     signatures.push_back(fmt::format("{}({})", overload.name, join(types, ", ")));
   }

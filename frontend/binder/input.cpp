@@ -132,8 +132,8 @@ Input bind_input(Binder& b, const ast::From& from, Columns columns, const Scope*
   } else {
     bind_pattern(b, std::get<ast::Pattern>(from.source), outer, input);
   }
-  if (input.stored() && !from.windows.empty() &&
-      !(from.windows.views.size() == 1 && is_summary(from.windows.views[0].name.text))) {
+  const bool only_summarises = from.windows.views.size() == 1 && is_summary(from.windows.views[0].name.text);
+  if (input.stored() && !from.windows.empty() && !only_summarises) {
     refuse(from.where, fmt::format("'{}' has its own window", input.stored()->name), "drop the one here");
   }
   bind_windows(b, from.windows, input);

@@ -8,7 +8,7 @@ namespace eplc::frontend {
 namespace {
 
 /// `insert into Door select d from pattern [...]` inserts the event itself.
-const Value& unwrapped(const Value& row, const StreamInfo& target) {
+Value unwrapped(const Value& row, const StreamInfo& target) {
   if (row.members.size() != 1 || target.row.find(row.members[0].name)) return row;
   const Value& only = row.members[0].value;
   return only.is_event() && !only.type.list ? only : row;
@@ -76,7 +76,7 @@ Value named_for(const ast::InsertInto& insert, Value row) {
 }
 
 Assignments fit_row(Binder& b, const Value& row, const StreamInfo& target, ir::Span where) {
-  const Value& given = unwrapped(row, target);
+  const Value given = unwrapped(row, target);
   const auto is_wanted = [&](const Member& member) { return target.row.find(member.name) != nullptr; };
   const Value fitted = convert(b, given, target.row, where, "'" + target.name + "'");
   if (!target.row.members.empty() && std::ranges::none_of(given.members, is_wanted)) {

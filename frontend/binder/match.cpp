@@ -189,6 +189,7 @@ class MatchBinder {
     const auto variable = std::ranges::find(variables, define.name.text, &ir::MatchVariable::name);
     if (variable == variables.end()) {
       std::vector<std::string> known;
+      known.reserve(variables_.rows.size());
       for (const Row& row : variables_.rows) known.push_back(row.alias);
       refuse(define.name.where, fmt::format("'{}' is not in the pattern", define.name.text),
              suggest(define.name.text, known));

@@ -29,6 +29,7 @@ ExprId arithmetic(Binder& b, const Scope& scope, const ast::Expr& e, Operator op
 
 ExprId uniform(Binder& b, const Scope& scope, const ast::Expr& e, Operator op, Function function, ir::Type type) {
   std::vector<ExprId> operands;
+  operands.reserve(e.operands.size());
   for (const ast::Expr& operand : e.operands) operands.push_back(bind_as(b, scope, operand, type, operand_of(op)));
   return b.apply(function, std::move(operands));
 }

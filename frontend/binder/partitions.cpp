@@ -85,6 +85,7 @@ std::vector<ExprId> partition_keys(Binder& b, const Level& level, const Keyed::I
   if (item.keys.size() != keys.size())
     refuse(item.keys[0].where, "each stream of a context needs the same number of keys", "list keys that correspond");
   std::vector<ExprId> values;
+  values.reserve(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i)
     values.push_back(bind_as(b, {{row}}, item.keys[i], b.graph[keys[i]].type, "this key"));
   return values;

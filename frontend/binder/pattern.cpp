@@ -3,6 +3,7 @@
 
 #include "frontend/binder/input.h"
 #include "frontend/binder/statements.h"
+#include "frontend/input_limits.h"
 
 namespace eplc::frontend {
 namespace {
@@ -86,6 +87,10 @@ class PatternBinder {
     event.condition = bind_filter(
         b_, tagged.with({{written.tag ? written.tag->text : "", row, written.filter.stream.text}}), written.filter);
     if (!written.tag) return event;
+    if (tags_.size() == limit::kPatternTags) {
+      refuse(written.tag->where, fmt::format("a pattern may have at most {} tags", limit::kPatternTags),
+             "tag only the events that are read");
+    }
     tags_.push_back({written.tag->text, copy(b_, row, written.tag->text, event.captures), written.tag->where});
     for (const ir::Assignment& capture : event.captures) pattern_.registers.push_back(capture.column);
     return event;

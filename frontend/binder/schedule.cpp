@@ -38,7 +38,7 @@ std::int64_t iso_period(std::string_view text, ir::Span where) {
     total += amount * units[text[digits]];
     text.remove_prefix(digits + 1);
   }
-  if (!(total >= 1 && total <= limit::kPeriod)) bad_iso(where);
+  if (std::isnan(total) || total < 1 || total > limit::kPeriod) bad_iso(where);
   return std::llround(total);
 }
 

@@ -102,6 +102,7 @@ void aggregate_into_table(Binder& b, NodeId from, const ast::Select& select, con
   for (const ExprId key : keys) given.push_back(plain(b, key));
   const std::optional<ExprId> where = has_keys(b, table, table.row, given);
   std::vector<Member> new_row;
+  new_row.reserve(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) new_row.push_back({table.primary_key[i], given[i]});
   for (const Member& member : row.members) {
     if (table.aggregates.contains(member.name)) new_row.push_back(member);

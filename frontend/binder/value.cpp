@@ -85,7 +85,7 @@ void check_distinct_names(const std::vector<Member>& members) {
   }
 }
 
-const Value& usable(const Builder& b, const Value& value) {
+Value usable(const Builder& b, const Value& value) {
   if (value.kind == ValueKind::nested_array)
     unsupported(b.here, "an array inside an array of events", "select the other fields by name");
   return value;

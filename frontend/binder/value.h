@@ -61,7 +61,7 @@ Value event(Builder& b, std::vector<Member> members, std::string schema = {});
 
 void check_distinct_names(const std::vector<Member>& members);
 /// Refuses a `nested_array`.
-const Value& usable(const Builder& b, const Value& value);
+Value usable(const Builder& b, const Value& value);
 
 /// The value with `change` applied to each of its expressions.
 Value map(Builder& b, const Value& value, const std::function<ExprId(ExprId)>& change);

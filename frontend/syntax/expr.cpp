@@ -188,6 +188,7 @@ struct Speller {
   }
   std::string operator()(const expr::Record& record) const {
     std::vector<std::string> parts;
+    parts.reserve(e.operands.size());
     for (std::size_t i = 0; i < e.operands.size(); ++i) parts.push_back(record.names[i].text + "=" + at(i));
     return "new{" + join(parts, ",") + "}";
   }
@@ -195,6 +196,7 @@ struct Speller {
     constexpr std::array kUnits{"years",   "months",  "weeks",        "days",        "hours",
                                 "minutes", "seconds", "milliseconds", "microseconds"};
     std::vector<std::string> parts;
+    parts.reserve(e.operands.size());
     for (std::size_t i = 0; i < e.operands.size(); ++i)
       parts.push_back(at(i) + " " + kUnits.at(ir::index(period.units[i])));
     return join(parts, " ");

@@ -176,7 +176,6 @@ class Lexer {
   }
 
   Token quoted(Kind kind) {
-    const std::size_t begin = at_;
     const char quote = text_[at_++];
     std::string text;
     bool well_formed = true;
@@ -193,7 +192,6 @@ class Lexer {
       text += rest().substr(0, size);
       at_ += std::max<std::size_t>(size, 1);
     }
-    at_ = begin + 1;
     return invalid(kind == Kind::string ? "this string is never closed" : "this name is never closed",
                    "add the closing quote");
   }

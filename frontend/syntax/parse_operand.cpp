@@ -213,8 +213,8 @@ std::optional<std::vector<ast::Name>> lambda_parameters(Cursor& in) {
   const bool several = in.at("(");
   std::size_t last = several ? 1 : 0;
   while (several && in.at_name(last) && in.at(",", last + 1)) last += 2;
-  if (!in.at_name(last) || (several && !in.at(")", ++last))) return std::nullopt;
-  if (!is_one_of(in.peek(last + 1).key, {"=>", "->"})) return std::nullopt;
+  if (!in.at_name(last) || (several && !in.at(")", last + 1))) return std::nullopt;
+  if (!is_one_of(in.peek(last + (several ? 2 : 1)).key, {"=>", "->"})) return std::nullopt;
   std::vector<ast::Name> names = several ? in.bracketed(parameter_name) : all_of(parameter_name(in));
   in.take();
   return names;

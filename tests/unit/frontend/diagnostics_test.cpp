@@ -111,6 +111,7 @@ TEST_CASE("input past a limit is refused") {
                 "this statement is too large");
   check_reports("create schema S0(a int);" + numbered("create schema S@(a S%, b S%);", 40), "at most 2000 fields");
   check_reports(schemas + "select 1 from A#keepall" + numbered(", B#keepall b@", 16), "at most 16 streams");
+  check_reports(schemas + "select 1 from pattern [a=A" + numbered(" or b@=B", 200) + "]", "at most 200 tags");
   check_reports("create context C context L start @now" + repeated(", context L start @now", 8), "at most 8 levels");
   check_reports(schemas + "select count(*) from A group by cube(x" + numbered(", x + @", 30) + ")",
                 "more than 256 grouping sets");
