@@ -60,12 +60,13 @@ void add(Effects& effects, const Graph& graph, const Expr& expr) {
 }
 
 bool has_timers(const Retention& retention) {
-  return std::visit(Overloaded{[](const KeepLast&) { return false; }, [](const KeepUnique&) { return false; },
-                               [](const KeepBest&) { return false; }, [](const KeepFirst&) { return false; },
-                               [](const KeepUntil&) { return true; }, [](const KeepUntilQuiet&) { return true; },
-                               [](const KeepRecent& keep) { return !keep.timestamp; },
-                               [](const KeepBatch& keep) { return keep.period && !keep.timestamp; }},
-                    retention);
+  return std::visit(
+      Overloaded{[](const KeepLast&) { return false; }, [](const KeepUnique&) { return false; },
+                 [](const KeepBest&) { return false; }, [](const KeepFirst&) { return false; },
+                 [](const KeepWhile&) { return false; }, [](const KeepUntil&) { return true; },
+                 [](const KeepUntilQuiet&) { return true; }, [](const KeepRecent& keep) { return !keep.timestamp; },
+                 [](const KeepBatch& keep) { return keep.period && !keep.timestamp; }},
+      retention);
 }
 
 bool has_timers(const Term& term) {
@@ -100,6 +101,11 @@ Effects effects_of(const Graph& graph, const Op& op) {
   if (const auto* aggregate = std::get_if<Aggregate>(&op)) {
     for (const Aggregate::Result& result : aggregate->results) add(effects, graph, result.call);
   } else if (const auto* window = std::get_if<Window>(&op)) {
+    for (const Retention& keep : window->retention) {
+      const auto* judged = std::get_if<KeepWhile>(&keep);
+      for (std::size_t i = 0; judged != nullptr && i < judged->tallies.size(); ++i)
+        add(effects, graph, judged->tallies[i].call);
+    }
     for (const Peek& peek : window->peeks) effects.uses_scratch |= peek.kind == Peek::Kind::prev_window;
   } else if (const auto* join = std::get_if<Join>(&op)) {
     for (const Join::Side& side : join->sides) {

@@ -52,6 +52,12 @@ struct AggregateCall {
   std::vector<ExprId> identity;
 };
 
+/// `column := call`.
+struct AggregateResult {
+  ColumnId column;
+  AggregateCall call;
+};
+
 struct Literal {
   Value value;
 };

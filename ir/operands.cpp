@@ -54,6 +54,7 @@ class Operands {
   void of(KeepUnique& x) { all(x.keys); }
   void of(KeepBest& x) { all(x.size, x.order, x.unique); }
   void of(KeepBatch& x) { all(x.size, x.period, x.timestamp, x.reference); }
+  void of(KeepWhile& x) { all(x.condition, x.oldest, x.newest, x.tallies); }
   void of(Peek& x) { all(x.distance, x.value); }
 
   void of(term::Event& x) { all(x.condition, x.captures); }

@@ -80,10 +80,7 @@ struct Prior {
 };
 
 struct Aggregate {
-  struct Result {
-    ColumnId column;
-    AggregateCall call;
-  };
+  using Result = AggregateResult;
   /// What a delivery causes.
   enum class Report : std::uint8_t {
     /// Each input row, with the keys and the results as they stand after the whole delivery.

@@ -172,6 +172,10 @@ class Printer {
                  part("reference", x.reference), flag("force_update", x.force_update),
                  flag("start_eager", x.start_eager));
   }
+  std::string of(const KeepWhile& x) const {
+    return words(one_of(x.mode, "while", "batch_until", "batch_before"), of(x.condition), part("oldest", x.oldest),
+                 part("newest", x.newest), part("tallies", x.tallies));
+  }
   std::string of(const Peek& x) const {
     return words(of(x.column), ":=", one_of(x.kind, "prev", "prev_tail", "prev_count", "prev_window"), of(x.distance),
                  of(x.value));

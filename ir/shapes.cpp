@@ -77,11 +77,13 @@ struct ShapeOf {
   Shape operator()(const Window& window) const {
     const bool removes =
         needed && !window.pass_through &&
-        (modified || any<KeepLast, KeepRecent, KeepUntil, KeepUntilQuiet, KeepUnique, KeepBest, KeepBatch>(window) ||
+        (modified ||
+         any<KeepLast, KeepRecent, KeepUntil, KeepUntilQuiet, KeepUnique, KeepBest, KeepBatch, KeepWhile>(window) ||
          window.retention.size() > 1);
     const bool fifo = window.retention.size() == 1 && window.group_by.empty() && window.peeks.empty() && !modified &&
-                      any<KeepLast, KeepRecent, KeepUntilQuiet, KeepBatch>(window);
-    return {in.single && !removes && !modified && !any<KeepBatch>(window), removes, fifo || !removes, false};
+                      any<KeepLast, KeepRecent, KeepUntilQuiet, KeepBatch, KeepWhile>(window);
+    return {in.single && !removes && !modified && std::ranges::none_of(window.retention, holds_batches), removes,
+            fifo || !removes, false};
   }
 
   Shape operator()(const Aggregate& aggregate) const {

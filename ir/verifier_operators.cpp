@@ -273,6 +273,16 @@ class NodeRules {
     row.reads(x.order);
     row.reads(x.unique);
   }
+  void retains(const Scope& row, const KeepWhile& x) const {
+    row.reads(x.oldest);
+    row.reads(x.newest);
+    const Schema ends = columns_defined(graph_, Project{x.oldest});
+    row.with(x.extent)
+        .with(ends)
+        .with(columns_defined(graph_, Project{x.newest}))
+        .with(columns_defined(graph_, Aggregate{.results = x.tallies}))
+        .gives(kBoolean, x.condition);
+  }
   void retains(const Scope& row, const KeepBatch& x) const {
     amounts(x.size, x.period, x.reference);
     row.gives(kLong, x.timestamp);

@@ -62,8 +62,28 @@ struct KeepBatch {
   bool start_eager = false;
 };
 
-using Retention =
-    std::variant<KeepLast, KeepRecent, KeepUntil, KeepUntilQuiet, KeepFirst, KeepUnique, KeepBest, KeepBatch>;
+/// `expr` and `expr_batch`. The condition is tested as each row arrives, and sees the oldest row, or in a batch the
+/// newest, beside the columns below.
+struct KeepWhile {
+  /// `slide`: the oldest rows leave until it holds. Otherwise it ends a batch, after the new row or before it.
+  enum class Mode : std::uint8_t { slide, batch_with_row, batch_before_row };
+  ExprId condition{};
+  Mode mode = Mode::slide;
+  /// When the oldest and the newest row came (longs), how many rows there are, and how many have just left (ints).
+  std::vector<ColumnId> extent;
+  std::vector<Assignment> oldest;
+  std::vector<Assignment> newest;
+  std::vector<AggregateResult> tallies;
+};
+
+using Retention = std::variant<KeepLast, KeepRecent, KeepUntil, KeepUntilQuiet, KeepFirst, KeepUnique, KeepBest,
+                               KeepBatch, KeepWhile>;
+
+/// Whether rows wait in it, and are delivered together.
+inline bool holds_batches(const Retention& keep) {
+  const auto* judged = std::get_if<KeepWhile>(&keep);
+  return std::holds_alternative<KeepBatch>(keep) || (judged != nullptr && judged->mode != KeepWhile::Mode::slide);
+}
 
 /// A column that looks at other rows of the window: the `prev` family. Null on removed rows.
 struct Peek {

@@ -90,6 +90,7 @@ struct LoadOf {
                                      [&](const ir::KeepRecent& keep) { return limited({}, keep.period); },
                                      [&](const ir::KeepUntil&) { return in.inserts * exprs.assume(kSecondsKept); },
                                      [&](const ir::KeepUntilQuiet&) { return in.inserts * exprs.assume(kSecondsKept); },
+                                     [&](const ir::KeepWhile&) { return in.inserts * exprs.assume(kSecondsKept); },
                                      [&](const ir::KeepFirst& keep) { return limited(keep.size, keep.period); },
                                      [&](const ir::KeepUnique& keep) { return exprs.keys(keep.keys) * groups; },
                                      [&](const ir::KeepBest& keep) { return limited(keep.size, {}); },

@@ -124,8 +124,7 @@ class Indexer {
     const Window& window = *as<Window>(graph_, id);
     const auto* modify = as<Modify>(graph_, reader);
     const auto unsuited = [&](const Retention& keep) {
-      return std::holds_alternative<KeepBatch>(keep) ||
-             (window.group_by.empty() && !window.retain_union && is_short(graph_, keep));
+      return holds_batches(keep) || (window.group_by.empty() && !window.retain_union && is_short(graph_, keep));
     };
     return reader != id && (modify == nullptr || modify->window != id) &&
            std::ranges::none_of(window.retention, unsuited) &&

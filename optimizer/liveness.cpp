@@ -35,6 +35,13 @@ struct Pruner {
   void operator()(Window& x) const {
     std::erase_if(x.peeks, [&](const Peek& peek) { return is_dead(peek.column, exprs_of(Window{.peeks = {peek}})); });
     if (x.serial && !wanted.contains(*x.serial)) x.serial.reset();
+    for (Retention& keep : x.retention) {
+      if (auto* judged = std::get_if<KeepWhile>(&keep)) {
+        const ColumnSet read = ir::columns_read(graph, judged->condition);
+        Pruner{graph, read, properties}.prune(judged->oldest);
+        Pruner{graph, read, properties}.prune(judged->newest);
+      }
+    }
   }
   void operator()(Aggregate& x) const {
     std::erase_if(x.results, [&](const Aggregate::Result& result) {

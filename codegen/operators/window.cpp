@@ -5,6 +5,7 @@
 
 #include "codegen/lookup.h"
 #include "codegen/operators/printers.h"
+#include "codegen/operators/window_condition.h"
 
 namespace eplc::codegen {
 namespace {
@@ -15,6 +16,8 @@ struct Policy {
   std::string rule;
   /// The rule without a row, if the policy must hear that its scope has begun.
   std::string start;
+  /// What the rule refers to.
+  std::string locals;
 };
 
 std::string batch_rule(const Exprs& exprs, const ir::KeepBatch& keep, bool has_row) {
@@ -65,15 +68,18 @@ struct PoliciesOf {
     return {{"KeepBatch", batch_rule(exprs, keep, true), keep.start_eager ? batch_rule(exprs, keep, false) : ""}};
   }
 
+  Policies operator()(const ir::KeepWhile& keep) const {
+    const WindowCondition condition = print_window_condition(site, keep, exprs);
+    return {{condition.policy, braced({condition.values, condition.name}), "", condition.definition}};
+  }
+
   static std::string braced(const Lines& values) { return '{' + join(values) + '}'; }
 };
-
-bool is_batch(const ir::Retention& keep) { return std::holds_alternative<ir::KeepBatch>(keep); }
 
 std::vector<Policy> policies_of(const Site& site, const ir::Window& window, const Exprs& exprs,
                                 const std::string& room) {
   std::vector<ir::Retention> retention = window.retention;
-  std::ranges::stable_partition(retention, std::not_fn(is_batch));
+  std::ranges::stable_partition(retention, std::not_fn(ir::holds_batches));
   std::vector<Policy> all;
   for (const ir::Retention& keep : retention)
     std::ranges::move(std::visit(PoliciesOf{site, exprs, room}, keep), std::back_inserter(all));
@@ -124,6 +130,7 @@ void print_general(const Site& site, const ir::Window& window) {
   for (const Policy& policy : policies_of(site, window, exprs, room)) {
     types.push_back(policy.type);
     names.push_back(fmt::format("rule{}", names.size() + 1));
+    rules.push_back(policy.locals);
     rules.push_back(fmt::format("const {}::Rule {} = {};", policy.type, names.back(), policy.rule));
     starts.push_back(policy.start.empty() ? "{}" : policy.start);
     must_start |= !policy.start.empty() && window.group_by.empty();
@@ -145,7 +152,7 @@ void print_general(const Site& site, const ir::Window& window) {
   const std::string deliver = site.call("deliver") + ';';
   if (!site.node.inputs.empty()) site.handle(lines({site.skip_removed(), site.call("add", {"row"}) + ';'}), deliver);
   if (must_start) site.hooks().start = fmt::format("{}.start(env, {});", state, join(starts));
-  if (std::ranges::any_of(window.retention, is_batch)) {
+  if (std::ranges::any_of(window.retention, ir::holds_batches)) {
     site.hooks().waiting = state + ".waiting()";
     site.hooks().drain = lines({state + ".drain(env);", deliver});
   }

@@ -108,4 +108,7 @@ BoundMatch bind_match(Binder& b, const ast::MatchRecognize& match, Input& input)
 /// Changes the inputs to suit their sides.
 ir::Join bind_join(Binder& b, const std::vector<ast::From>& from, std::vector<Input>& inputs);
 
+// expression_window.cpp
+ir::KeepWhile bind_expression_window(const Invocation& view, bool batches);
+
 }  // namespace eplc::frontend

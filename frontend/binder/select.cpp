@@ -10,8 +10,7 @@ namespace eplc::frontend {
 namespace {
 
 bool has_batches(const Input& input) {
-  const auto is_batch = [](const ir::Retention& keep) { return std::holds_alternative<ir::KeepBatch>(keep); };
-  return input.window && std::ranges::any_of(input.window->retention, is_batch);
+  return input.window && std::ranges::any_of(input.window->retention, ir::holds_batches);
 }
 
 Feed feed_of(Binder& b, std::vector<Input>& inputs) {

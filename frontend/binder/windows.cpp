@@ -98,6 +98,8 @@ constexpr WindowKind kWindows[] = {
        return ir::KeepUnique{bind_keys(v.b, v.scope, v.arguments), ir::KeepUnique::Clash::ignore};
      }},
     {"sort", 2, kAnyNumber, [](const View& v) -> Retention { return ir::KeepBest{v.size(0), v.order(1)}; }},
+    {"expr", 1, 1, [](const View& v) -> Retention { return bind_expression_window(v, false); }},
+    {"expr_batch", 1, 2, [](const View& v) -> Retention { return bind_expression_window(v, true); }},
     {"rank", 3, kAnyNumber, rank},
     {"length_batch", 1, 1, [](const View& v) -> Retention { return ir::KeepBatch{v.size(0)}; }},
     {"time_batch", 1, 3, [](const View& v) -> Retention { return v.with_options({.period = v.period(0)}, 1); }},
@@ -117,8 +119,6 @@ const WindowKind& window_kind(const ast::Name& name) {
   const std::string word = lower_case(name.text);
   const auto* kind = std::ranges::find(kWindows, word, &WindowKind::name);
   if (kind != std::end(kWindows)) return *kind;
-  if (is_one_of(word, {"expr", "expr_batch"}))
-    unsupported(name.where, fmt::format("the window '{}'", word), "combine #length, #time and a filter");
   std::vector<std::string> known{"groupwin"};
   for (const WindowKind& other : kWindows) known.emplace_back(other.name);
   const std::string hint = ir::did_you_mean(word, known);
@@ -132,8 +132,7 @@ void add_retention(Binder& b, const ast::View& view, const Scope& scope, Input& 
   if (!input.window) input.window = keep_all(b);
   std::vector<Retention>& retention = input.window->retention;
   if (kind.bind) retention.push_back(kind.bind({{b, scope, view.name, view.arguments}}));
-  if (std::ranges::count_if(retention, [](const Retention& r) { return std::holds_alternative<ir::KeepBatch>(r); }) >
-      1) {
+  if (std::ranges::count_if(retention, ir::holds_batches) > 1) {
     refuse(view.name.where, "a stream can have only one batch window", "for both limits, use #time_length_batch");
   }
 }

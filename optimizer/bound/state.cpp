@@ -113,6 +113,14 @@ struct StateOf {
                                      [](const ir::KeepUntilQuiet&) { return Parts({16}, {24}); },
                                      [](const ir::KeepBatch&) { return Parts({16}, {72}); },
                                      [&](const ir::KeepUnique& keep) { return unique(keep.keys); },
+                                     [&](const ir::KeepWhile& keep) {
+                                       Parts parts({24}, {32});
+                                       for (const auto& [column, call] : keep.tallies) {
+                                         parts = {parts.first + of(call.arguments) + 8,
+                                                  parts.second + accumulator(call, true)};
+                                       }
+                                       return parts;
+                                     },
                                      [&](const ir::KeepUntil&) { return sorted({16}); },
                                      [&](const ir::KeepBest& keep) {
                                        const Parts best = sorted(of_values(keep.order));

@@ -49,6 +49,7 @@ struct Kept {
 
   Limit operator()(const ir::KeepLast& keep) const { return sized(keep.size); }
   Limit operator()(const ir::KeepRecent& keep) const { return timed(keep.period, keep.timestamp); }
+  Limit operator()(const ir::KeepWhile&) const { return Limit::none(); }
   Limit operator()(const ir::KeepUntil&) const { return Limit::none(); }
   Limit operator()(const ir::KeepUntilQuiet&) const { return Limit::none(); }
   Limit operator()(const ir::KeepUnique& keep) const { return values.keys(keep.keys, id) * groups; }
@@ -77,7 +78,7 @@ const ir::KeepBatch* batch_of(const ir::Window& window) {
 
 /// The deliveries that a window's timers make.
 Count firings(const ir::Graph& graph, const ir::Window& window, const Flow& out, const Limit& groups) {
-  if (all_are<ir::KeepLast, ir::KeepUnique, ir::KeepBest, ir::KeepFirst>(window)) return {};
+  if (all_are<ir::KeepLast, ir::KeepUnique, ir::KeepBest, ir::KeepFirst, ir::KeepWhile>(window)) return {};
   const ir::KeepBatch* batch = batch_of(window);
   if (batch == nullptr || window.retention.size() > 1) {
     return least(out.rows(), Count{1, 1, Limit::none(), 1, 1000} * groups);
@@ -100,7 +101,8 @@ WorstCase Flows::Rules::operator()(const ir::Window& window) const {
   }
   held = least(held, arriving.ever());
   const ir::KeepBatch* batch = batch_of(window);
-  WorstCase worst{.rows = rows(batch != nullptr ? held * 2 : held), .keys = kept.groups};
+  const bool batches = std::ranges::any_of(window.retention, ir::holds_batches);
+  WorstCase worst{.rows = rows(batches ? held * 2 : held), .keys = kept.groups};
   held = least(held, worst.rows);
   if (all_are<ir::KeepRecent, ir::KeepUntil, ir::KeepUntilQuiet>(window)) {
     worst.keys = least(worst.keys, worst.rows + arriving.delivery);
@@ -110,7 +112,7 @@ WorstCase Flows::Rules::operator()(const ir::Window& window) const {
 
   Flow& out = worst.out;
   const bool one_for_one = window.retention.size() == 1 && all_are<ir::KeepLast, ir::KeepUnique, ir::KeepBest>(window);
-  out.inserts = arriving + (changes.updating * held) + Count::once(batch != nullptr ? held : 0);
+  out.inserts = arriving + (changes.updating * held) + Count::once(batches ? held : 0);
   out.removes = out.inserts + (changes.erasing * held) + Count::once(one_for_one ? 0 : held);
   out.live = held;
   const bool clock_only = batch != nullptr && !batch->size && !batch->timestamp;

@@ -2,7 +2,8 @@
 #ifndef EPLC_H
 #define EPLC_H
 
-/* NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming): this header is C. */
+/* NOLINTBEGIN(bugprone-casting-through-void, modernize-*, performance-enum-size, readability-identifier-naming): this
+ * header is C. */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -107,6 +108,6 @@ static inline const eplc_result* eplc_next_result(const eplc_result* result) {
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming) */
+/* NOLINTEND(bugprone-casting-through-void, modernize-*, performance-enum-size, readability-identifier-naming) */
 
 #endif

@@ -339,14 +339,43 @@ class KeepUntil : public KeepSorted<Single<Long>, 0, Capacity, 1> {
   }
 };
 
-/// The batch windows. `rows_` is the batch that was released last. It must be the last policy of its window.
-class KeepBatch : public KeepAll {
+/// The base of the batch policies, which must be the last of their window. `rows_` is the batch that was released
+/// last, and a row's `value` tells whether it is in the open one.
+class Batches : public KeepAll {
  public:
   static constexpr bool kBatches = true;
   static constexpr bool kCountsAfterOthers = true;
+
+  template <class Seat>
+  void forget(Seat seat, Slot slot) {
+    (seat[slot].value ? open_ : rows_).remove(slot, links(seat));
+  }
+
+ protected:
+  template <class Seat>
+  void hold(Seat seat, Slot slot) {
+    seat[slot].value = true;
+    open_.append(slot, links(seat));
+  }
+  template <class Seat>
+  void release(Seat seat) {
+    evict_all(seat);
+    rows_ = open_;
+    open_ = {};
+    for (Slot slot = rows_.oldest; slot != kNoSlot; slot = seat[slot].newer) {
+      seat[slot].value = false;
+      seat.release(slot);
+    }
+  }
+
+  Chain open_;
+};
+
+/// Batches by time and by length.
+class KeepBatch : public Batches {
+ public:
   static constexpr bool kTimed = true;
   using Rule = BatchRule;
-  /// Whether the row is in the open batch.
   using PerRow = LinksWith<bool>;
 
   void start(Env& env, const Rule& rule) {
@@ -355,14 +384,13 @@ class KeepBatch : public KeepAll {
   template <class Seat>
   void admit(Seat seat, Slot slot, const Rule& rule) {
     if (clock_.ends_before(rule)) fire(seat);
-    seat[slot].value = true;
-    open_.append(slot, links(seat));
+    hold(seat, slot);
     if (clock_.add(seat.env, rule)) fire(seat);
   }
   template <class Seat>
   void forget(Seat seat, Slot slot) {
     if (seat[slot].value) clock_.withdraw();
-    (seat[slot].value ? open_ : rows_).remove(slot, links(seat));
+    Batches::forget(seat, slot);
   }
 
   Time deadline() const { return clock_.deadline(); }
@@ -371,13 +399,7 @@ class KeepBatch : public KeepAll {
 
   template <class Seat>
   void fire(Seat seat) {
-    evict_all(seat);
-    rows_ = open_;
-    open_ = {};
-    for (Slot slot = rows_.oldest; slot != kNoSlot; slot = seat[slot].newer) {
-      seat[slot].value = false;
-      seat.release(slot);
-    }
+    release(seat);
     if (clock_.close(seat.env) == End::forced) seat.force();
   }
   template <class Seat>
@@ -391,7 +413,6 @@ class KeepBatch : public KeepAll {
   }
 
  private:
-  Chain open_;
   BatchClock clock_;
 };
 
