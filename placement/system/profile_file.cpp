@@ -151,9 +151,10 @@ std::optional<Profile> load_profile(const std::string& name, ir::Span where, ir:
                                     ir::Diagnostics& diagnostics) {
   ProfileReader reader(sources, diagnostics);
   const auto files = built_in("profiles");
-  const fs::path path = fs::path(sources.path(where.file)).parent_path() / name;
+  fs::path path = fs::path(sources.path(where.file)).parent_path() / name;
   std::optional<Json> json;
-  if (const auto file = files.find(name); file != files.end()) {
+  if (const auto file = files.find(as_keyword(name)); file != files.end()) {
+    path = file->first;
     json = reader.parse(file->second.path, file->second.text);
   } else if (const auto text = read_file(path)) {
     json = reader.parse(path.string(), *text);

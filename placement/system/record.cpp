@@ -3,9 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 namespace eplc::placement {
+
+std::string as_keyword(std::string_view name) {
+  std::string keyword;
+  for (const unsigned char c : name) {
+    if (c != ' ' && c != '-' && c != '_') keyword += static_cast<char>(std::tolower(c));
+  }
+  return keyword;
+}
 
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates) {
   constexpr std::size_t kMostListed = 12;
@@ -87,7 +96,8 @@ std::span<const Json> Record::items(std::string_view key, Json::Kind kind) const
 std::optional<std::size_t> Record::one_of(std::string_view key, const std::vector<std::string>& names) const {
   const auto name = text(key);
   if (!name) return std::nullopt;
-  if (const auto found = std::ranges::find(names, *name); found != names.end()) return found - names.begin();
+  const auto found = std::ranges::find(names, as_keyword(*name), as_keyword);
+  if (found != names.end()) return found - names.begin();
   diagnostics_.error(where(key), fmt::format("'{}' cannot be '{}'", key, *name), suggest(*name, names));
   return std::nullopt;
 }

@@ -12,6 +12,9 @@
 
 namespace eplc::placement {
 
+/// What counts in one of our own words: "Wi-Fi" is "wifi".
+std::string as_keyword(std::string_view name);
+
 /// "did you mean 'ble'?" if a candidate is near, and otherwise the candidates.
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates);
 

@@ -146,6 +146,17 @@ TEST_CASE("a file as people save it reads as a clean one") {
   CHECK(system.sources[0].value.fields[0].value.length == 16);
 }
 
+TEST_CASE("our own words take any spelling, but bits are not bytes") {
+  const auto link = [](const std::string& keys) {
+    return read(replaced(replaced(kSystem, "nrf52840", "nRF52840"), R"("ble")", keys))[0].uplink.value();
+  };
+  CHECK(link(R"("Wi-Fi")").type == LinkType::wifi);
+  CHECK(link(R"("BLE", "delay": "2\u00a0mins")").transport.delay_s == 120);
+  for (const auto& [unit, bytes] : {std::pair{"Mb/s", 1e6}, {"Mbps", 1e6}, {"MB/s", 8e6}, {"MBps", 8e6}}) {
+    CHECK(link(fmt::format(R"("ble", "bandwidth": "8 {}")", unit)).transport.bytes_per_s == bytes);
+  }
+}
+
 TEST_CASE("every built-in profile and link type loads") {
   CHECK(built_in_profiles() ==
         std::vector<std::string>{"esp32", "nrf52840", "pebble", "phone", "rk3399", "rpi4", "server", "stm32l476"});
