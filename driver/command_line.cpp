@@ -84,6 +84,8 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOp
     query.defines.push_back(parse_define(text));
   })->take_all();
   command.add_flag_callback("--no-optimize", [&] { query.optimize = false; }, "Keep the queries as they are written");
+  add_value(command, "--threads", "N", "The most threads that may run the queries, which take one",
+            [](const std::string& text) { parse_count(text, 1); });
   return command;
 }
 
@@ -137,7 +139,7 @@ void add_run(CLI::App& app, RunOptions& options) {
 void add_plan(CLI::App& app, PlanOptions& options) {
   CLI::App& command = add_command(app, "plan", "Choose where each operator runs, and explain why", options.query);
   add_system(command, options.system)->required();
-  add_text(command, "-o", "FILE", "Write the report, as .json or .html", options.report);
+  add_text(command, "-o", "FILE", "Write the report, as .json or .html; - prints the JSON", options.report);
   command.add_flag("--all", options.all, "List every candidate");
   command.callback([&] { plan(options); });
 }

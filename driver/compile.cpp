@@ -14,13 +14,21 @@ using codegen::Project;
 /// Adds the projects' programs and libraries to `files`. Returns a line about each.
 std::string build(const std::vector<Project>& projects, const std::string& folder, Files& files) {
   const codegen::TemporaryFolder workshop;
-  codegen::build_projects(projects, workshop.path());
+  const auto unlinked = codegen::build_projects(projects, workshop.path());
   std::string lines;
   for (const Project& project : projects) {
-    for (const std::string& product : {project.program(), project.library()}) {
+    const auto keep = [&](const std::string& product) {
       const std::string path = project.name + "/" + product;
       files[path] = codegen::read_file(workshop.path() + "/" + path);
+    };
+    keep(project.library());
+    if (const auto failure = unlinked.find(project.name); failure != unlinked.end()) {
+      fmt::print(stderr,
+                 "eplc: warning: node {} gets a library but no program; link it with the host code that it calls\n{}\n",
+                 project.name, failure->second);
+      continue;
     }
+    keep(project.program());
     lines += fmt::format("{}/{}/{}", folder, project.name, project.program());
     if (project.is_bare_metal) lines += ": " + describe(codegen::measure_image(project, workshop.path()));
     lines += '\n';

@@ -7,6 +7,7 @@
 #include "codegen/fragment.h"
 #include "codegen/host_source.h"
 #include "driver/exit.h"
+#include "driver/host_code.h"
 #include "runtime/host/input.h"
 #include "runtime/host/ordering.h"
 #include "runtime/host/source_text.h"
@@ -14,8 +15,9 @@
 namespace eplc::driver {
 namespace {
 
-codegen::NativeJob empty_job(const Program& program, const std::string& name) {
+codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
   codegen::NativeJob job{name};
+  job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
   for (const ir::FileId header : program.graph.host_headers) job.host_headers.push_back(program.sources.path(header));
   return job;
 }
@@ -27,30 +29,29 @@ bool is_fed(const ir::Source& source, host::Inputs inputs, const host::InputOpti
 }
 
 host::TextFile generate(const Program& program, const ir::Source& source) {
-  codegen::NativeJob job = empty_job(program, "eplc_source");
-  job.text.source = codegen::print_host_source(program.graph, program.sources, source, job.name);
+  const std::string name = "eplc_source";
+  const codegen::NativeJob job =
+      job_of(program, name, {"", codegen::print_host_source(program.graph, program.sources, source, name)});
   std::shared_ptr<host::Source> events(codegen::NativeFragment(job).function<host::Source*()>("_open")());
   const auto& call = std::get<ir::HostCall>(program.graph[source.generator.value()].kind);
   return host::text_of(std::move(events), program.graph.host_functions[call.function].name + "()");
 }
 
+const core::Descriptor& load_descriptor(const codegen::NativeJob& job) {
+  return *codegen::NativeFragment(job).function<const core::Descriptor*()>("_descriptor")();
+}
+
 }  // namespace
 
 codegen::NativeJob native_job(const Program& program) {
-  codegen::NativeJob job = empty_job(program, "eplc_query");
-  job.text = codegen::print_fragment(program.graph, program.sources, {job.name});
-  return job;
+  const std::string name = "eplc_query";
+  return job_of(program, name, codegen::print_fragment(program.graph, program.sources, {name}));
 }
 
-const core::Descriptor& load_fragment(const Program& program) {
-  codegen::NativeJob job = native_job(program);
-  return load_fragment(program, job.name, std::move(job.text));
-}
+const core::Descriptor& load_fragment(const Program& program) { return load_descriptor(native_job(program)); }
 
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text) {
-  codegen::NativeJob job = empty_job(program, name);
-  job.text = std::move(text);
-  return *codegen::NativeFragment(job).function<const core::Descriptor*()>("_descriptor")();
+  return load_descriptor(job_of(program, name, std::move(text)));
 }
 
 std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <system_error>
 
 #include "codegen/toolchain/native.h"
 #include "runtime/host/error.h"
@@ -13,7 +14,8 @@ namespace eplc::driver {
 namespace {
 
 Exit complain(Exit status, std::string_view message) {
-  if (!message.empty()) fmt::print(stderr, "eplc: error: {}\n", message);
+  // Unlike `fmt::print`, this does not throw if standard error is closed.
+  if (!message.empty()) std::fputs(fmt::format("eplc: error: {}\n", message).c_str(), stderr);
   return status;
 }
 
@@ -22,7 +24,7 @@ Exit complain(Exit status, std::string_view message) {
 Exit exit_of(const std::function<void()>& command) {
   try {
     command();
-    if (std::fflush(stdout) == 0) return Exit::done;
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return Exit::done;
     return complain(Exit::fault, fmt::format("cannot write the output: {}", std::strerror(errno)));
   } catch (const Failure& failure) {
     return complain(failure.status, failure.what());
@@ -34,6 +36,8 @@ Exit exit_of(const std::function<void()>& command) {
   } catch (const host::UsageError& error) {
     return complain(Exit::usage, error.what());
   } catch (const codegen::ToolchainError& error) {
+    return complain(Exit::fault, error.what());
+  } catch (const std::system_error& error) {
     return complain(Exit::fault, error.what());
   } catch (const std::bad_alloc&) {
     return complain(Exit::fault, "out of memory");

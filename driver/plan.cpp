@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <utility>
 
@@ -31,9 +34,25 @@ placement::Goal goal_of(const SystemOptions& options) {
   throw ir::Bug("no such placement");
 }
 
+bool has_extension(const std::string& path, std::string_view extension) {
+  return std::ranges::equal(std::filesystem::path(path).extension().string(), extension, {},
+                            [](unsigned char c) { return std::tolower(c); });
+}
+
+void refuse_to_overwrite_input(const std::string& path, const PlanOptions& options) {
+  std::vector<std::string> inputs = options.query.files;
+  inputs.insert(inputs.end(), options.query.host_headers.begin(), options.query.host_headers.end());
+  inputs.push_back(options.system.file);
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(path, input, absent))
+      throw Failure(Exit::usage,
+                    fmt::format("-o: the report would replace the input '{}'; choose another name", input));
+  }
+}
+
 void write_report(const std::string& path, const placement::Plan& plan) {
   std::ofstream file(path, std::ios::binary);
-  file << (path.ends_with(".html") || path.ends_with(".htm") ? plan.html : plan.json);
+  file << (has_extension(path, ".html") || has_extension(path, ".htm") ? plan.html : plan.json);
   file.close();
   if (!file) throw Failure(Exit::fault, fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
 }
@@ -60,8 +79,10 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, boo
 }
 
 void plan(const PlanOptions& options) {
+  refuse_to_overwrite_input(options.report, options);
   Program program = load_program(options.query);
   const placement::Plan chosen = plan_program(program, options.system, options.all);
+  if (options.report == "-") return fmt::print("{}", chosen.json);
   if (!options.report.empty()) write_report(options.report, chosen);
   fmt::print("{}", chosen.summary);
 }

@@ -34,10 +34,13 @@ std::string read_file(const std::string& path) {
   return text;
 }
 
-frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, ir::Sources& sources) {
+frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, Program& program) {
+  ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
-  frontend::HostLibrary library = frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics);
+  frontend::HostLibrary library =
+      frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics, program.host_outline);
   report(diagnostics, sources);
+  program.host_includes = library.included;
   return library;
 }
 
@@ -60,8 +63,7 @@ void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources) {
 Program load_program(const QueryOptions& options) {
   Program program;
   const std::vector<ir::FileId> files = read_sources(options.files, program.sources);
-  const frontend::Options binding{options.defines, read_host_library(options.host_headers, program.sources)};
-  program.host_includes = binding.host.included;
+  const frontend::Options binding{options.defines, read_host_library(options.host_headers, program)};
   ir::Diagnostics diagnostics;
   std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics);
   report(diagnostics, program.sources);

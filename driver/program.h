@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "driver/commands.h"
+#include "frontend/host/outline.h"
 #include "ir/diagnostics.h"
 #include "ir/graph.h"
 #include "ir/source.h"
@@ -16,6 +17,7 @@ struct Program {
   ir::Graph graph;
   /// The user's files that the host headers include.
   std::vector<ir::FileId> host_includes;
+  frontend::HostOutline host_outline;
 };
 
 /// Prints what is wrong with the queries and host headers, and fails if any of it is an error.

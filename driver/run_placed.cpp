@@ -11,6 +11,7 @@
 #include "driver/placed/boundary.h"
 #include "driver/placed/collector.h"
 #include "driver/placed/dispatcher.h"
+#include "driver/placed/fed_sources.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
 
@@ -82,6 +83,7 @@ void print_stats(const NodeProcess& node, const host::script::Totals& totals) {
 
 void run_placed(const RunOptions& options) {
   Program program = load_program(options.query);
+  require_fed_sources(program.graph, options.input);
   const placement::Plan plan = plan_program(program, options.system);
   const auto feed = std::make_shared<Feed>(std::move(program));
   const auto printer = host::make_printer(feed->boundary.outputs(), options.print, STDOUT_FILENO);

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "codegen/project/process.h"
@@ -43,7 +44,7 @@ class Builder {
     const std::string folder = folder_ + "/" + project.name;
     write_files(folder, project.files);
     write_files(folder, {{project.program(), ""}, {project.library(), "!<arch>\n"}});
-    has_host_code_ |= project.has_host_code;
+    if (project.has_host_code) with_host_code_.insert(project.name);
     Words compile = compiler_of(project) + Words{"-std=c++17", "-w", "-c"} + project.compile_flags;
     for (const std::string& include : project.include_folders) compile.push_back("-iquote" + include);
     compiles_.push_back({compile + Words{project.symbol + ".cpp", "-o", "fragment.o"}, folder});
@@ -57,12 +58,12 @@ class Builder {
     links_.push_back({{project.platform->tool("ar"), "rcsD", project.library(), "fragment.o"}, folder});
   }
 
-  void run() {
-    run_all(compiles_);
+  std::map<std::string, std::string> run() {
+    if (const auto failures = run_all(compiles_); !failures.empty()) throw ProjectError(failures.begin()->second);
     for (const auto& [path, object] : fresh_objects_) {
       if (std::rename(object.path().c_str(), path.c_str()) != 0) throw ProjectError("cannot write '" + path + "'");
     }
-    run_all(links_);
+    return run_all(links_);
   }
 
  private:
@@ -79,15 +80,20 @@ class Builder {
     return path;
   }
 
-  void run_all(const std::vector<Job>& jobs) const {
+  /// Returns the failures by node. Only host code can be to blame for one.
+  std::map<std::string, std::string> run_all(const std::vector<Job>& jobs) const {
     const std::vector<JobResult> results = run_jobs(jobs);
+    std::map<std::string, std::string> failures;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       if (results[i].succeeded) continue;
-      const std::string message = fmt::format("{} cannot build node {}:\n{}", jobs[i].command.front(),
-                                              jobs[i].folder.substr(folder_.size() + 1), results[i].output);
-      if (has_host_code_) throw ProjectError(message);
-      throw ir::Bug(message);
+      const std::string node = jobs[i].folder.substr(folder_.size() + 1);
+      const std::string& output = results[i].output;
+      const std::string message = fmt::format("{} cannot build node {}:\n{}", jobs[i].command.front(), node,
+                                              output.substr(0, output.find_last_not_of('\n') + 1));
+      if (!with_host_code_.contains(node)) throw ir::Bug(message);
+      failures.emplace(node, message);
     }
+    return failures;
   }
 
   std::string folder_;
@@ -95,7 +101,7 @@ class Builder {
   std::map<std::string, TemporaryFile> fresh_objects_;
   std::vector<Job> compiles_;
   std::vector<Job> links_;
-  bool has_host_code_ = false;
+  std::set<std::string> with_host_code_;
 };
 
 }  // namespace
@@ -113,10 +119,10 @@ std::optional<std::string> obstacle_to_building(const Project& project) {
   return std::nullopt;
 }
 
-void build_projects(const std::vector<Project>& projects, const std::string& folder) {
+std::map<std::string, std::string> build_projects(const std::vector<Project>& projects, const std::string& folder) {
   Builder builder(folder);
   for (const Project& project : projects) builder.add(project);
-  builder.run();
+  return builder.run();
 }
 
 ImageSize measure_image(const Project& project, const std::string& folder) {

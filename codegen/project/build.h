@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,10 @@ namespace eplc::codegen {
 std::optional<std::string> obstacle_to_building(const Project& project);
 
 /// Writes each project to `folder/NAME`, and builds its library and program there. What does not depend on the query
-/// is compiled once, and kept in the user's cache.
-void build_projects(const std::vector<Project>& projects, const std::string& folder);
+/// is compiled once, and kept in the user's cache. Returns the linker's complaint, by node, about each program whose
+/// host code needs more than the headers define.
+[[nodiscard]] std::map<std::string, std::string> build_projects(const std::vector<Project>& projects,
+                                                                const std::string& folder);
 
 /// What a bare-metal image takes, in bytes. Its stack is apart.
 struct ImageSize {

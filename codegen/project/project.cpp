@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/device.h"
 #include "codegen/toolchain/format.h"
 #include "ir/analysis.h"
 #include "ir/diagnostics.h"
@@ -42,8 +41,7 @@ std::string join(const Words& words, std::string_view between = " ") {
 
 class ProjectMaker {
  public:
-  ProjectMaker(const placement::Plan& plan, std::size_t device)
-      : plan_(plan), number_(device), device_(plan.devices[device]) {
+  ProjectMaker(const placement::Plan& plan, std::size_t device) : plan_(plan), device_(plan.devices[device]) {
     project_ = {device_.name,
                 device_.symbol,
                 {},
@@ -55,11 +53,10 @@ class ProjectMaker {
     project_.link_flags = {"-Wl,--gc-sections"};
   }
 
-  Project make(const ir::Sources& sources, const Files& host_files) {
-    const Fragment fragment = print_device(plan_, number_, sources);
+  Project make(const Fragment& fragment, const Files& host_files) {
     add(device_.symbol + ".h", format_code(fragment.header));
     add(device_.symbol + ".cpp", format_code(fragment.source));
-    add_host_files(fragment, host_files);
+    add_host_files(host_files);
     project_.is_bare_metal ? add_image() : add_linux_program();
     add_cmake();
     return std::move(project_);
@@ -80,25 +77,19 @@ class ProjectMaker {
     project_.compile_flags.insert(project_.compile_flags.end(), flags.begin(), flags.end());
   }
 
-  void add_host_files(const Fragment& fragment, const Files& host_files) {
-    const auto is_included = [&](const auto& file) {
-      return fragment.source.find("#include \"" + file.first + "\"") != std::string::npos;
-    };
-    if (std::none_of(host_files.begin(), host_files.end(), is_included)) return;
+  void add_host_files(const Files& host_files) {
+    if (host_files.empty()) return;
     for (const auto& [path, text] : host_files) {
       if (project_.files.contains(path)) {
         throw ProjectError(fmt::format("the host header '{}' has the name of a file of node {}; rename one of them",
                                        path, device_.name));
       }
-      if (("/" + path).find("/../") != std::string::npos || path.starts_with('/')) {
-        throw ProjectError(fmt::format(
-            "cannot copy '{}' into a project: keep what a host header includes in or below its folder", path));
-      }
       project_.files["host/" + path] = text;
     }
     project_.has_host_code = true;
     project_.include_folders.emplace_back("host");
-    add_flags({"-Wno-attributes"});
+    // Arm's `char` is otherwise unsigned.
+    add_flags({"-Wno-attributes", "-fsigned-char"});
   }
 
   void add_image() {
@@ -171,16 +162,15 @@ class ProjectMaker {
   }
 
   const placement::Plan& plan_;
-  std::size_t number_;
   const placement::Device& device_;
   Project project_;
 };
 
 }  // namespace
 
-Project make_project(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
+Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files) {
-  return ProjectMaker(plan, device).make(sources, host_files);
+  return ProjectMaker(plan, device).make(fragment, host_files);
 }
 
 Files embedded_includes(const std::string& text) {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "codegen/fragment.h"
 #include "codegen/project/files.h"
 #include "codegen/project/platform.h"
-#include "ir/source.h"
 #include "placement/plan.h"
 
 namespace eplc::codegen {
@@ -33,8 +33,8 @@ struct Project {
 
 inline constexpr const char* kMainFile = "program/main.cpp";
 
-/// `host_files` are the `--host` headers by their file names, and what they include by its path from them.
-Project make_project(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
+/// `host_files` are those that the fragment includes, directly or not, by their paths in the `host` folder.
+Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files);
 
 /// The embedded files that `text` includes, directly or not.

@@ -30,8 +30,8 @@ std::string absolute(const std::string& path) {
 
 std::vector<std::string> compiler_flags(const NativeJob& job) {
   std::vector<std::string> flags = {
-      "-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition", "-ffp-contract=off", "-fno-math-errno",
-      "-w",         "-I",  kRoot};
+      "-std=c++17",    "-O2", "-fPIC", "-fno-semantic-interposition", "-ffp-contract=off", "-fno-math-errno", "-w",
+      "-fsigned-char", "-I",  kRoot};
   flags.emplace_back(llvm::Triple(llvm::sys::getProcessTriple()).isX86() ? "-march=native" : "-mcpu=native");
   if (job.host_headers.empty()) flags.insert(flags.end(), {"-fno-exceptions", "-fno-rtti"});
   return flags;
@@ -119,8 +119,10 @@ std::vector<Dependency> compile_object(const NativeJob& job, const std::string& 
   compiler.createDiagnostics(&messages.printer, false);
   compiler.createFileManager(files);
   clang::EmitObjAction action;
-  if (!compiler.ExecuteAction(action)) throw ir::Bug("the generated code does not compile:\n" + messages.text);
-  return headers_on_disk(compiler.getSourceManager());
+  if (compiler.ExecuteAction(action)) return headers_on_disk(compiler.getSourceManager());
+  if (!job.host_headers.empty())
+    throw ToolchainError("cannot compile the queries with the host headers:\n" + messages.text);
+  throw ir::Bug("the generated code does not compile:\n" + messages.text);
 }
 
 void link_library(const NativeJob& job, const std::string& object, const std::string& library, const std::string& log) {

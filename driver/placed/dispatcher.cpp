@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "driver/placed/boundary.h"
-#include "ir/analysis.h"
+#include "placement/system/deployment.h"
 
 namespace eplc::driver {
 namespace {
@@ -13,14 +13,10 @@ namespace {
 namespace script = host::script;
 
 std::vector<bool> unread_inputs(const ir::Graph& graph) {
-  const ir::Consumers consumers = ir::consumers_of(graph);
-  const auto is_dead_end = [&](ir::NodeId id) {
-    return std::holds_alternative<ir::Stream>(graph[id].op) && consumers[id].empty();
-  };
+  const std::vector<ir::NodeId> read = placement::sources_in_use(graph);
   std::vector<bool> unread;
   for (const ir::NodeId id : graph.nodes.ids()) {
-    if (std::holds_alternative<ir::Source>(graph[id].op))
-      unread.push_back(std::ranges::all_of(consumers[id], is_dead_end));
+    if (std::holds_alternative<ir::Source>(graph[id].op)) unread.push_back(std::ranges::count(read, id) == 0);
   }
   return unread;
 }

@@ -103,7 +103,8 @@ std::vector<Project> build_emulated(const Program& program, const placement::Pla
     if (plan.devices[device].graph.nodes.empty()) continue;
     if (auto project = project_to_emulate(program, plan, device)) projects.push_back(std::move(*project));
   }
-  codegen::build_projects(projects, folder);
+  const auto unlinked = codegen::build_projects(projects, folder);
+  if (!unlinked.empty()) throw Failure(Exit::fault, unlinked.begin()->second);
   return projects;
 }
 

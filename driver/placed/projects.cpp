@@ -2,35 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
+#include "codegen/device.h"
+#include "driver/host_code.h"
 
 namespace eplc::driver {
-namespace {
-
-namespace fs = std::filesystem;
-
-/// From the folder of the first host header that has the file in or below it.
-std::string path_from_headers(const Program& program, ir::FileId included) {
-  const auto locate = [&](ir::FileId file) { return fs::absolute(program.sources.path(file)).lexically_normal(); };
-  fs::path path;
-  for (const ir::FileId header : program.graph.host_headers) {
-    path = locate(included).lexically_relative(locate(header).parent_path());
-    if (*path.begin() != "..") break;
-  }
-  return path;
-}
-
-}  // namespace
 
 codegen::Project project_of(const Program& program, const placement::Plan& plan, std::size_t device) {
-  codegen::Files host_files;
-  for (const ir::FileId header : program.graph.host_headers) {
-    host_files[fs::path(program.sources.path(header)).filename()] = program.sources.text(header);
-  }
-  for (const ir::FileId included : program.host_includes) {
-    host_files[path_from_headers(program, included)] = program.sources.text(included);
-  }
-  return codegen::make_project(plan, device, program.sources, host_files);
+  codegen::Fragment fragment = codegen::print_device(plan, device, program.sources);
+  const codegen::Files host_files =
+      host_files_for(program, fragment.source, is_microcontroller(plan.devices[device].profile));
+  fragment.source = guard_against_macros(program, std::move(fragment.source));
+  return codegen::make_project(plan, device, fragment, host_files);
 }
 
 std::string describe(const codegen::ImageSize& size) {

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "frontend/host/declarations.h"
+#include "frontend/host/outliner.h"
 
 namespace eplc::frontend {
 namespace {
@@ -39,6 +40,7 @@ class Locator {
     return ir::Span{entry->second, offset, offset};
   }
 
+  const ir::Sources& sources() const { return sources_; }
   ir::Span first_header() const { return {library_.headers.front()}; }
 
   void add_included_files(const clang::SourceManager& manager) {
@@ -95,7 +97,13 @@ class Reporter : public clang::DiagnosticConsumer {
 
 class HeaderConsumer : public clang::ASTConsumer {
  public:
-  HeaderConsumer(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
+  HeaderConsumer(clang::Preprocessor& preprocessor, Locator& locator, HostLibrary& library, HostOutline& outline)
+      : locator_(locator),
+        library_(library),
+        outliner_(
+            preprocessor,
+            [&](clang::SourceLocation location) { return locator.span_of(location, preprocessor.getSourceManager()); },
+            locator.sources(), outline) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
@@ -105,25 +113,31 @@ class HeaderConsumer : public clang::ASTConsumer {
       return locator_.span_of(location, manager).value_or(locator_.first_header());
     };
     collect_declarations(context, span_of, library_);
+    std::vector<ir::FileId> files = library_.headers;
+    llvm::append_range(files, library_.included);
+    outliner_.finish(context, files);
   }
 
  private:
   Locator& locator_;
   HostLibrary& library_;
+  Outliner outliner_;
 };
 
 class CollectAction : public clang::ASTFrontendAction {
  public:
-  CollectAction(Locator& locator, HostLibrary& library) : locator_(locator), library_(library) {}
+  CollectAction(Locator& locator, HostLibrary& library, HostOutline& outline)
+      : locator_(locator), library_(library), outline_(outline) {}
 
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
-    return std::make_unique<HeaderConsumer>(locator_, library_);
+    return std::make_unique<HeaderConsumer>(compiler.getPreprocessor(), locator_, library_, outline_);
   }
 
  private:
   Locator& locator_;
   HostLibrary& library_;
+  HostOutline& outline_;
 };
 
 /// Generated code includes each header by its file name.
@@ -144,7 +158,7 @@ void check_names(const std::vector<ir::FileId>& headers, const ir::Sources& sour
 }  // namespace
 
 HostLibrary read_host_headers(const std::vector<ir::FileId>& headers, ir::Sources& sources,
-                              ir::Diagnostics& diagnostics) {
+                              ir::Diagnostics& diagnostics, HostOutline& outline) {
   HostLibrary library{headers};
   check_names(headers, sources, diagnostics);
   if (headers.empty() || diagnostics.has_errors()) return library;
@@ -156,7 +170,8 @@ HostLibrary read_host_headers(const std::vector<ir::FileId>& headers, ir::Source
   Locator locator(sources, library);
   Reporter reporter(locator);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{});
-  clang::tooling::ToolInvocation invocation(command, std::make_unique<CollectAction>(locator, library), files.get());
+  clang::tooling::ToolInvocation invocation(command, std::make_unique<CollectAction>(locator, library, outline),
+                                            files.get());
   invocation.setDiagnosticConsumer(&reporter);
   const bool parsed = invocation.run();
   reporter.report(diagnostics);

@@ -177,6 +177,7 @@ Report make_report(const Problem& problem, const SearchResult& found, Goal goal,
     PricedPlan& other = report.alternatives.emplace_back(price(*candidate));
     if (other.feasible) other.rejected = compare(report, other, goal);
   }
+  report.inner_streams = problem.deployment.inner_streams;
   add_remarks(problem, report);
   add_transcendentals(problem, report);
   problem.for_each_channel(candidates.front().placement, [&](const Wire& wire, DeviceId /*link*/) {

@@ -86,6 +86,8 @@ struct Report {
   std::vector<Remark> together;
   std::vector<Remark> kept_off;
   std::vector<Remark> transcendental;
+  /// Declared streams that take no events from outside, because statements feed them.
+  std::vector<std::string> inner_streams;
   /// Some traffic of the chosen plan rests on an assumed selectivity or size.
   bool assumes_traffic = false;
 };

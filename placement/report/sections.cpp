@@ -106,6 +106,10 @@ Section notes(const Report& report) {
     note(fmt::format("'{}' at {} comes from the libm of {}, and may differ from another's in its last bits.",
                      remark.text, report.operators[index].source, report.system[report.chosen.devices[index]].name));
   }
+  for (const std::string& stream : report.inner_streams) {
+    note(fmt::format("{} is no input, since statements insert into it; name it under 'sources' to make it one too.",
+                     stream));
+  }
   note(fmt::format("Power and traffic are modelled, not measured{}.",
                    report.assumes_traffic ? "; the share of rows that pass each condition is assumed" : ""));
   return section;

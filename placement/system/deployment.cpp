@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/analysis.h"
 #include "ir/walk.h"
 #include "placement/system/record.h"
 
@@ -33,11 +34,13 @@ bool mentions(const std::vector<Named<T>>& entries, std::string_view name) {
   return std::ranges::find(entries, name, &Named<T>::name) != entries.end();
 }
 
+bool is_unnamed_source(const ir::Node& node, const System& system) {
+  const auto* source = std::get_if<ir::Source>(&node.op);
+  return source != nullptr && source->optional && !mentions(system.sources, source->name);
+}
+
 ir::Graph without_unnamed_sources(ir::Graph graph, const System& system) {
-  const auto dropped = [&](NodeId id) {
-    const auto* source = std::get_if<ir::Source>(&graph[id].op);
-    return source != nullptr && source->optional && !mentions(system.sources, source->name);
-  };
+  const auto dropped = [&](NodeId id) { return is_unnamed_source(graph[id], system); };
   for (ir::Node& node : graph.nodes) std::erase_if(node.inputs, dropped);
   std::vector<NodeId> kept = graph.nodes.ids();
   std::erase_if(kept, dropped);
@@ -159,9 +162,25 @@ class Deployer {
 
 }  // namespace
 
+std::vector<NodeId> sources_in_use(const ir::Graph& graph) {
+  const ir::Consumers consumers = ir::consumers_of(graph);
+  const auto is_dead_end = [&](NodeId id) {
+    return std::holds_alternative<ir::Stream>(graph[id].op) && consumers[id].empty();
+  };
+  std::vector<NodeId> sources = graph.nodes.ids();
+  std::erase_if(sources, [&](NodeId id) {
+    return !std::holds_alternative<ir::Source>(graph[id].op) || std::ranges::all_of(consumers[id], is_dead_end);
+  });
+  return sources;
+}
+
 std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir::Sources& sources,
                                  ir::Diagnostics& diagnostics) {
   Deployment deployment{.graph = without_unnamed_sources(graph, system)};
+  for (const NodeId id : sources_in_use(graph)) {
+    if (is_unnamed_source(graph[id], system))
+      deployment.inner_streams.push_back(std::get<ir::Source>(graph[id].op).name);
+  }
   deployment.system = std::move(system);
   Deployer(deployment, sources, diagnostics).run();
   return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(deployment));

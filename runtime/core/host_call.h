@@ -17,11 +17,13 @@ inline constexpr bool kIsOptional = false;
 template <class T>
 inline constexpr bool kIsOptional<T, std::void_t<decltype(&T::has_value)>> = true;
 
-/// Whether a value survives the conversion to `To`: -1 does not as `unsigned`.
+/// Whether a value survives the conversion to `To`: -1 does not as `unsigned`, nor 2^40 as a Cortex-M's `long`.
 template <class To, class From>
 EPLC_INLINE bool fits(From value) {
   if constexpr (std::is_unsigned_v<To> && std::is_integral_v<From>) {
     return static_cast<std::int64_t>(value) >= 0 && static_cast<From>(static_cast<To>(value)) == value;
+  } else if constexpr (std::is_integral_v<To> && sizeof(To) < sizeof(From)) {
+    return static_cast<To>(value) == value;
   } else {
     return true;
   }

@@ -55,6 +55,8 @@ class Usage(InFolder):
             "run echo.epl --input S=in.csv --emulate": "--system",
             "check echo.epl -D THR": "NAME=VALUE",
             "plan echo.epl --system s.json --place best": "random:SEED",
+            "plan echo.epl --system in.csv -o ./in.csv": "would replace the input",
+            "run echo.epl --input S=in.csv --threads 0": "from 1 up",
         }.items():
             with self.subTest(line):
                 done = self.eplc(line, status=2)
@@ -68,6 +70,12 @@ class Usage(InFolder):
         self.assertIn("cannot read 'none.epl'", self.eplc("check none.epl", status=1).stderr)
         self.assertIn("cannot read 'none.csv'", self.eplc("run echo.epl --input S=none.csv", status=1).stderr)
         self.assertIn("they have 'S'", self.eplc("run echo.epl --input T=in.csv", status=1).stderr)
+
+    def test_a_full_disk_is_status_1(self) -> None:
+        with open("/dev/full", "w") as full:
+            for line in ("check none.epl", "check echo.epl --print-graph"):
+                done = subprocess.run([str(EPLC), *line.split()], cwd=self.folder, stdout=full, stderr=full)
+                self.assertEqual(done.returncode, 1, line)
 
     def test_graph_and_code_can_be_printed(self) -> None:
         self.assertIn("batch period 10000", self.eplc("check sums.epl --print-graph").stdout)

@@ -141,6 +141,40 @@ class PlacedRuns(Workbench):
         placed = self.succeed(EPLC, "run", query, "--input", events, "--system", self.servers(), "--place", "first")
         self.assertIn("node near: 1 row was lost", placed.stderr)
 
+    def test_a_stream_that_statements_feed_is_an_input_if_the_files_feed_it_too(self) -> None:
+        query = self.write("q.epl", "create schema A(v int); create schema B(v int);"
+                                    "insert into A select 2 * v as v from B; select v from A;")
+        log = self.log([{"stream": stream, "time": 1, "event": {"v": 3}} for stream in "AB"])
+        run = [EPLC, "run", query, "--system", self.servers(), "--input"]
+        results = self.succeed(*run, log).stdout.splitlines()
+        self.assertEqual([json.loads(line)["event"]["v"] for line in results], [3, 6])
+        self.refuse("events of A, which no node takes in", *run, "-", input=log.read_text())
+        self.assertIn("A is no input", self.succeed(EPLC, "plan", query, "--system", self.servers()).stdout)
+
+    def test_one_header_serves_the_emulated_watch_and_the_server_and_overflows_are_counted(self) -> None:
+        for folder in ("app", "common"):
+            (self.folder / folder).mkdir()
+        self.write("common/units.h", "#define Int int\n#define time 3\n#define GAIN time\n")
+        header = self.write("app/code.h", """
+            #include <sys/socket.h>
+            #include <iostream>
+            #include <map>
+            #include "../common/units.h"
+            inline Int amplify(char v) { return GAIN * v; }
+            static std::map<Int, Int> seen;
+            inline Int remember(Int v) { if (v == 0) throw v; std::clog.flush(); return ++seen[v]; }""")
+        query = self.write("q.epl", "create schema S(v byte, s string);"
+                                    "insert into T select v, s, count(*) as n from S(amplify(v) < 0) group by v, s;"
+                                    "select s, n, remember(v) as seen from T;")
+        rows = "S=" + str(self.write("s.csv", "ts,v,s\n1,-1,a\n2,1,a\n3,-1,too long\n4,-1,b\n5,-1,c\n6,-1,a\n"))
+        source = {"at": "watch", "fields": {"v": {"keys": 1}, "s": {"keys": 2, "length": 2}}}
+        system = self.system({"watch": "nrf52840", "hub": "server"}, "watch>hub", {"S": source}, "hub")
+        placed = self.succeed(EPLC, "run", query, "--host", header, "--input", rows, "--system", system, "--emulate",
+                              "--place", "first")
+        self.assertEqual([tuple(json.loads(line)["event"].values()) for line in placed.stdout.splitlines()],
+                         [("a", 1, 1), ("b", 1, 2), ("a", 2, 3)])
+        self.assertEqual(placed.stderr.count("node watch: 1 row was lost"), 2, placed.stderr)
+
     def start_live_run(self) -> tuple["subprocess.Popen[str]", list[int]]:
         """Returns once a result has come through both nodes."""
         query = self.write("q.epl", "create schema S(v int); select v from S;")
@@ -250,6 +284,47 @@ class CompiledPrograms(Workbench):
         self.assertFalse((out / "my-hub/host").exists())
         self.assertEqual(sorted(path.name for path in out.glob("*/bin/*")), ["link", "my-hub"])
         self.assertTrue((out / "all/all.cpp").is_file())
+
+    def test_a_node_that_calls_into_its_firmware_gets_a_library(self) -> None:
+        header = self.write("adc.h", '[[eplc::target("wearable")]] int read_adc(int channel);')
+        query = self.write("q.epl", "create schema S(v int); select read_adc(v) from S;")
+        system = self.system({"watch": "nrf52840"}, "", {"*": {"at": "watch"}}, "watch")
+        done = self.succeed(EPLC, "compile", query, "--host", header, "--system", system, "-o", self.folder / "out")
+        self.assertRegex(done.stderr, "(?s)watch gets a library but no program.*read_adc")
+        self.assertEqual([path.name for path in self.folder.glob("out/watch/[bl]i[nb]/*")], ["libwatch.a"])
+
+
+class PlannedMemory(Workbench):
+    """Each query runs whole on a microcontroller of its own, so that no slack in one hides a shortfall in another."""
+
+    QUERIES = {
+        "sliding": "select s, sum(d), stddev(d), min(v), median(v), count(distinct v) from $#time(5 sec) group by s",
+        "expr": "select irstream v, s from $#expr(sum(v) < 100 and current_count < 50)",
+        "ranked": "select irstream * from $#groupwin(s)#sort(10, d desc)#unique(v) output every 2 sec order by d",
+        "joined": "select a.v, b.s from $(v > 0)#length(30) a left outer join $#time(3 sec) b on a.s = b.s",
+        "pattern": "select a.s, b.d from pattern [every a=$ -> b=$(s = a.s) where timer:within(4 sec)]",
+        "matched": "select * from $#length(20) match_recognize (partition by s measures A.d as d, last(B.v) as v"
+                   " pattern (A B+ C) define B as B.v > A.v, C as C.v < A.v)",
+    }
+
+    def test_the_plan_never_promises_less_ram_than_the_image_takes(self) -> None:
+        query = self.write("q.epl", "".join(
+            f"create schema In_{name}(v int, d double, s string); @name('{name}') {text.replace('$', 'In_' + name)};\n"
+            for name, text in self.QUERIES.items()))
+        limits = {"max_rate": "10 Hz", "fields": {"s": {"keys": 4, "length": 12}}}
+        system = self.write("system.json", json.dumps({
+            "nodes": {name: {"profile": "nrf52840", "ram": "1 MiB"} for name in self.QUERIES},
+            "sources": {"In_" + name: {"at": name, **limits} for name in self.QUERIES},
+            "outputs": {name: {"to": name} for name in self.QUERIES},
+            "capacities": {"*": {"rows": 64, "keys": 16}},
+        }))
+        built = self.succeed(EPLC, "compile", query, "--system", system, "-o", self.folder / "out").stderr
+        taken = dict(re.findall(r"/bin/(\w+): \d+ B of flash, (\d+) B of static RAM", built))
+        planned = json.loads((self.folder / "out/plan.json").read_text())["chosen"]["nodes"]
+        for name in self.QUERIES:
+            with self.subTest(name):
+                self.assertLessEqual(int(taken[name]), planned[name]["ram_bytes"])
+                self.assertLess(planned[name]["ram_bytes"], 3 * int(taken[name]))
 
 
 class OutputFolder(Workbench):

@@ -20,7 +20,7 @@ class Header {
     REQUIRE(mkdtemp(folder.data()) != nullptr);
     std::ofstream(folder + "/user.h") << text;
     std::ofstream(folder + "/other.h") << other;
-    library = read_host_headers({sources.add(folder + "/user.h", text)}, sources, diagnostics);
+    library = read_host_headers({sources.add(folder + "/user.h", text)}, sources, diagnostics, outline);
     std::filesystem::remove_all(folder);
   }
 
@@ -72,6 +72,7 @@ class Header {
   ir::Sources sources;
   ir::Diagnostics diagnostics;
   HostLibrary library;
+  HostOutline outline;
 
  private:
   static std::string describe(const std::vector<HostField>& fields) {
@@ -220,6 +221,56 @@ TEST_CASE("an aggregate is a plain class with enter, leave and value") {
   CHECK(header.refusal("NoValue").find("'value()'") != std::string::npos);
   CHECK(header.refusal("Points").find("no pointer") != std::string::npos);
   CHECK(header.refusal("NoDefault").find("default constructor") != std::string::npos);
+}
+
+TEST_CASE("a trimmed header keeps what its wanted names reach, on the same lines") {
+  const Header header(R"(#include <cmath>
+#include <iostream>
+#include <unistd.h>
+#define SQUARE(x) times(x, x)
+#define FAIL_NOW() gone_1()
+#define DEFINE(name) inline int name() { throw 1; }
+DEFINE(gone_1);
+typedef struct { int v; } kept_1;
+inline kept_1 operator+(kept_1 a, kept_1 kept_2) { return {a.v + kept_2.v}; }
+enum { kept_3 = 1 };
+template <class T> T times(T kept_4, T b) { return kept_4 * b; }
+struct Scale { static int gain(); };
+inline int Scale::gain() { int kept_5 = 2; return kept_5; }
+struct gone_2 { ~gone_2(); };
+inline gone_2::~gone_2() { close(0); }
+inline std::ostream& operator<<(std::ostream& out, const gone_2&) { return out; }
+static gone_2 gone_3;
+extern "C" int gone_4();
+static int table[4];
+inline bool kept_6() { table[0] = 1; return true; }
+static const bool kept_7 = kept_6();
+inline int kept_8() { return 0; }
+namespace app {
+[[nodiscard]] [[deprecated("gone_5")]] inline int gone_6() {
+#ifdef OTHER_PROCESSOR
+  return 1;
+#endif
+  throw FAIL_NOW();
+}
+// Unlike the other, this one does not throw.
+inline int wanted(int v) { return SQUARE((kept_1{v} + kept_1{kept_3}).v) * Scale::gain() + table[0]; }
+#ifdef OTHER_PROCESSOR
+int unseen = kept_8();
+#endif
+})");
+  REQUIRE(header.problems().empty());
+  const ir::FileId file = header.library.headers.front();
+  const std::string text = TrimmedHeaders(header.outline, {"wanted"}).text(file, header.sources);
+  CAPTURE(text);
+  CHECK(Header(text).problems().empty());
+  CHECK(text.starts_with("#include <cmath>\n#include <istream>\n\n#define"));
+  for (char n = '1'; n <= '8'; ++n) {
+    CHECK(text.find(std::string("kept_") + n) != std::string::npos);
+    CHECK(text.find(std::string("gone_") + n, text.find("#define DEFINE")) == std::string::npos);
+  }
+  CHECK(text.find("inline int kept_8") != std::string::npos);
+  CHECK(std::ranges::count(text, '\n') == std::ranges::count(header.sources.text(file), '\n') + 2);
 }
 
 TEST_CASE("errors point at the user's files") {

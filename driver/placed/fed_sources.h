@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/graph.h"
+#include "runtime/host/options.h"
+
+namespace eplc::driver {
+
+/// Makes an input of each stream that statements insert into, if the user's files have events for it too.
+/// A log is read once more for this, unless it is a pipe.
+void require_fed_sources(ir::Graph& graph, const host::InputOptions& options);
+
+}  // namespace eplc::driver
