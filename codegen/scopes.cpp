@@ -45,10 +45,14 @@ int streams_before(const ir::Graph& graph, const ir::Table<ir::NodeId, bool>& or
   }
 }
 
+/// A join runs once all the timers of its statement have: output that is due at the same instant does not see it.
 void hold_joins(const Program& program, std::vector<Timer>& timers) {
   std::map<ir::NodeId, std::vector<Timer*>> by_join;
   for (Timer& timer : timers) {
     if (timer.fire != program.hooks[timer.node].fire) continue;
+    for (auto& [join, feeding] : by_join) {
+      if (reached_at_once(program, join).contains(timer.node)) feeding.push_back(&timer);
+    }
     for (const ir::NodeId reached : reached_at_once(program, timer.node)) {
       if (std::holds_alternative<ir::Join>(program.graph[reached].op)) by_join[reached].push_back(&timer);
     }

@@ -168,6 +168,8 @@ struct Hold {
   bool repeat_idle = false;
   /// Columns that are computed again for a row that is repeated: its group's results as they stand.
   std::vector<Assignment> refresh;
+  /// With `all` and `repeat_idle`: each delivery that removes rows of a key repeats its last row too.
+  bool repeat_on_removal = false;
 };
 
 /// `output first`: lets rows through at once, and then none for a while. Without a period or a count, one delivery

@@ -262,7 +262,7 @@ class Printer {
   }
   std::string of(const Hold& x) const {
     return words(one_of(x.keep, "all", "last", "change"), part("by", x.keys), flag("repeat_idle", x.repeat_idle),
-                 part("refresh", x.refresh));
+                 flag("repeat_on_removal", x.repeat_on_removal), part("refresh", x.refresh));
   }
   std::string of(const Throttle& x) const {
     return words(part("by", x.keys), part("period", x.period), part("count", x.count));

@@ -22,7 +22,7 @@ struct NeedsRemoves {
   bool operator()(const Match& match) const { return match.serial.has_value(); }
   bool operator()(const Pattern&) const { return false; }
   bool operator()(const Pace&) const { return true; }
-  bool operator()(const Hold& hold) const { return needed || (hold.keep == Hold::Keep::all && hold.repeat_idle); }
+  bool operator()(const Hold& hold) const { return needed || hold.repeat_on_removal; }
   bool operator()(const Throttle&) const { return needed; }
   bool operator()(const WarmUp&) const { return needed; }
   bool operator()(const Snapshot&) const { return true; }
@@ -88,8 +88,8 @@ struct ShapeOf {
 
   Shape operator()(const Aggregate& aggregate) const {
     const bool plain = in.single && aggregate.sets.empty();
-    const bool running = aggregate.lifetime == Aggregate::Lifetime::running;
-    const bool removes = needed && (aggregate.report == Aggregate::Report::each_row ? in.removes : running);
+    const bool has_before = aggregate.lifetime != Aggregate::Lifetime::batch;
+    const bool removes = needed && (aggregate.report == Aggregate::Report::each_row ? in.removes : has_before);
     return {plain && !removes, removes, !removes, in.ticks};
   }
 

@@ -34,7 +34,6 @@ bool reads_table(const Site& site) {
 struct WarmUpCode {
   std::string count;
   std::string over;
-  std::string end;
 };
 
 WarmUpCode warm_up_code(const Site& site, const ir::WarmUp& warm_up, std::string_view suffix) {
@@ -43,8 +42,7 @@ WarmUpCode warm_up_code(const Site& site, const ir::WarmUp& warm_up, std::string
   site.hooks().start = state + ".start(env);";
   return {fmt::format("{}.count({});", state, site.change()),
           fmt::format("{}.over(env, {}, {})", state, site.exprs().or_null(warm_up.period),
-                      site.exprs().or_null(warm_up.count)),
-          state + ".end();"};
+                      site.exprs().or_null(warm_up.count))};
 }
 
 std::string on_tick(const Site& site, const std::string& body) {
@@ -65,12 +63,11 @@ void print(const Site& site, const ir::Pace& pace) {
                   : "";
   const std::string when = pace.when ? check_when(site, *pace.when, state) : "";
   const WarmUpCode after = pace.after ? warm_up_code(site, *pace.after, "after") : WarmUpCode{};
-  site.handle(
-      lines({after.count, only_if(after.over, fmt::format("{}.count({});", state, site.change())),
-             site.emit(site.change(), site.input())}),
-      lines({site.emit_end(site.end()), after.end, fmt::format("if (!{}.delivered({})) return;", state, site.end()),
-             only_if(state + ".deadline() == kNever", arm),
-             pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
+  site.handle(lines({after.count, only_if(after.over, fmt::format("{}.count({});", state, site.change())),
+                     site.emit(site.change(), site.input())}),
+              lines({site.emit_end(site.end()), fmt::format("if (!{}.delivered({})) return;", state, site.end()),
+                     only_if(state + ".deadline() == kNever", arm),
+                     pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
   if (reads_table(site)) site.hooks().start = lines({site.hooks().start, arm});
   if (pace.on_close) site.hooks().close = only_if(after.over, tick);
   if (holds_rows_back(site)) {
@@ -102,7 +99,7 @@ std::string recheck_outputs(const Program& program, ir::VariableId variable, Sco
 void print(const Site& site, const ir::WarmUp& warm_up) {
   const WarmUpCode code = warm_up_code(site, warm_up, "");
   site.handle(lines({code.count, only_if(code.over, site.emit(site.change(), site.input()))}),
-              lines({only_if(code.over, site.emit_end(site.end())), code.end}));
+              only_if(code.over, site.emit_end(site.end())));
 }
 
 void print(const Site& site, const ir::Throttle& throttle) {
@@ -128,30 +125,36 @@ void print(const Site& site, const ir::Hold& hold) {
   site.program.include("operators/hold");
   const RowType& row = site.in_row();
   const ir::Capacity& capacity = site.node.capacity;
-  const bool wants_removed = site.out().removes || (hold.keep == ir::Hold::Keep::all && hold.repeat_idle);
-  Lines add{wants_removed ? "" : site.skip_removed()};
+  const Exprs held = site.exprs().with(row, "held");
+  const bool keeps_all = hold.keep == ir::Hold::Keep::all;
+  Lines add{site.out().removes || hold.repeat_on_removal ? "" : site.skip_removed()};
   Lines release;
-  if (hold.keep == ir::Hold::Keep::all) {
-    const std::string rows = site.declare(fmt::format("HoldAll<{}, {}>", row.name, site.program.room(capacity.rows)));
+  std::string all;
+  std::string echo;
+  if (keeps_all) {
+    all = site.declare(fmt::format("HoldAll<{}, {}>", row.name, site.program.room(capacity.rows)));
     add.push_back(only_if(site.in().removes && !site.out().removes ? "change == Change::insert" : "",
-                          fmt::format("{}.add(env, {}, row);", rows, site.change())));
-    release.push_back(fmt::format("{}.release(env, {});", rows, site.emitter(row, site.exprs().with(row, "held"))));
+                          fmt::format("{}.add(env, {}, row);", all, site.change())));
+    release.push_back(fmt::format("{}.release(env, {});", all, site.emitter(row, held)));
   }
-  if (hold.keep != ir::Hold::Keep::all || hold.repeat_idle) {
+  if (!keeps_all || hold.repeat_idle) {
     const RowType key = declare_row(site.program, site.type_name("Key"), hold.keys);
     const std::string last =
         site.declare(fmt::format("HoldLast<{}, {}, {}>", row.name, key.name, site.program.room(capacity.keys)), "last");
     const std::string rule =
-        fmt::format("HoldRule{{/*first_removed=*/{}, /*busy=*/{}, /*idle=*/{}}}", hold.keep == ir::Hold::Keep::change,
-                    hold.keep != ir::Hold::Keep::all, hold.repeat_idle);
-    add.push_back(
-        fmt::format("{}.add(env, {}, row, {}, {});", last, site.change(), key.make(site.input()(hold.keys)), rule));
-    const Exprs held = site.exprs().with(row, "held");
+        fmt::format("HoldRule{{/*first_removed=*/{}, /*busy=*/{}, /*idle=*/{}, /*echo=*/{}}}",
+                    hold.keep == ir::Hold::Keep::change, !keeps_all, hold.repeat_idle, hold.repeat_on_removal);
     Exprs fresh = held;
     for (const auto& [column, value] : hold.refresh) fresh.bind(column, held(value));
+    add.push_back(
+        fmt::format("{}.add(env, {}, row, {}, {});", last, site.change(), key.make(site.input()(hold.keys)), rule));
     release.push_back(fmt::format("{}.release(env, {}, {});", last, rule, site.emitter(row, fresh)));
+    if (hold.repeat_on_removal) {
+      echo = fmt::format("{}.echo(env, [&](const {}& held) {{ {}.add(env, Change::insert, {}); }});", last, row.name,
+                         all, fresh.make(row));
+    }
   }
-  site.handle(lines(add), on_tick(site, lines({lines(release), site.emit_end(kDelivery)})));
+  site.handle(lines(add), lines({echo, on_tick(site, lines({lines(release), site.emit_end(kDelivery)}))}));
 }
 
 void print(const Site& site, const ir::Snapshot& snapshot) {

@@ -48,6 +48,9 @@ class ResultBinder {
     if (plan.hold_groups) plan.hold_groups->keys = resolved(aggregation_.group_identity());
     if (plan.hold_groups && form == Form::grouped_row_per_event)
       plan.hold_groups->refresh = aggregation_.current_results();
+    // Esper has two ways to compute `output all`, and `order by` chooses between them.
+    if (plan.hold_groups && form == Form::grouped_row_per_event)
+      plan.hold_groups->repeat_on_removal = arrange_.order.empty();
     node = then(node, plan.hold_groups);
     for (const ExprId having : resolved(having_)) node = b_.filter(node, having);
     node = project(node, plan);

@@ -224,7 +224,7 @@ struct StateOf {
   Footprint operator()(const ir::Hold& hold) const {
     const bool all = hold.keep == ir::Hold::Keep::all;
     return (all ? array(rows, input() + 8) : Footprint{}) +
-           (!all || hold.repeat_idle ? keyed(keys, of(hold.keys), (input() * 2) + 8) : Footprint{});
+           (!all || hold.repeat_idle ? keyed(keys, of(hold.keys), (input() * 2) + 16) + 8 : Footprint{});
   }
 
   Footprint operator()(const ir::Throttle& throttle) const { return keyed(keys, of(throttle.keys), {32}) + 8; }

@@ -36,6 +36,8 @@ struct HoldRule {
   /// Whether keys that had rows, and keys that had none, are released.
   bool busy = true;
   bool idle = false;
+  /// Whether a removal has its key's last row repeated, by `echo`.
+  bool echo = false;
 };
 
 /// For each key, one inserted and one removed row.
@@ -49,11 +51,20 @@ class HoldLast {
     if (change == Change::insert) {
       rows.known = rows.has_inserted = replace_row(env, rows.inserted, row);
     } else if (!rule.busy) {
-      // It is only there to be repeated, and a removed row has its group's latest results.
-      rows.known = replace_row(env, rows.inserted, row);
+      if (rule.echo && !rows.echo_due) rows.has_inserted = rows.echo_due = rows.known && echoes_.push(env, slot);
     } else if (!rows.has_removed || !rule.first_removed) {
       rows.has_removed = replace_row(env, rows.removed, row);
     }
+  }
+
+  /// Ends a delivery: calls `repeat(row)` for each key that it removed rows of.
+  template <class Repeat>
+  void echo(Env& env, Repeat&& repeat) {
+    for (const Slot slot : echoes_) {
+      keys_[slot].echo_due = false;
+      repeat(keys_[slot].inserted);
+    }
+    echoes_.truncate(env);
   }
 
   template <class Emit>
@@ -71,7 +82,7 @@ class HoldLast {
 
   template <class F>
   void parts(F&& f) {
-    f(keys_);
+    f(keys_, echoes_);
   }
 
  private:
@@ -81,6 +92,7 @@ class HoldLast {
     bool has_inserted = false;
     bool has_removed = false;
     bool known = false;
+    bool echo_due = false;
     template <class F>
     void parts(F&& f) {
       f(inserted, removed, has_inserted, has_removed, known);
@@ -88,6 +100,7 @@ class HoldLast {
   };
 
   Keyed<Key, Rows, Capacity> keys_;
+  Vec<Slot, Capacity> echoes_;
 };
 
 /// The rows that have been inserted and not removed, told apart by `Id`.

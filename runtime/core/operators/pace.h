@@ -71,13 +71,9 @@ class WarmUp {
   void start(Env& env) { began_ = env.now; }
 
   bool over(Env& env, Long period, Long count) const {
-    return period.present ? env.now >= Env::after(began_, period.value) : inserted_ >= count.value;
+    return period.present ? env.now >= Env::after(began_, period.value) : inserted_ > count.value;
   }
-  void count(Change change) { in_delivery_ += change == Change::insert ? 1 : 0; }
-  void end() {
-    inserted_ += in_delivery_;
-    in_delivery_ = 0;
-  }
+  void count(Change change) { inserted_ += change == Change::insert ? 1 : 0; }
 
   template <class F>
   void parts(F&& f) {
@@ -87,7 +83,6 @@ class WarmUp {
  private:
   Time began_ = 0;
   std::int64_t inserted_ = 0;
-  std::int64_t in_delivery_ = 0;
 };
 
 /// `output first` without groups: one delivery between ticks.

@@ -194,17 +194,18 @@ inline Time ruled_out_unit(const Crontab& when, Time time) {
   return has_bit(when.seconds, date.time_of_day / kSecond % 60) ? 0 : kSecond;
 }
 
-/// The first whole second after `time` that the crontab allows, or `kNever`.
+/// The first second after that of `time` which the crontab allows, or `kNever`. As in Esper, the milliseconds stay.
 inline Time next_after(const Crontab& when, Time time) {
   // 29 February can be eight years away.
   constexpr Time kHorizon = kDay * 366 * 9;
   if (when.seconds == 0 || when.minutes == 0 || when.hours == 0 || time > kNever - (2 * kHorizon)) return kNever;
   const Time give_up = time + kHorizon;
+  const Time milliseconds = mod_down(time, kSecond);
   for (Time unit = kSecond; unit != 0; unit = ruled_out_unit(when, time)) {
     time += unit - mod_down(time, unit);
     if (time > give_up) return kNever;
   }
-  return time;
+  return time + milliseconds;
 }
 
 inline Long cron_next(Long time, Long seconds, Long minutes, Long hours, Long days, Long months, Long weekdays) {

@@ -40,7 +40,9 @@ class Window {
                group, rules...);
     const Slot slot = (Mode == Retain::any ? wanted != 0 : wanted == kAll) ? store(env, row, group) : kNoSlot;
     if (slot != kNoSlot) {
+      entries_[slot].policies = kOffered;
       with_rules([&](auto seat, const auto& rule) { admit(seat, slot, wanted, rule); }, env, group, rules...);
+      if ((entries_[slot].policies ^= kOffered) == 0) take_out(slot);
     }
     settle(env, group);
     return slot != kNoSlot;
@@ -126,6 +128,8 @@ class Window {
 
  private:
   static constexpr std::uint32_t kAll = (1U << sizeof...(Policies)) - 1;
+  /// Keeps a new row in a union until every policy has seen it.
+  static constexpr std::uint32_t kOffered = kAll + 1;
   static constexpr bool kBatches = (Policies::kBatches || ...);
   static constexpr bool kTimed = (Policies::kTimed || ...);
 
@@ -239,8 +243,10 @@ class Window {
   template <class AnySeat, class Rule>
   void admit(AnySeat seat, Slot slot, std::uint32_t wanted, const Rule& rule) {
     if ((wanted & seat.kBit) == 0) return;
-    if (seat.policy().kCountsAfterOthers) finish_evictions(seat.env);
-    if (entries_[slot].stage >= Stage::passing) return;
+    if (seat.policy().kCountsAfterOthers) {
+      finish_evictions(seat.env);
+      if (entries_[slot].stage >= Stage::passing) return;
+    }
     entries_[slot].policies |= seat.kBit;
     seat.policy().admit(seat, slot, rule);
   }
