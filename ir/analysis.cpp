@@ -167,6 +167,18 @@ Table<NodeId, bool> order_matters(const Graph& graph) {
   return matters;
 }
 
+bool gathers_changes(const Graph& graph, NodeId id) {
+  const auto* stream = std::get_if<Stream>(&graph[id].op);
+  if (stream == nullptr || stream->lane != Stream::Lane::window_changes) return false;
+  NodeId from = id;
+  while (!std::holds_alternative<Window>(graph[from].op) && !graph[from].inputs.empty())
+    from = graph[from].inputs.front();
+  return std::ranges::count_if(graph.nodes, [&](const Node& node) {
+           const auto* modify = std::get_if<Modify>(&node.op);
+           return modify != nullptr && modify->window == from;
+         }) > 1;
+}
+
 Table<NodeId, bool> queued_streams(const Graph& graph) {
   const Table<NodeId, bool> matters = order_matters(graph);
   const Consumers consumers = consumers_of(graph);
@@ -177,6 +189,7 @@ Table<NodeId, bool> queued_streams(const Graph& graph) {
     const bool caused = std::ranges::any_of(
         graph[id].inputs, [&](NodeId input) { return !std::holds_alternative<Source>(graph[input].op); });
     queued[id] = caused && std::ranges::any_of(consumers[id], [&](NodeId reader) -> bool { return matters[reader]; });
+    if (gathers_changes(graph, id)) queued[id] = true;
   }
   return queued;
 }

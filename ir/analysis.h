@@ -50,6 +50,10 @@ Table<NodeId, bool> modified_windows(const Graph& graph);
 /// shares state, is in a context, or leads to such a node.
 Table<NodeId, bool> order_matters(const Graph& graph);
 
+/// Whether it is the stream of a named window that several statements modify. What they do on one event is one
+/// delivery.
+bool gathers_changes(const Graph& graph, NodeId id);
+
 /// For each node, whether it is a `Stream` that needs its queue. The others call their readers at once, which gives
 /// each output the same rows.
 Table<NodeId, bool> queued_streams(const Graph& graph);

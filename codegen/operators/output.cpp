@@ -69,7 +69,9 @@ void print(const Site& site, const ir::Pace& pace) {
                      only_if(state + ".deadline() == kNever", arm),
                      pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
   if (reads_table(site)) site.hooks().start = lines({site.hooks().start, arm});
-  if (pace.on_close) site.hooks().close = only_if(after.over, tick);
+  // Output that is due just as the partition closes still goes out, once.
+  const std::string due_now = state + ".deadline() <= env.now";
+  if (pace.on_close || !arm.empty()) site.hooks().close = only_if(pace.on_close ? after.over : due_now, tick);
   if (holds_rows_back(site)) {
     site.hooks().waiting = state + ".waiting()";
     site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), tick);

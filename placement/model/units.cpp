@@ -50,6 +50,10 @@ void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effec
     };
     const ir::Node& node = graph[id];
     for (const NodeId read : effects[id].nodes) bonds.push_back({read, id, "they share a window or a table"});
+    for (NodeId from = id; ir::gathers_changes(graph, id) && !std::holds_alternative<ir::Window>(graph[from].op);) {
+      from = graph[from].inputs.front();
+      bonds.push_back({from, id, "a window's changes are gathered", false});
+    }
     for (const ir::VariableId variable : effects[id].variables) use("they share a variable", ir::index(variable));
     if (is_inside_context(graph, node)) use_context(*node.context);
     if (const auto* open = std::get_if<ir::Open>(&node.op)) use_context(open->context);

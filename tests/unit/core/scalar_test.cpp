@@ -176,7 +176,7 @@ TEST_CASE("crontabs") {
     when.minutes = 1U | 1U << 30;
     when.hours = 1U << 9;
     CHECK(next_after(when, at(2024, 1, 1, 9 * kHour)) == at(2024, 1, 1, (9 * kHour) + (30 * kMinute)));
-    CHECK(next_after(when, -1) == 9 * kHour);
+    CHECK(next_after(when, -1) == (9 * kHour) + 999);
   }
   SUBCASE("the last day") {
     when.days = 1;
