@@ -28,7 +28,7 @@ std::string words(const Parts&... parts) {
 std::string flag(std::string_view name, bool set) { return std::string(set ? name : ""); }
 
 template <class Enum, class... Names>
-std::string one_of(Enum value, Names... names) {
+std::string one_of(Enum value, const Names&... names) {
   return std::array<std::string, sizeof...(names)>{names...}.at(index(value));
 }
 

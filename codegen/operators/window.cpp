@@ -222,14 +222,15 @@ bool is_ring(const Program& program, ir::NodeId id) {
 }
 
 void print(const Site& site, const ir::Window& window) {
-  if (window.pass_through) return print_pass_through(site, window);
-  if (is_ring(site.program, site.id)) {
+  if (window.pass_through) {
+    print_pass_through(site, window);
+  } else if (is_ring(site.program, site.id)) {
     print_ring(site, window);
   } else {
     print_general(site, window);
   }
-  // Rows that expire just as their partition closes still do; a batch that is due then is not released.
-  if (std::ranges::none_of(window.retention, ir::holds_batches)) site.hooks().close = site.hooks().fire;
+  // What is due just as its partition closes still happens.
+  site.hooks().close = site.hooks().fire;
 }
 
 }  // namespace eplc::codegen
