@@ -206,10 +206,13 @@ class AggregatePrinter {
               : "";
       body.push_back(for_groups("touched", lines({site_.emit(kInsert, group), before})));
     } else if (aggregate_.report == Report::each_row) {
-      const std::string emit = site_.emit(site_.out().removes ? "held.change" : kInsert,
-                                          group_at(site_.exprs().with(site_.in_row(), "held.row")));
-      body.push_back(
-          block(fmt::format("for (const auto& held : {})", waiting_), lines({"const Slot slot = held.group;", emit})));
+      const Exprs held = group_at(site_.exprs().with(site_.in_row(), "held.row"));
+      for (const std::string_view kind : {kInsert, kRemove}) {
+        if (kind == kRemove && !site_.out().removes) break;
+        const std::string skip = site_.out().removes ? fmt::format("if (held.change != {}) continue;", kind) : "";
+        body.push_back(block(fmt::format("for (const auto& held : {})", waiting_),
+                             lines({skip, "const Slot slot = held.group;", site_.emit(kind, held)})));
+      }
       body.push_back(waiting_ + ".truncate(env);");
     }
     body.push_back(state_ + ".finish(env);");

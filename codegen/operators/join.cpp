@@ -232,15 +232,12 @@ class JoinPrinter {
                   fmt::format("return {0}_found || ({1}with_{0}({{}}));", side.row, padded)});
   }
 
-  /// A side that is joined inner must be there, unless a later join keeps rows without it.
+  /// As in Esper, a side that is joined inner must be there, whatever joins follow.
   std::string outer_result(std::size_t start, const Exprs& exprs) const {
     Lines tests;
-    bool may_be_missing = false;
-    for (std::size_t i = sides_.size(); i-- > 0;) {
-      const Kind kind = sides_[i].spec.kind;
-      if (i != start && i > 0 && kind == Kind::inner && !may_be_missing) tests.push_back(sides_[i].row + ".present");
+    for (std::size_t i = 0; i < sides_.size(); ++i) {
+      if (i != start && i > 0 && sides_[i].spec.kind == Kind::inner) tests.push_back(sides_[i].row + ".present");
       if (reports_first(i, start)) tests.push_back('!' + sides_[i].row + ".moving");
-      may_be_missing |= keeps_later(kind);
     }
     tests.push_back(exprs.holds(join_.where));
     return only_if(join(tests, " && "), site_.emit(site_.out().removes ? "change" : kInsert, exprs));

@@ -59,7 +59,7 @@ std::string assign_variables(const Exprs& exprs, const std::vector<std::pair<ir:
 std::string in_each_partition(const Program& program, Scope outer, Scope inner, const std::string& body, bool settle);
 
 /// The functions of a context as a whole, and its member.
-std::string print_context(Program& program, ir::ContextId context);
+std::string print_context(Program& program, ir::ContextId id);
 
 /// `run_cascade()`, which empties the queues of all streams.
 std::string print_cascade(Program& program);

@@ -65,11 +65,10 @@ bool parse_magnitude(std::string_view text, T& value) {
   if (text.empty() || text.find_first_of("0123456789.") != 0) return false;
   if (hex) text.remove_prefix(2);
   if (text.find_last_of("fFdD") == text.size() - 1) text.remove_suffix(1);
-  const char* end = text.data() + text.size();
   const auto [stop, error] =
-      std::from_chars(text.data(), end, value, hex ? std::chars_format::hex : std::chars_format::general);
+      std::from_chars(text.begin(), text.end(), value, hex ? std::chars_format::hex : std::chars_format::general);
   if (error == std::errc::result_out_of_range) value = out_of_range<T>(text, hex);
-  return error != std::errc::invalid_argument && stop == end;
+  return error != std::errc::invalid_argument && stop == text.end();
 }
 
 template <class T>
