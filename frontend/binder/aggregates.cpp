@@ -1,5 +1,6 @@
 // The arguments and the type of each aggregate function. The clause that it stands in decides how it is computed.
 #include <algorithm>
+#include <limits>
 
 #include "frontend/binder/rows.h"
 #include "frontend/input_limits.h"
@@ -61,8 +62,13 @@ bool is_bare_star(const ast::Expr& e) { return e.as<ast::expr::Star>() && e.oper
 /// Binds one call.
 class AggregateBinder {
  public:
-  AggregateBinder(const Invocation& call, const Value* row, const Reducer& reduce)
-      : call_(call), b_(call.b), row_(row), reduce_(reduce), word_(lower_case(call.name.text)) {
+  AggregateBinder(const Invocation& call, const Value* row, const Reducer& reduce, bool windowless)
+      : call_(call),
+        b_(call.b),
+        row_(row),
+        reduce_(reduce),
+        windowless_(windowless),
+        word_(lower_case(call.name.text)) {
     shared_.name = word_;
   }
 
@@ -205,12 +211,27 @@ class AggregateBinder {
       shared_.call.offset =
           static_cast<std::uint32_t>(bind_constant(b_, call_.arguments[1], 0, limit::kLookBack, "an offset"));
     }
-    return map(b_, any_value(), [&](ExprId part) { return reduce({part}, b_.type(part)); });
+    const Value value = any_value();
+    // In Esper nulls count only where the aggregate looks into a window.
+    const bool skips_nulls = word_ == "nth" || shared_.call.ever || (windowless_ && call_.arguments.size() < 2);
+    if (skips_nulls && !b_.constant<bool>(value.id))
+      shared_.call.filter = b_.both(shared_.call.filter, b_.is_present(value.id));
+    return map(b_, value, [&](ExprId part) { return reduce({part}, b_.type(part)); });
+  }
+
+  ExprId null_lowest(ExprId key) const {
+    const ir::Type type = b_.type(key);
+    if (type == ir::kString) return b_.apply(Function::coalesce, {key, b_.string("")});
+    if (!ir::is_number(type)) return key;
+    const ExprId lowest = ir::is_integer(type) ? b_.int64(std::numeric_limits<std::int64_t>::min())
+                                               : b_.float64(-std::numeric_limits<double>::infinity());
+    return b_.apply(Function::coalesce, {b_.cast(key, b_.type(lowest)), lowest});
   }
 
   Value by_key() {
     call_.takes(1);
-    const ExprId key = bind_ordered(b_, call_.scope, call_.arguments[0], fmt::format("the argument of '{}'", word_));
+    const ExprId key =
+        null_lowest(bind_ordered(b_, call_.scope, call_.arguments[0], fmt::format("the argument of '{}'", word_)));
     return map(b_, any_value(), [&](ExprId part) { return reduce({part, key}, b_.type(part)); });
   }
 
@@ -257,6 +278,7 @@ class AggregateBinder {
   Binder& b_;
   const Value* row_;
   const Reducer& reduce_;
+  bool windowless_;
   std::string word_;
   /// What all reductions of this call have in common.
   Reduction shared_;
@@ -283,9 +305,10 @@ std::vector<std::string> aggregate_names() {
   return names;
 }
 
-Value bind_aggregate(Binder& b, const Scope& scope, const ast::Expr& e, const Value* row, const Reducer& reduce) {
+Value bind_aggregate(Binder& b, const Scope& scope, const ast::Expr& e, const Value* row, const Reducer& reduce,
+                     bool windowless) {
   const Invocation call{b, scope, e.as<ast::expr::Call>()->name, positional_arguments(e)};
-  return AggregateBinder(call, row, reduce).bind_call(e);
+  return AggregateBinder(call, row, reduce, windowless).bind_call(e);
 }
 
 }  // namespace eplc::frontend

@@ -47,7 +47,9 @@ std::optional<Value> Aggregation::claim(const ast::Expr& e, const Scope& scope) 
   const Scope inside = scope.claimed_by(feed_.scope.claim);
   if (is_aggregate(b_, e)) {
     const Value* row = feed_.scope.rows.size() == 1 ? &feed_.scope.rows[0].value : nullptr;
-    return bind_aggregate(b_, inside, e, row, [&](const Reduction& reduction) { return reduce(reduction); });
+    return bind_aggregate(
+        b_, inside, e, row, [&](const Reduction& reduction) { return reduce(reduction); },
+        !feed_.removes && !feed_.per_trigger);
   }
   const std::string name = ast::called_name(e);
   if (!has_sets() || (name != "grouping" && name != "grouping_id")) {

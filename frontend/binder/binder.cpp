@@ -27,7 +27,7 @@ std::vector<ast::Name> names_declared(const ast::Statement& statement) {
                                   names.push_back(action.into.stream);
                               }
                             },
-                            [](const ast::Header&) {}, [](const ast::OnSet&) {},
+                            [](const ast::Header&) {}, [](const ast::OnSet&) {}, [](const ast::UpdateStream&) {},
                             [&](const auto& declaration) { names.push_back(declaration.name); }},
              statement.kind);
   return names;
@@ -93,6 +93,16 @@ void warn_of_unused_defines(Binder& b, ir::Span where) {
   }
 }
 
+/// An `update istream` comes last, when all that feeds its stream is known.
+std::vector<std::reference_wrapper<const ast::Statement>> in_binding_order(
+    const std::vector<ast::Statement>& statements) {
+  std::vector<std::reference_wrapper<const ast::Statement>> ordered(statements.begin(), statements.end());
+  std::ranges::stable_partition(ordered, [](const ast::Statement& statement) {
+    return !std::holds_alternative<ast::UpdateStream>(statement.kind);
+  });
+  return ordered;
+}
+
 ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options& options, DynamicFields& dynamic,
                     ir::Diagnostics& diagnostics) {
   Binder b(options, dynamic, diagnostics);
@@ -101,7 +111,7 @@ ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options
     for (const ast::Name& name : names_declared(statement)) b.catalog.declared_anywhere.insert(name.text);
   }
   bool complete = true;
-  for (const ast::Statement& statement : statements) {
+  for (const ast::Statement& statement : in_binding_order(statements)) {
     if (too_many_errors(diagnostics, statement.where)) break;
     if (attempt(diagnostics, [&] { bind_any(b, statement); })) continue;
     complete = false;

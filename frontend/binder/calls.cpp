@@ -127,8 +127,20 @@ std::optional<ExprId> bind_number_method(const Invocation& call, ExprId number) 
   return call.b.cast(number, require_builtin_type({{name.substr(0, name.find('V'))}}));
 }
 
+/// What Esper offers on a table's `window(*)` column: `first(x)`, `last(x)` and `window(x)`.
+Value bind_window_method(const Invocation& call, const Value& events) {
+  call.takes(0, 1);
+  Binder& b = call.b;
+  Rows rows = rows_of_list(b, events);
+  if (!call.arguments.empty())
+    rows.element = bind(b, call.scope.with({{"", rows.element, ""}}).claimed_by({}), call.arguments[0]);
+  if (call.name.text != "window") return pick_row(b, rows, aggregate_function(call.name.text), rows.element);
+  return map(b, collect_rows(b, rows), [&](ExprId part) { return b.only_if(b.is_present(events.id), part); });
+}
+
 std::optional<Value> bind_list_method(const Invocation& call, const Value& list) {
   Binder& b = call.b;
+  if (list.is_event() && is_one_of(call.name.text, {"first", "last", "window"})) return bind_window_method(call, list);
   const ExprId size = b.call(Function::list_size, {list.id}, ir::kInt);
   if (is_one_of(call.name.text, {"size", "isEmpty"})) {
     call.takes(0);

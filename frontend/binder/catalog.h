@@ -38,7 +38,14 @@ struct StreamInfo {
 
   struct AggregateColumn {
     ir::AggregateFunction function;
+    const ast::Expr* declared = nullptr;
+    /// Of an average: the sum and the count, which the table stores beside its fields.
+    ir::Schema parts;
+    /// Some statement feeds it; one keeps the aggregate to itself and only stores its results here; one deletes or
+    /// resets it.
     bool fed = false;
+    bool mirrored = false;
+    bool restarts = false;
   };
   std::vector<std::string> primary_key;
   std::map<std::string, AggregateColumn> aggregates;

@@ -27,7 +27,7 @@ ast::Pattern as_pattern(const ast::Condition& condition, ir::Span where) {
   return std::visit(
       ir::Overloaded{
           [&](const ast::TaggedFilter& event) { return term_of(ast::term::Event{event.tag, event.filter}, {}, where); },
-          [&](const ast::Pattern& pattern) { return pattern; },
+          [&](const ast::TaggedPattern& tagged) { return tagged.pattern; },
           [&](const ast::Expr& period) { return term_of(ast::term::Interval{period}, {}, where); },
           [&](const Crontabs& times) {
             std::vector<ast::Pattern> terms;
@@ -38,17 +38,21 @@ ast::Pattern as_pattern(const ast::Condition& condition, ir::Span where) {
       condition);
 }
 
+std::optional<ast::Name> pattern_tag(const ast::Condition& condition) {
+  const auto* tagged = std::get_if<ast::TaggedPattern>(&condition);
+  return tagged ? tagged->tag : std::nullopt;
+}
+
 ast::From as_trigger(const ast::Condition& condition, ir::Span where) {
   if (const auto* event = std::get_if<ast::TaggedFilter>(&condition)) {
     return {.source = event->filter, .alias = event->tag, .where = event->filter.stream.where};
   }
-  return {.source = as_pattern(condition, where), .where = where};
+  return {.source = as_pattern(condition, where), .alias = pattern_tag(condition), .where = where};
 }
 
 std::vector<Member> tags_of(const Input& trigger) {
-  if (trigger.pattern) return trigger.row.value.members;
-  if (trigger.row.alias.empty()) return {};
-  return {{trigger.row.alias, trigger.row.value, trigger.where}};
+  if (!trigger.row.alias.empty()) return {{trigger.row.alias, trigger.row.value, trigger.where}};
+  return trigger.pattern ? trigger.row.value.members : std::vector<Member>{};
 }
 
 /// Binds one level, in the levels around it. The statement is inside the new level afterwards.
@@ -211,9 +215,9 @@ class LevelBinder {
 
   /// A timer that starts partitions goes on doing so.
   ast::From repeated(const ast::Condition& start) const {
-    if (std::holds_alternative<ast::TaggedFilter>(start) || std::holds_alternative<ast::Pattern>(start))
+    if (std::holds_alternative<ast::TaggedFilter>(start) || std::holds_alternative<ast::TaggedPattern>(start))
       return as_trigger(start, where_);
-    return as_trigger(term_of(ast::term::Every{}, {as_pattern(start, where_)}, where_), where_);
+    return {.source = term_of(ast::term::Every{}, {as_pattern(start, where_)}, where_), .where = where_};
   }
 
   std::optional<NodeId> close_on(const std::optional<ast::Condition>& end) {
@@ -287,7 +291,9 @@ class LevelBinder {
     first.reserve(keyed.items.size());
     for (const Keyed::Item& item : keyed.items)
       first.push_back(term_of(ast::term::Event{{}, {item.from.filter.stream}}, {}, where_));
-    return term_of(ast::term::FollowedBy{}, {any_of(std::move(first), where_), as_pattern(*keyed.end, where_)}, where_);
+    return ast::TaggedPattern{
+        term_of(ast::term::FollowedBy{}, {any_of(std::move(first), where_), as_pattern(*keyed.end, where_)}, where_),
+        pattern_tag(*keyed.end)};
   }
 
   Binder& b_;

@@ -13,6 +13,15 @@ namespace expr = ast::expr;
 
 Rows bind_rows(Binder& b, const Scope& scope, const ast::Expr& e);
 
+/// The `term` of `sum + term` or `term + sum`, if it does not read `sum` again.
+const ast::Expr* added_to(const ast::Name& sum, const ast::Expr& body) {
+  const auto* operation = body.as<expr::Operation>();
+  if (!operation || operation->op != ast::Operator::add) return nullptr;
+  const auto is_sum = [&](const ast::Expr& e) { return ast::dotted_name(e) == sum.text; };
+  const std::size_t side = is_sum(body.operands[0]) ? 1 : 0;
+  return is_sum(body.operands[1 - side]) && !ast::find_in(body.operands[side], is_sum) ? &body.operands[side] : nullptr;
+}
+
 /// One method on the rows of its receiver.
 class Enumeration {
  public:
@@ -64,6 +73,26 @@ class Enumeration {
     const ExprId value = number();
     return reduced(Aggregate::sum, b_.cast(value, promoted(b_.type(value), b_.type(value))));
   }
+  /// `aggregate(start, (sum, x) => sum + term)`, which one null term makes null.
+  Value aggregate() {
+    call_.takes(2);
+    const auto* shape = call_.arguments[1].as<expr::Lambda>();
+    const ast::Expr* term = shape && shape->parameters.size() == 2
+                                ? added_to(shape->parameters[0], call_.arguments[1].operands[0])
+                                : nullptr;
+    if (!term)
+      unsupported(call_.name.where, "an 'aggregate' that is not a sum", "it takes (sum, x) => sum + expression");
+    const ExprId start =
+        as_number(b_, bind(b_, call_.scope, call_.arguments[0]), call_.arguments[0].where, "the start of a sum");
+    const ExprId each =
+        as_number(b_, in_loop({{shape->parameters[1].text, rows_.element}}, *term), term->where, role());
+    const ir::Type type = promoted(b_.type(start), b_.type(each));
+    const ExprId total =
+        b_.apply(Function::add, {b_.cast(start, type), reduced(Aggregate::sum, b_.cast(each, type)).id});
+    return plain(b_, b_.only_if(b_.negation(exists(rows_, b_.is_null(each))),
+                                b_.apply(Function::coalesce, {total, b_.cast(start, type)})));
+  }
+
   Value reverse() {
     call_.takes(0);
     return reverse_list(b_, collect_rows(b_, rows_));
@@ -125,10 +154,14 @@ class Enumeration {
     std::vector<Row> names{{shape->parameters[0].text, rows_.element}};
     if (shape->parameters.size() > 1) names.push_back({shape->parameters[1].text, plain(b_, index())});
     if (shape->parameters.size() > 2) names.push_back({shape->parameters[2].text, plain(b_, size())});
+    return in_loop(std::move(names), e.operands[0]);
+  }
+
+  Value in_loop(std::vector<Row> names, const ast::Expr& body) const {
     ir::Schema loop = b_.current.lambda_columns;
     for (const ColumnId column : columns_bound_by(b_, rows_)) loop.push_back(column);
     const Override inside(b_.current.lambda_columns, std::move(loop));
-    return bind(b_, call_.scope.with(std::move(names)), e.operands[0]);
+    return bind(b_, call_.scope.with(std::move(names)), body);
   }
   std::string role() const { return fmt::format("what '{}' takes of each element", call_.name.text); }
   Value mapped() const { return call_.arguments.empty() ? rows_.element : lambda(); }
@@ -244,7 +277,7 @@ constexpr Method kMethods[] = {{"where", &Enumeration::where},
                                {"intersect", &Enumeration::intersect},
                                {"except", &Enumeration::except},
                                {"sequenceEqual", &Enumeration::sequence_equal},
-                               {"aggregate"},
+                               {"aggregate", &Enumeration::aggregate},
                                {"groupBy"},
                                {"toMap"}};
 
@@ -257,6 +290,14 @@ Rows bind_rows(Binder& b, const Scope& scope, const ast::Expr& e) {
   if (const auto* subquery = e.as<expr::Subquery>()) return rows_of_subquery(b, scope, *subquery->select);
   if (const auto* identifier = e.as<expr::Identifier>(); identifier && !names_field(b, scope, identifier->name)) {
     if (const StreamInfo* stream = find_stored(b, {identifier->name, e.where})) return rows_of_window(b, *stream);
+  }
+  if (const auto* call = e.as<expr::Call>(); call && !names_field(b, scope, call->name.text)) {
+    if (const StreamInfo* stream = find_stored(b, call->name)) {
+      Rows rows = rows_of_window(b, *stream);
+      rows.filter =
+          bind_filter(b, scope.with({{"", rows.element, stream->name}}).claimed_by({}), {call->name, e.operands});
+      return rows;
+    }
   }
   const auto* method = e.as<expr::Method>();
   if (const std::string name = method ? lower_case(method->name.text) : ""; is_one_of(name, {"where", "selectfrom"})) {

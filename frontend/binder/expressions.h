@@ -147,6 +147,7 @@ bool is_aggregate(const Binder& b, const ast::Expr& e);
 ir::AggregateFunction aggregate_function(std::string_view name);
 std::vector<std::string> aggregate_names();
 /// `row` is what `*` stands for, if there is just one stream.
-Value bind_aggregate(Binder& b, const Scope& scope, const ast::Expr& e, const Value* row, const Reducer& reduce);
+Value bind_aggregate(Binder& b, const Scope& scope, const ast::Expr& e, const Value* row, const Reducer& reduce,
+                     bool windowless = false);
 
 }  // namespace eplc::frontend

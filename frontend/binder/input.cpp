@@ -30,7 +30,7 @@ void check_not_table(const Reader& reader, ir::Span where) {
 }
 
 /// The input that `value` reads; the first if it reads none.
-Input& input_read_by(Binder& b, std::vector<Input>& inputs, const Value& value) {
+Input& input_read_by(Binder& b, std::span<Input> inputs, const Value& value) {
   ir::ColumnSet read;
   for (const ExprId part : exprs_of(value)) read.merge(ir::columns_read(b.graph, part));
   std::erase_if(read, [&](ColumnId column) { return is_context_property(b, column); });
@@ -41,18 +41,6 @@ Input& input_read_by(Binder& b, std::vector<Input>& inputs, const Value& value) 
   }
   refuse(b.here, "'prev' and 'prior' take the fields of one stream of the 'from' clause",
          "call it once for each stream");
-}
-
-Value bind_prior(const Invocation& call, std::vector<Input>& inputs) {
-  call.takes(2);
-  const std::int64_t distance =
-      bind_constant(call.b, call.arguments[0], 0, limit::kLookBack, "the distance of 'prior'");
-  const Value value = bind(call.b, call.scope, call.arguments[1]);
-  Input& input = input_read_by(call.b, inputs, value);
-  if (input.summary || input.stored())
-    unsupported(call.name.where, "'prior' on a named window, a table or a statistics view",
-                "insert its rows into a stream first");
-  return lagged(call.b, input.prior, value, distance);
 }
 
 ExprId peeked(Binder& b, ir::Window& window, ir::Peek peek, ir::Type type) {
@@ -173,6 +161,18 @@ void check_sees_all_rows(Binder& b, const Input& input) {
   if (!window || window->context || std::ranges::all_of(b.current.within.levels, is_always_open)) return;
   unsupported(input.where, "an aggregate or a join over a named window that is older than the context's partitions",
               "read it with a subquery, or make the other stream 'unidirectional'");
+}
+
+Value bind_prior(const Invocation& call, std::span<Input> inputs) {
+  call.takes(2);
+  const std::int64_t distance =
+      bind_constant(call.b, call.arguments[0], 0, limit::kLookBack, "the distance of 'prior'");
+  const Value value = bind(call.b, call.scope, call.arguments[1]);
+  Input& input = input_read_by(call.b, inputs, value);
+  if (input.summary || input.stored())
+    unsupported(call.name.where, "'prior' on a named window, a table or a statistics view",
+                "insert its rows into a stream first");
+  return lagged(call.b, input.prior, value, distance);
 }
 
 Scope::Claim claim_history(Binder& b, std::vector<Input>& inputs) {

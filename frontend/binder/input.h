@@ -65,6 +65,7 @@ Input bind_trigger(Binder& b, const ast::From& from, const Scope* outer = nullpt
 NodeId emit(Binder& b, const Input& input);
 /// Refuses state over a named window that may already hold rows when a partition of the context opens.
 void check_sees_all_rows(Binder& b, const Input& input);
+Value bind_prior(const Invocation& call, std::span<Input> inputs);
 /// Binds `prior` and the `prev` family, by adding to the input that their argument reads.
 Scope::Claim claim_history(Binder& b, std::vector<Input>& inputs);
 /// The value `distance` rows ago.
@@ -74,6 +75,8 @@ Value lagged(Binder& b, ir::Prior& prior, const Value& value, std::int64_t dista
 /// Sets the window, summary and slide of an input, whose row a summary replaces.
 void bind_windows(Binder& b, const ast::Windows& windows, Input& input);
 ir::Window keep_all(Builder& b);
+/// The order of the rows in a `#sort` or `#rank`; nothing for other windows.
+std::vector<ir::SortKey> held_order(Builder& b, const ir::Window& window);
 
 // summaries.cpp
 bool is_summary(std::string_view view);

@@ -61,7 +61,7 @@ struct Relation {
   ExprId during(Interval x, Interval y) const {
     call.takes(periods.size() == 3 ? 5 : 1, 5);
     const ExprId gaps_fit = b.all({bounded(gap(y.start, x.start), 0), bounded(gap(x.end, y.end), 2)});
-    return periods.size() >= 2 ? gaps_fit : b.all({less(y.start, x.start), less(x.end, y.end), gaps_fit});
+    return b.all({less(y.start, x.start), periods.size() >= 2 ? gaps_fit : b.all({less(x.end, y.end), gaps_fit})});
   }
   ExprId finishes(Interval x, Interval y) const {
     call.takes(1, 2);
@@ -120,7 +120,9 @@ std::optional<ExprId> bind_interval_method(const Invocation& call, const Value& 
     const Interval other = interval_of(b, bind(b, call.scope, call.arguments[0]), call.arguments[0].where);
     Relation relation{call, b};
     for (const ast::Expr& period : call.arguments.subspan(1))
-      relation.periods.push_back(bind_period(b, call.scope, period));
+      relation.periods.push_back(period.as<ast::expr::Period>()
+                                     ? bind_period(b, call.scope, period)
+                                     : bind_as(b, call.scope, period, ir::kLong, "a number of milliseconds"));
     return name == method.name ? (relation.*method.test)(own, other) : (relation.*method.test)(other, own);
   }
   return std::nullopt;

@@ -7,7 +7,14 @@ namespace eplc::frontend {
 namespace {
 
 void add_fields(std::vector<Member>& members, const Value& event, ir::Span where) {
-  for (const Member& member : event.members) members.push_back({member.name, member.value, where, member.hidden, true});
+  for (const Member& member : event.members) {
+    // `*, alias.*` brings the same fields twice.
+    const auto is_same = [&](const Member& known) {
+      return known.from_wildcard && known.name == member.name && known.value.id == member.value.id;
+    };
+    if (std::ranges::none_of(members, is_same))
+      members.push_back({member.name, member.value, where, member.hidden, true});
+  }
 }
 
 /// Of a join, `*` is an event for each stream.

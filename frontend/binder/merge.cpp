@@ -1,4 +1,7 @@
 // `on ... merge`, `update` and `delete`.
+#include <algorithm>
+#include <iterator>
+
 #include "frontend/binder/input.h"
 #include "frontend/binder/results.h"
 #include "frontend/binder/statements.h"
@@ -58,6 +61,7 @@ class MergeBinder {
       case Written::Kind::erase:
         break;
     }
+    restart_aggregates(b_, stored_);
     return {Action::Kind::erase};
   }
 
@@ -68,6 +72,10 @@ class MergeBinder {
     const Scope targets{{row_}};
     Action action{Action::Kind::update};
     for (const ast::Assignment& assignment : assignments) {
+      if (const auto* method = assignment.target.as<ast::expr::Method>(); method && method->name.text == "reset") {
+        reset(assignment.target.operands[0], action.values);
+        continue;
+      }
       const auto name = ast::dotted_name(assignment.target);
       if (!name) unsupported(assignment.target.where, "an assignment to an element", "assign the whole array");
       const Value target = bind(b_, targets, assignment.target);
@@ -84,6 +92,19 @@ class MergeBinder {
              action.values);
     }
     return action;
+  }
+
+  /// `total.reset()`, or of the whole row `alias.reset()`.
+  void reset(const ast::Expr& target, Assignments& values) {
+    const Override at(b_.here, target.where);
+    const ExprId named = bind(b_, {{row_}}, target).id;
+    const std::size_t before = values.size();
+    for (const auto& [name, column] : stored_.aggregates) {
+      if (named != stored_.row.id && named != stored_.row.find(name)->id) continue;
+      std::ranges::copy(restart_aggregate(b_, stored_, name), std::back_inserter(values));
+    }
+    if (values.size() == before)
+      refuse(target.where, "only the aggregates of a table can be reset", "assign a value with '='");
   }
 
   Action insert(const Scope& scope, const Written& written) {
@@ -107,7 +128,7 @@ class MergeBinder {
   Binder& b_;
   const ast::OnMerge& merge_;
   Input trigger_;
-  const StreamInfo& stored_;
+  StreamInfo& stored_;
   Row row_;
   Scope unmatched_;
   Scope matched_;

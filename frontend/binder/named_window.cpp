@@ -1,7 +1,10 @@
 // `create window` and `create index`.
+#include <algorithm>
+
 #include "frontend/binder/input.h"
 #include "frontend/binder/results.h"
 #include "frontend/binder/statements.h"
+#include "frontend/text.h"
 
 namespace eplc::frontend {
 namespace {
@@ -22,11 +25,39 @@ StreamInfo describe_window(Binder& b, const ast::CreateWindow& window) {
   return info;
 }
 
+/// When a program starts its windows are empty, so there is nothing to copy.
+void check_initial_rows(Binder& b, const ast::CreateWindow& window) {
+  const StreamInfo& model = require_stored(b, *window.model);
+  bind_condition(b, {{{"", model.row, model.name}}}, window.filter, "'where'");
+  if (b.context) unsupported(window.name.where, "'create window ... insert' in a context", "drop 'insert'");
+}
+
+bool is_unique_by(const ir::Window& window, const std::vector<ExprId>& keys) {
+  const auto is_key = [&](ExprId e) { return std::ranges::count(keys, e) > 0; };
+  const auto ensures_it = [&](const ir::Retention& keep) {
+    const auto* unique = std::get_if<ir::KeepUnique>(&keep);
+    return unique && std::ranges::all_of(unique->keys, is_key);
+  };
+  return !window.retain_union && std::ranges::all_of(window.group_by, is_key) &&
+         std::ranges::any_of(window.retention, ensures_it);
+}
+
+/// Where a new row pushes others out, it may free the key that it needs. A test on arrival would be too early.
+bool arrivals_remove_nothing(const ir::Window& window) {
+  return window.group_by.empty() && !window.retain_union &&
+         std::ranges::all_of(window.retention, [](const ir::Retention& keep) {
+           const auto* recent = std::get_if<ir::KeepRecent>(&keep);
+           const auto* unique = std::get_if<ir::KeepUnique>(&keep);
+           return (recent && !recent->timestamp) || (unique && unique->clash == ir::KeepUnique::Clash::fail);
+         });
+}
+
 }  // namespace
 
 void bind_statement(Binder& b, const ast::CreateWindow& window) {
   b.catalog.streams.check_unused(window.name);
   StreamInfo info = describe_window(b, window);
+  if (window.copies_rows) check_initial_rows(b, window);
   Input input{.row = {"", info.row, info.name}};
   bind_windows(b, window.windows, input);
   if (!input.window || input.summary || input.slide) {
@@ -43,10 +74,20 @@ void bind_statement(Binder& b, const ast::CreateWindow& window) {
   declare_stream(b, window.name, std::move(info));
 }
 
-// Code generation builds an index for each lookup that needs one, so there is only the names to check.
+// Code generation builds an index for each lookup that needs one, so only uniqueness has an effect.
 void bind_statement(Binder& b, const ast::CreateIndex& index) {
   const StreamInfo& stream = require_stored(b, index.window);
-  bind_keys(b, {{{"", stream.row, stream.name}}}, index.keys);
+  const std::vector<ExprId> keys = bind_keys(b, {{{"", stream.row, stream.name}}}, index.keys);
+  ir::Node& node = b.graph.nodes[*stream.window];
+  auto& window = std::get<ir::Window>(node.op);
+  if (!index.unique || is_unique_by(window, keys)) return;
+  if (!arrivals_remove_nothing(window) || std::ranges::any_of(keys, [&](ExprId key) { return !b.as_column(key); })) {
+    unsupported(index.name.where, "a unique index on an expression, or on a window other than #keepall or #time",
+                "use #unique or #firstunique");
+  }
+  window.retention.emplace_back(ir::KeepUnique{keys, ir::KeepUnique::Clash::fail});
+  std::uint64_t& fingerprint = b.graph.statements[node.statement].fingerprint;
+  fingerprint = mix(fingerprint, std::to_string(b.fingerprint()));
 }
 
 }  // namespace eplc::frontend

@@ -29,12 +29,15 @@ void bind_statement(Binder& b, const ast::OnSelect& statement) {
   const ast::Select& select = statement.select;
   check_clauses(select);
   const Input trigger = bind_trigger(b, statement.trigger);
-  const StreamInfo& stored = require_stored(b, window_name(select));
+  StreamInfo& stored = require_stored(b, window_name(select));
   const std::optional<ast::Name>& alias = select.from[0].alias;
   Feed feed{.scope = {{{alias ? alias->text : "", stored.row, stored.name}, trigger.row}}, .per_trigger = true};
   ir::Modify modify{*stored.window, bind_condition(b, feed.scope, select.filter, "'where'")};
   modify.clauses.push_back({.actions = {{Action::Kind::emit}}});
-  if (select.and_delete) modify.clauses[0].actions.push_back({Action::Kind::erase});
+  if (select.and_delete) {
+    restart_aggregates(b, stored);
+    modify.clauses[0].actions.push_back({Action::Kind::erase});
+  }
   feed.emit = [&](Form form) {
     modify.force = form == Form::row_for_all;
     return b.then(emit(b, trigger), modify);

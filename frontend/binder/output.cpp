@@ -1,4 +1,6 @@
 // The `output` clause, and the slide of a SQL window.
+#include <array>
+
 #include "frontend/binder/results.h"
 #include "frontend/binder/statements.h"
 
@@ -12,11 +14,13 @@ using Which = ast::Output::Rows;
 bool is_row_per_group(Form form) { return form == Form::row_for_all || form == Form::row_per_group; }
 bool is_grouped(Form form) { return form == Form::row_per_group || form == Form::grouped_row_per_event; }
 
+constexpr std::array kCounters{"count_insert", "count_remove", "count_insert_total", "count_remove_total",
+                               "last_output_timestamp"};
+
 ir::Pace::When bind_when(Binder& b, const ast::Expr& condition, const std::vector<ast::Assignment>& then) {
   Scope scope;
   std::vector<ColumnId> counters;
-  for (const char* name :
-       {"count_insert", "count_remove", "count_insert_total", "count_remove_total", "last_output_timestamp"}) {
+  for (const char* name : kCounters) {
     counters.push_back(b.column(name, ir::kLong));
     scope.rows.push_back({name, plain(b, b.ref(counters.back()))});
   }
@@ -112,6 +116,34 @@ OutputPlan plan_output(Binder& b, const std::optional<ast::Output>& output, Form
     plan_held(plan, output->rows, form);
   }
   return plan;
+}
+
+// Nothing was output before, so the counters are those of the partition's whole life.
+std::optional<ExprId> emit_last_output(Binder& b, const std::optional<ast::Output>& output, NodeId paced) {
+  if (!output || (!output->last_when && output->last_then.empty())) return std::nullopt;
+  if (output->every_period || output->every_count || output->at || output->when || output->after_period ||
+      output->after_count || output->rows == Which::first) {
+    unsupported(output->where, "'when terminated and ...' or its 'then set' beside 'first' or another time of output",
+                "write a statement for each");
+  }
+  const ir::Aggregate counts{
+      .results = {{b.column("came", ir::kLong), {.ever = true}}, {b.column("held", ir::kLong), {}}},
+      .report = ir::Aggregate::Report::nothing,
+      .on_tick = OnTick::all_groups};
+  const ExprId came = b.ref(counts.results[0].column);
+  const ExprId left = b.apply(Function::subtract, {came, b.ref(counts.results[1].column)});
+  Scope scope;
+  for (const ExprId value : {came, left, came, left, b.null(ir::kLong)})
+    scope.rows.push_back({kCounters.at(scope.rows.size()), plain(b, value)});
+
+  // The condition is tested before the assignments, and read after them.
+  const ir::VariableId due =
+      b.graph.variables.add({"output_due", ir::kBoolean, b.boolean(false), b.context, b.statement()});
+  VariableAssignments assignments = bind_variable_assignments(b, scope, output->last_then);
+  assignments.emplace(assignments.begin(), due,
+                      bind_condition(b, scope, output->last_when, "'output when'").value_or(b.boolean(true)));
+  b.node(ir::SetVariables{std::move(assignments)}, {b.then(b.producing(counts, {paced}), ir::Pick{})}, {});
+  return b.add(ir::VariableRef{due}, ir::kBoolean);
 }
 
 }  // namespace eplc::frontend

@@ -92,6 +92,8 @@ std::vector<ExprId> partition_keys(Binder& b, const Level& level, const Keyed::I
 }
 
 Value with_partition_keys(Binder& b, const StreamInfo& stream, Value row) {
+  // In a nested context Esper takes them for ordinary fields, which makes an aggregate give a row for each event.
+  if (b.current.within.levels.size() > 1) return row;
   for (const Level& level : b.current.within.levels) {
     const Keyed::Item* item = level.keyed ? keyed_item_for(b, *level.keyed, stream) : nullptr;
     for (std::size_t i = 0; item && i < item->keys.size(); ++i) {

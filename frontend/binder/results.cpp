@@ -31,6 +31,7 @@ class ResultBinder {
     row_ = bind_items(b, scope_, feed.scope.rows, select.items, !select.insert || select.insert->columns.empty());
     if (const auto having = bind_condition(b, scope_, select.having, "'having'")) having_.push_back(*having);
     bind_order();
+    bind_keys(b, {{{"", row_, ""}}}, select.delivery_keys);
     if (select.limit) arrange_.limit = bind_as(b, {}, *select.limit, ir::kLong, "'limit'");
     if (select.offset) arrange_.offset = bind_as(b, {}, *select.offset, ir::kLong, "'offset'");
   }
@@ -42,8 +43,10 @@ class ResultBinder {
       b_.diagnostics.warning(select_.output->where, "without a window, a snapshot of rows is always empty",
                              "add a window, such as #lastevent");
     }
+    if (plan.snapshot) arrange_.order = arrange_.order + feed_.held_order;
     NodeId node = feed_.emit(form);
     node = then(then(node, plan.warm_up_first), plan.pace);
+    const std::optional<ExprId> is_due = emit_last_output(b_, select_.output, node);
     node = aggregation_.emit(node, form, plan, exprs_of(row_) + having_ + order_keys() + aggregation_.written_keys());
     if (plan.hold_groups) plan.hold_groups->keys = resolved(aggregation_.group_identity());
     if (plan.hold_groups && form == Form::grouped_row_per_event)
@@ -55,7 +58,7 @@ class ResultBinder {
     for (const ExprId having : resolved(having_)) node = b_.filter(node, having);
     node = project(node, plan);
     if (plan.throttle) node = then(then(pick_for_throttle(node, form), plan.late_pace), plan.throttle);
-    node = then(then(node, plan.hold_rows), plan.warm_up_last);
+    node = b_.filter(then(then(node, plan.hold_rows), plan.warm_up_last), is_due);
     if (arrange_.distinct || !arrange_.order.empty() || arrange_.limit) node = b_.then(node, arrange_);
     deliver(node);
   }
@@ -195,6 +198,9 @@ class ResultBinder {
 
 }  // namespace
 
-void bind_results(Binder& b, const ast::Select& select, const Feed& feed) { ResultBinder(b, select, feed).emit(); }
+void bind_results(Binder& b, const ast::Select& select, const Feed& feed) {
+  if (!select.into_table) return ResultBinder(b, select, feed).emit();
+  if (!accumulate_in_table(b, select, feed)) ResultBinder(b, with_declared_keys(b, select), feed).emit();
+}
 
 }  // namespace eplc::frontend

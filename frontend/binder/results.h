@@ -18,7 +18,11 @@ struct Feed {
   Scope scope;
   /// One for each window, where all of its rows come from windows.
   std::vector<ColumnId> serials;
+  /// The order in which its window holds them, if that is not how they came.
+  std::vector<ir::SortKey> held_order;
   bool has_batches = false;
+  /// Rows leave it too.
+  bool removes = false;
   /// Aggregates start afresh for each delivery.
   bool per_trigger = false;
   /// It ticks at each slide of a SQL window.
@@ -29,6 +33,12 @@ struct Feed {
 
 // results.cpp
 void bind_results(Binder& b, const ast::Select& select, const Feed& feed);
+
+// into_table.cpp
+/// In an `into table`, `sorted()` and `maxbyever()` take their keys from the column's declaration.
+ast::Select with_declared_keys(Binder& b, ast::Select select);
+/// Binds an `into table` whose aggregates can be kept in the table's rows. Returns false if they cannot.
+bool accumulate_in_table(Binder& b, const ast::Select& select, const Feed& feed);
 
 // items.cpp
 /// The row that a select list makes. `*` stands for `rows`.
@@ -61,5 +71,7 @@ struct OutputPlan {
   std::optional<ir::WarmUp> warm_up_last;
 };
 OutputPlan plan_output(Binder& b, const std::optional<ast::Output>& output, Form form, bool slides);
+/// Adds what `when terminated and ... then set ...` does at the tick of `paced`. Returns whether output is due then.
+std::optional<ExprId> emit_last_output(Binder& b, const std::optional<ast::Output>& output, NodeId paced);
 
 }  // namespace eplc::frontend

@@ -18,6 +18,7 @@ Feed feed_of(Binder& b, std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
     feed.scope.rows.push_back(input.row);
     if (const auto serial = input.serial()) feed.serials.push_back(*serial);
+    feed.removes |= input.window || input.summary || input.stored();
     feed.has_batches |= has_batches(input);
     feed.slides |= input.slide.has_value();
   }
@@ -31,10 +32,21 @@ bool acts_as_filter(const Input& input, const ast::Expr& where) {
          !ast::find_in(where, has_subquery);
 }
 
+std::vector<ir::SortKey> order_held_by(Binder& b, const Input& input) {
+  if (input.summary) return {};
+  if (!input.stored()) return input.window ? held_order(b, *input.window) : std::vector<ir::SortKey>{};
+  std::map<ExprId, ExprId> own;
+  for (const auto& [column, stored] : input.readers[0].renames.value_or(Assignments{})) own[stored] = b.ref(column);
+  std::vector<ir::SortKey> order = held_order(b, std::get<ir::Window>(b.graph[*input.stored()->window].op));
+  for (ir::SortKey& key : order) key.value = b.substitute(key.value, own);
+  return order;
+}
+
 void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>& inputs) {
   Input& input = inputs[0];
   if (select.from[0].unidirectional) refuse(select.from[0].where, "'unidirectional' needs a join", "drop it");
   Feed feed = feed_of(b, inputs);
+  feed.held_order = order_held_by(b, input);
   std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
   if (where && acts_as_filter(input, *select.filter))
     input.readers[0].filter = b.both(input.readers[0].filter, std::exchange(where, {}));
@@ -76,6 +88,7 @@ void select_from_join(Binder& b, const ast::Select& select, std::vector<Input>& 
   Feed feed = feed_of(b, inputs);
   feed.per_trigger = std::ranges::any_of(join.sides, &ir::Join::Side::unidirectional);
   if (feed.per_trigger) feed.serials.clear();
+  feed.removes &= !feed.per_trigger;
   join.where = b.both(join.where, bind_condition(b, feed.scope, select.filter, "'where'"));
   feed.emit = [&](Form) { return emit_join(b, join, inputs); };
   bind_results(b, select, feed);

@@ -42,6 +42,9 @@ void add_sink(Binder& b, NodeId from, const Value& row);
 /// `insert into X select source(...)`. Returns false if the select is not of that form.
 bool bind_host_source(Binder& b, const ast::Select& select);
 
+// update_stream.cpp
+void bind_statement(Binder& b, const ast::UpdateStream& update);
+
 // select.cpp
 void bind_statement(Binder& b, const ast::Select& select);
 
@@ -58,11 +61,16 @@ void bind_statement(Binder& b, const ast::CreateIndex& index);
 
 // table.cpp
 void bind_statement(Binder& b, const ast::CreateTable& table);
-/// `into table`: stores the aggregates in `row` under the group's `keys`.
-void aggregate_into_table(Binder& b, NodeId from, const ast::Select& select, const Value& row,
-                          const std::vector<ExprId>& keys);
 /// The test that `row`, a row of the table, has these keys.
 std::optional<ExprId> has_keys(Binder& b, const StreamInfo& table, const Value& row, const std::vector<Value>& keys);
+
+// into_table.cpp
+/// Stores the aggregates in `row` under the group's `keys`.
+void aggregate_into_table(Binder& b, NodeId from, const ast::Select& select, const Value& row,
+                          const std::vector<ExprId>& keys);
+/// Notes that a statement starts an aggregate column afresh, by a delete or a reset, and returns the values for that.
+Assignments restart_aggregate(Binder& b, StreamInfo& table, const std::string& name);
+void restart_aggregates(Binder& b, StreamInfo& table);
 
 // on_select.cpp and merge.cpp
 void bind_statement(Binder& b, const ast::OnSelect& statement);

@@ -5,6 +5,7 @@
 #include "frontend/binder/results.h"
 #include "frontend/binder/rows.h"
 #include "frontend/binder/statements.h"
+#include "frontend/input_limits.h"
 #include "ir/walk.h"
 
 namespace eplc::frontend {
@@ -23,6 +24,13 @@ void check_subquery_clauses(const ast::Select& select) {
     refuse(select.where, "a subquery has only 'select', 'from', 'where', 'group by' and 'having'",
            "compute the rest in an earlier statement");
   }
+}
+
+bool keeps_arrival_order(const ir::Window& window) {
+  const auto slides = [](const ir::Retention& keep) {
+    return std::holds_alternative<ir::KeepLast>(keep) || std::holds_alternative<ir::KeepRecent>(keep);
+  };
+  return window.group_by.empty() && std::ranges::all_of(window.retention, slides);
 }
 
 /// Binds a subquery. Its rows are those of its window, or with aggregates one row for each group.
@@ -75,8 +83,44 @@ class Subquery {
     if (input.slide) unsupported(from.where, "a slide in a subquery", "insert its rows into a stream first");
     has_window_ = !from.windows.empty();
     store_rows(b_, input);
-    rows_ = {ir::WindowRows{emit(b_, input)}, input.row.value};
     scope_.rows = {input.row};
+    if (!input.summary && !select_.group_by) offer_history(input);
+    rows_ = {ir::WindowRows{emit(b_, input)}, input.row.value};
+  }
+
+  /// The values of `prior` are stored with the rows, so they are bound before the window is added.
+  void offer_history(Input& input) {
+    const auto note_prior = [&](const ast::Expr& e) {
+      if (ast::called_name(e) == "prior")
+        priors_[&e] = bind_prior({b_, {{input.row}}, e.as<ast::expr::Call>()->name, e.operands}, {&input, 1});
+      return false;
+    };
+    for (const ast::SelectItem& item : select_.items) ast::find_in(item.value, note_prior);
+    if (select_.filter) ast::find_in(*select_.filter, note_prior);
+    const bool has_prev = has_window_ && keeps_arrival_order(*input.window);
+    scope_.claim = [this, has_prev](const ast::Expr& e, const Scope&) -> std::optional<Value> {
+      if (priors_.contains(&e)) return priors_.at(&e);
+      const std::string name = ast::called_name(e);
+      if (!has_prev || (name != "prev" && name != "prevtail")) return std::nullopt;
+      return previous({b_, {scope_.rows}, e.as<ast::expr::Call>()->name, e.operands}, name == "prev");
+    };
+  }
+
+  /// `prev` and `prevtail` count from an end of the whole window, whichever row is at hand.
+  Value previous(const Invocation& call, bool from_newest) const {
+    call.takes(1, 2);
+    const bool distance_first = call.arguments[0].as<ast::expr::Literal>() != nullptr;
+    const Value value = bind(b_, call.scope, distance_first ? call.arguments.back() : call.arguments.front());
+    ir::AggregateCall pick{.function = from_newest ? Aggregate::last : Aggregate::first,
+                           .offset = from_newest ? 1U : 0U};
+    if (call.arguments.size() == 2) {
+      pick.offset = static_cast<std::uint32_t>(
+          bind_constant(b_, call.arguments[distance_first ? 0 : 1], 0, limit::kLookBack, "the distance of 'prev'"));
+    }
+    return map(b_, value, [&](ExprId part) {
+      pick.arguments = {part};
+      return fold(b_, {rows_.over}, pick, b_.type(part));
+    });
   }
 
   /// The rows become an array, in which the oldest row of each group stands for it.
@@ -113,19 +157,20 @@ class Subquery {
   ExprId as_member(ExprId e) const { return b_.substitute(e, as_member_); }
 
   std::optional<Value> claim_aggregate(const ast::Expr& e, const Scope& scope) {
-    if (!is_aggregate(b_, e)) return std::nullopt;
+    if (!is_aggregate(b_, e)) return scope_.claim ? scope_.claim(e, scope) : std::nullopt;
     aggregated_ = true;
-    return bind_aggregate(b_, scope.claimed_by({}), e, &scope_.rows[0].value, [&](const Reduction& reduction) {
-      ir::AggregateCall call = reduction.call;
-      if (reduction.takes_other_rows() || (call.ever && has_window_)) {
-        unsupported(e.where, "an aggregate in a subquery that looks beyond its rows",
-                    "compute it in an earlier statement");
-      }
-      call.ever = false;
-      for (ExprId& argument : call.arguments) argument = as_member(argument);
-      if (call.filter) call.filter = as_member(*call.filter);
-      return fold(b_, members_ ? *members_ : rows_, call, reduction.type);
-    });
+    return bind_aggregate(b_, scope.claimed_by(scope_.claim), e, &scope_.rows[0].value,
+                          [&](const Reduction& reduction) {
+                            ir::AggregateCall call = reduction.call;
+                            if (reduction.takes_other_rows() || (call.ever && has_window_)) {
+                              unsupported(e.where, "an aggregate in a subquery that looks beyond its rows",
+                                          "compute it in an earlier statement");
+                            }
+                            call.ever = false;
+                            for (ExprId& argument : call.arguments) argument = as_member(argument);
+                            if (call.filter) call.filter = as_member(*call.filter);
+                            return fold(b_, members_ ? *members_ : rows_, call, reduction.type);
+                          });
   }
 
   Binder& b_;
@@ -135,6 +180,7 @@ class Subquery {
   /// With `group by`: the rows in the group of the row at hand, and their index for its own.
   std::optional<Rows> members_;
   std::map<ExprId, ExprId> as_member_;
+  std::map<const ast::Expr*, Value> priors_;
   Value selected_;
   std::optional<ExprId> having_;
   bool has_window_ = true;

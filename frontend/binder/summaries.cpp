@@ -21,16 +21,13 @@ class Figures {
 
   void uni(ExprId x) {
     const ExprId count = result({Aggregate::count, {x}}, ir::kLong);
-    const ExprId n = b_.cast(count, ir::kDouble);
-    const ExprId deviation = or_nan(result({Aggregate::stddev, {x}}, ir::kDouble));
-    const ExprId variance = times(deviation, deviation);
-    const ExprId spread = b_.choose(b_.test(Function::equal, {count, b_.int64(1)}), b_.float64(0), variance);
+    const Spread spread = spread_of(x, count);
     add("datapoints", count);
     add("total", sum(x));
-    add("stddev", deviation);
-    add("stddevpa", b_.apply(Function::sqrt, {over(times(spread, minus(n, b_.float64(1))), n)}));
-    add("variance", variance);
-    add("average", over(sum(x), n));
+    add("stddev", spread.of_sample);
+    add("stddevpa", spread.of_population);
+    add("variance", spread.variance);
+    add("average", spread.average);
   }
 
   void weighted_average(ExprId x, ExprId weight) {
@@ -40,13 +37,23 @@ class Figures {
 
   void regression(ExprId x, ExprId y, bool correlation) {
     aggregate_filter_ = b_.all({b_.is_present(x), b_.is_present(y)});
-    const ExprId n = b_.cast(result({Aggregate::count}, ir::kLong), ir::kDouble);
+    const ExprId count = result({Aggregate::count}, ir::kLong);
+    const ExprId n = b_.cast(count, ir::kDouble);
     const auto moment = [&](ExprId u, ExprId v) { return minus(sum(times(u, v)), over(times(sum(u), sum(v)), n)); };
     if (correlation)
       return add("correlation", over(moment(x, y), b_.apply(Function::sqrt, {times(moment(x, x), moment(y, y))})));
     const ExprId slope = over(moment(x, y), moment(x, x));
     add("slope", slope);
     add("YIntercept", over(minus(sum(y), times(slope, sum(x))), n));
+    axis("X", x, count);
+    axis("Y", y, count);
+    add("dataPoints", count);
+    add("n", count);
+    add("sumX", sum(x));
+    add("sumXSq", sum(times(x, x)));
+    add("sumXY", sum(times(x, y)));
+    add("sumY", sum(y));
+    add("sumYSq", sum(times(y, y)));
   }
 
   void add(std::string name, ExprId value) { members.push_back({std::move(name), plain(b_, value), b_.here}); }
@@ -58,6 +65,31 @@ class Figures {
   }
 
  private:
+  struct Spread {
+    ExprId average;
+    ExprId of_sample;
+    ExprId of_population;
+    ExprId variance;
+  };
+
+  Spread spread_of(ExprId x, ExprId count) {
+    const ExprId n = b_.cast(count, ir::kDouble);
+    const ExprId deviation = or_nan(result({Aggregate::stddev, {x}}, ir::kDouble));
+    const ExprId variance = times(deviation, deviation);
+    const ExprId squares = b_.choose(b_.test(Function::equal, {count, b_.int64(1)}), b_.float64(0),
+                                     times(variance, minus(n, b_.float64(1))));
+    return {over(sum(x), n), deviation, b_.apply(Function::sqrt, {over(squares, n)}), variance};
+  }
+
+  void axis(const std::string& name, ExprId x, ExprId count) {
+    const Spread spread = spread_of(x, count);
+    add(name + "Average", spread.average);
+    add(name + "StandardDeviationPop", spread.of_population);
+    add(name + "StandardDeviationSample", spread.of_sample);
+    add(name + "Sum", sum(x));
+    add(name + "Variance", spread.variance);
+  }
+
   ExprId sum(ExprId x) {
     const auto [known, is_new] = sums_.try_emplace(x);
     if (is_new)

@@ -82,8 +82,10 @@ Value convert_event(Binder& b, const Value& value, const Value& target, ir::Span
   Value result = target;
   result.id = value.id;
   for (Member& member : result.members) {
+    // What `x?` reads of a parent or a variant stream may be a declared field of the event that came.
     const auto given = std::ranges::find_if(value.members, [&](const Member& candidate) {
-      return candidate.name == member.name && candidate.hidden == member.hidden;
+      const bool can_be_dynamic = candidate.value.kind == Value::Kind::plain;
+      return candidate.name == member.name && (candidate.hidden == member.hidden || (member.hidden && can_be_dynamic));
     });
     const bool missing = given == value.members.end();
     member.value = convert(b, missing ? untyped_null(b) : given->value, member.value,

@@ -201,6 +201,16 @@ void bind_windows(Binder& b, const ast::Windows& windows, Input& input) {
   bind_views(b, windows, input);
 }
 
+// Among equal rows, `#sort` puts the newest first.
+std::vector<ir::SortKey> held_order(Builder& b, const ir::Window& window) {
+  const bool is_alone = window.retention.size() == 1 && window.group_by.empty();
+  const auto* best = is_alone ? std::get_if<ir::KeepBest>(&window.retention.front()) : nullptr;
+  if (!best) return {};
+  std::vector<ir::SortKey> order = best->order;
+  if (!best->unique) order.push_back({b.ref(*window.serial), true});
+  return order;
+}
+
 ir::Window keep_all(Builder& b) { return {.serial = b.column("serial", ir::kLong)}; }
 
 }  // namespace eplc::frontend

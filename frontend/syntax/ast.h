@@ -160,6 +160,7 @@ struct Grouping {
   ir::Span where;
 };
 
+/// In `column.reset()` the target is that call, and the value is null.
 struct Assignment {
   Expr target;
   Expr value;
@@ -176,6 +177,9 @@ struct Output {
   std::optional<Expr> when;
   std::vector<Assignment> then;
   bool when_terminated = false;
+  /// `when terminated and condition then set ...`.
+  std::optional<Expr> last_when;
+  std::vector<Assignment> last_then;
   ir::Span where;
 
   /// Whether it says when output is due.
@@ -213,6 +217,8 @@ struct Select {
   std::vector<OrderKey> order_by;
   std::optional<Expr> limit;
   std::optional<Expr> offset;
+  /// `for grouped_delivery(keys)`.
+  std::vector<Expr> delivery_keys;
   ir::Span where;
 };
 
@@ -247,6 +253,9 @@ struct CreateWindow {
   /// `as select items from model`; `as model` has no items.
   std::optional<Name> model;
   std::vector<SelectItem> items;
+  /// `insert [where filter]`: it starts with the rows that the model holds.
+  bool copies_rows = false;
+  std::optional<Expr> filter;
 };
 
 struct CreateTable {
@@ -266,6 +275,7 @@ struct CreateIndex {
   Name name;
   Name window;
   std::vector<Expr> keys;
+  bool unique = false;
 };
 
 /// `expression name { x => body }`; `expression name alias for { body }` sees the names where it is used.
@@ -282,8 +292,14 @@ struct TaggedFilter {
   std::optional<Name> tag;
 };
 
+/// `pattern [...] as p`.
+struct TaggedPattern {
+  Pattern pattern;
+  std::optional<Name> tag;
+};
+
 /// What starts or ends a context partition. An expression is `after` that period.
-using Condition = std::variant<TaggedFilter, Pattern, std::vector<Crontab>, Expr>;
+using Condition = std::variant<TaggedFilter, TaggedPattern, std::vector<Crontab>, Expr>;
 
 namespace context {
 /// `start ... end ...`; `initiated ... terminated ...` is overlapping.
@@ -362,6 +378,14 @@ struct OnMerge {
   bool always_insert = false;
 };
 
+/// `update istream`.
+struct UpdateStream {
+  Name stream;
+  std::optional<Name> alias;
+  std::vector<Assignment> assignments;
+  std::optional<Expr> filter;
+};
+
 /// `module`, `uses` and `import`. All files share one namespace, so they declare nothing.
 struct Header {};
 
@@ -377,8 +401,9 @@ struct Annotation {
 };
 
 struct Statement {
-  using Kind = std::variant<Broken, Header, Select, CreateSchema, CreateVariable, CreateWindow, CreateTable,
-                            CreateIndex, DeclareExpression, CreateContext, OnSet, OnSelect, OnSplit, OnMerge>;
+  using Kind =
+      std::variant<Broken, Header, Select, CreateSchema, CreateVariable, CreateWindow, CreateTable, CreateIndex,
+                   DeclareExpression, CreateContext, OnSet, OnSelect, OnSplit, OnMerge, UpdateStream>;
   Kind kind;
   std::vector<Annotation> annotations;
   std::vector<DeclareExpression> expressions;

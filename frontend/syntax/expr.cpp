@@ -68,7 +68,16 @@ OperatorSpelling spelling_of(Operator op) {
   return {};
 }
 
+/// The aggregates that Esper spells in lower case, and brackets as operands: `(sum(x))/(count(*))`.
+bool is_aggregate_keyword(const Expr& e) {
+  const std::string name = called_name(e);
+  if (name == "min" || name == "max") return e.operands.size() == 1;
+  return is_one_of(name, {"count", "sum", "avg", "median", "stddev", "avedev", "first", "last", "window", "firstever",
+                          "lastever", "countever", "nth"});
+}
+
 Precedence precedence_of(const Expr& e) {
+  if (is_aggregate_keyword(e)) return Precedence::lambda;
   if (const auto* operation = e.as<expr::Operation>()) return spelling_of(operation->op).precedence;
   if (e.as<expr::Quantified>() || e.as<expr::Between>()) return Precedence::relation;
   return e.as<expr::Case>() ? Precedence::choice : Precedence::operand;
@@ -112,7 +121,9 @@ struct Speller {
     const Expr& operand = e.operands[i];
     return precedence_of(operand) < around ? "(" + spell(operand) + ")" : spell(operand);
   }
-  std::string receiver() const { return at(0, Precedence::operand); }
+  std::string receiver() const {
+    return at(0, is_aggregate_keyword(e.operands[0]) ? Precedence::lambda : Precedence::operand);
+  }
   std::string from(std::size_t first, std::string_view separator = ",", Precedence around = Precedence::lambda) const {
     std::vector<std::string> parts;
     for (std::size_t i = first; i < e.operands.size(); ++i) parts.push_back(at(i, around));
@@ -150,8 +161,8 @@ struct Speller {
   std::string operator()(const expr::Call& call) const {
     const std::string lower = lower_case(call.name.text);
     if (lower == "prev" && e.operands.size() == 1) return "prev(1," + at(0) + ")";
-    const bool is_keyword = is_one_of(lower, {"count", "sum", "avg", "min", "max", "median", "stddev", "avedev",
-                                              "first", "last", "window", "coalesce", "prev", "prior"});
+    if (lower == "prevtail" && e.operands.size() == 1) return "prevtail(0," + at(0) + ")";
+    const bool is_keyword = is_aggregate_keyword(e) || is_one_of(lower, {"min", "max", "coalesce", "prev", "prior"});
     return fmt::format("{}({}{})", is_keyword ? lower : call.name.text, call.distinct ? "distinct " : "", from(0));
   }
   std::string operator()(const expr::Operation& operation) const {

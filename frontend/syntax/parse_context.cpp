@@ -16,7 +16,7 @@ ast::TaggedFilter tagged_filter(Cursor& in) {
 
 ast::Condition condition(Cursor& in) {
   if (in.accept("after")) return arithmetic(in);
-  if (auto terms = pattern(in)) return std::move(*terms);
+  if (auto terms = pattern(in)) return ast::TaggedPattern{std::move(*terms), in.at("as") ? in.alias() : std::nullopt};
   if (!in.at("(")) return tagged_filter(in);
   std::vector<ast::Crontab> times = all_of(crontab(in));
   while (accept_comma(in)) times.push_back(crontab(in));

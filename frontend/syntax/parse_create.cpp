@@ -64,8 +64,8 @@ ast::CreateWindow window(Cursor& in) {
     in.expect("from");
   }
   result.model = schema_name(in);
-  if (in.at("insert"))
-    unsupported(in.here(), "'create window ... insert'", "windows are empty at the start: drop 'insert'");
+  result.copies_rows = in.accept("insert");
+  if (result.copies_rows) result.filter = expression_after(in, "where");
   return result;
 }
 
@@ -78,7 +78,8 @@ ast::CreateTable::Column table_column(Cursor& in) {
   }
   column.primary_key = in.accept("primary key");
   if (in.accept("@ type (")) {
-    column.event_type = schema_name(in);
+    const Token& name = in.peek();
+    column.event_type = name.kind == Token::Kind::string ? ast::Name{in.take().text, name.where} : schema_name(in);
     in.expect(")");
   }
   return column;
@@ -98,11 +99,11 @@ ast::Expr index_key(Cursor& in) {
   return key;
 }
 
-ast::CreateIndex index(Cursor& in) {
+ast::CreateIndex index(Cursor& in, bool unique) {
   const ast::Name name = in.name("a name for the index");
   in.expect("on");
   const ast::Name target = in.name("a named window or a table");
-  return {name, target, in.bracketed(index_key)};
+  return {name, target, in.bracketed(index_key), unique};
 }
 
 /// A script is `[type] [dialect:] name [(parameters)] [ text ]`: it has a square bracket before any curly one.
@@ -136,10 +137,10 @@ ast::Statement::Kind create(Cursor& in) {
   if (in.accept("variable")) return variable(in, false);
   if (in.accept("window")) return window(in);
   if (in.accept("table")) return table(in);
-  if (in.accept("index")) return index(in);
+  if (in.accept("index")) return index(in, false);
+  if (in.accept("unique index")) return index(in, true);
   if (in.accept("context")) return context(in);
   if (in.accept("expression")) return declared_expression(in);
-  if (in.at("unique index")) unsupported(in.here(), "unique indexes", "use #unique, or a table's primary key");
   if (in.at("xml schema")) unsupported(in.here(), "XML schemas", "list the fields in a plain schema");
   if (in.at("dataflow")) unsupported(in.here(), "dataflows", "connect statements with 'insert into'");
   if (in.at("inlined_class")) unsupported(in.here(), "inlined Java classes", "write C++, and pass it with --host");

@@ -226,11 +226,11 @@ ast::TypeName type_name(Cursor& in) {
   const std::string generic = lower_case(type.name.text.substr(type.name.text.rfind('.') + 1));
   const bool is_list = is_one_of(generic, {"list", "arraylist", "collection"});
   bool listed = false;
-  if ((is_list || is_one_of(generic, {"map", "hashmap"})) && in.accept("<")) {
+  if ((is_list || is_one_of(generic, {"map", "hashmap", "optional"})) && in.accept("<")) {
     const std::vector<ast::TypeName> arguments = in.list(type_name);
     in.expect(">");
     listed = is_list;
-    if (listed) type = arguments.front();
+    if (listed || generic == "optional") type = arguments.front();
   }
   for (; listed || in.accept("[ ]") || in.accept("[ primitive ]"); listed = false) {
     if (type.array) unsupported(type.name.where, "arrays of arrays", "keep one array for each level");

@@ -82,8 +82,9 @@ Output output(Cursor& in, ir::Span start) {
     if (in.accept("then set")) result.then = assignments(in);
   }
   result.when_terminated = in.accept("when terminated") || in.accept("and when terminated");
-  if (result.when_terminated && (in.at("and") || in.at("then"))) {
-    unsupported(in.here(), "a condition or 'then set' after 'when terminated'", "test the results with 'having'");
+  if (result.when_terminated) {
+    result.last_when = expression_after(in, "and");
+    if (in.accept("then set")) result.last_then = assignments(in);
   }
   result.where = in.since(start);
   return result;
@@ -118,6 +119,9 @@ void clauses(Cursor& in, ast::Select& result) {
 
 ast::Assignment assignment(Cursor& in) {
   ast::Expr target = operand(in);
+  if (const auto* method = target.as<ast::expr::Method>(); method && method->name.text == "reset" && !in.at("=")) {
+    return {target, node(in, target.where, ast::expr::Literal{})};
+  }
   in.expect("=");
   return {std::move(target), expression(in)};
 }

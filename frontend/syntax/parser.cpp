@@ -55,14 +55,31 @@ ast::Select named_select(Cursor& in) {
   return select;
 }
 
+ast::UpdateStream update_stream(Cursor& in) {
+  ast::UpdateStream update{in.dotted_name("a stream"), in.alias()};
+  in.expect("set");
+  update.assignments = parse::assignments(in);
+  update.filter = parse::expression_after(in, "where");
+  return update;
+}
+
+/// Rows always go out one by one, so these change nothing.
+void delivery(Cursor& in, ast::Statement::Kind& statement) {
+  auto* on = std::get_if<ast::OnSelect>(&statement);
+  ast::Select* select = on ? &on->select : std::get_if<ast::Select>(&statement);
+  if (!select || !in.accept("for") || in.accept("discrete_delivery")) return;
+  in.expect("grouped_delivery (");
+  select->delivery_keys = in.list(parse::expression);
+  in.expect(")");
+}
+
 ast::Statement::Kind body(Cursor& in) {
   if (in.at("select") || in.at("insert") || in.at("into")) return parse::select(in);
   if (in.at("( select")) return named_select(in);
   if (in.accept("create")) return parse::create(in);
   if (in.accept("on")) return parse::on(in);
   if (in.accept("module") || in.accept("uses") || in.accept("import")) return header(in);
-  if (in.at("update istream"))
-    unsupported(in.here(), "'update istream'", "insert the changed events into a new stream");
+  if (in.accept("update istream")) return update_stream(in);
   if (in.at("update") || in.at("delete")) unsupported(in.here(), "fire-and-forget queries", "begin with 'on Trigger'");
   in.expected("a statement");
 }
@@ -87,9 +104,7 @@ ast::Statement statement(std::span<const Token> tokens, ir::Diagnostics& diagnos
   const bool parsed = attempt(diagnostics, [&] {
     preamble(in, result);
     result.kind = body(in);
-    in.accept("for discrete_delivery");
-    if (in.at("for"))
-      unsupported(in.here(), fmt::format("'for {}'", in.peek(1).text), "results are delivered row by row");
+    delivery(in, result.kind);
     if (!in.at_end()) in.expected("';'");
   });
   if (!parsed) return {.kind = ast::Broken{guess_declared_name(tokens)}, .where = result.where};
