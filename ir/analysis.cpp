@@ -1,6 +1,7 @@
 #include "ir/analysis.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/walk.h"
 
@@ -14,12 +15,21 @@ void add(Needs& needs, const Needs& more) {
   needs.regexp |= more.regexp;
 }
 
+/// An integer may not fit an unsigned type, or one whose width depends on the processor.
+bool may_not_fit(const HostValue& parameter) {
+  static constexpr std::array kExact{"char",   "signed char", "short",   "int",    "long long",
+                                     "int8_t", "int16_t",     "int32_t", "int64_t"};
+  const std::string_view name = std::string_view(parameter.spelling).substr(parameter.spelling.rfind(':') + 1);
+  return is_integer(parameter.type) && std::ranges::find(kExact, name) == kExact.end();
+}
+
 void add(Effects& effects, const HostFunction& function) {
   const bool returns_view = function.result && is_view(function.result->type);
   const bool takes_view = std::ranges::any_of(function.parameters, [](const HostValue& p) { return is_view(p.type); });
   effects.impure |= !function.pure && function.role != HostFunction::Role::aggregate;
   effects.uses_scratch |= returns_view || takes_view;
-  effects.can_fail |= returns_view || takes_view || function.needs.exceptions;
+  effects.can_fail |=
+      returns_view || takes_view || function.needs.exceptions || std::ranges::any_of(function.parameters, may_not_fit);
   add(effects.needs, function.needs);
 }
 

@@ -19,6 +19,13 @@ const char* lacking(const ir::Needs& needs, const ir::Needs& offers) {
   return needs.exceptions && !offers.exceptions ? "exceptions" : nullptr;
 }
 
+bool passes_long(const ir::HostFunction& function) {
+  const auto is_long = [](const ir::HostValue& value) {
+    return value.spelling == "long" || value.spelling == "unsigned long";
+  };
+  return std::ranges::any_of(function.parameters, is_long) || (function.result && is_long(*function.result));
+}
+
 std::optional<Objection> check_operator(const Problem& problem, ir::NodeId id, const SystemNode& node) {
   const auto object = [&](Kind kind, const std::string& why) {
     return Objection{kind, fmt::format("{}: {} {}", node.name, problem.describe(id), why)};
@@ -27,6 +34,10 @@ std::optional<Objection> check_operator(const Problem& problem, ir::NodeId id, c
     return object(Kind::capability, fmt::format("needs {}", lack));
   }
   for (const ir::HostFunction* function : host_functions_of(problem.graph, problem.graph[id].op)) {
+    if (!function->target && is_microcontroller(node.profile) && passes_long(*function)) {
+      return object(Kind::capability,
+                    fmt::format("calls '{}', whose 'long' has 32 bits there; use std::int64_t", function->name));
+    }
     if (!function->target || *function->target == to_string(node.profile.target)) continue;
     return object(Kind::capability,
                   fmt::format("calls '{}', which is pinned to the {} target", function->name, *function->target));

@@ -188,6 +188,18 @@ class HostCode(InFolder):
         self.assertEqual(self.rows("run trips.epl --host trips.h"),
                          [(5, 5, "x", 3, [{"x": 0.2, "fixed": True}], "ab"), (6, 6, '"', None, [], "")])
 
+    def test_an_argument_that_its_parameter_cannot_hold_drops_that_row_alone(self) -> None:
+        self.write({"half.h": "inline int half(unsigned v) { return v / 2; }",
+                    "half.epl": "create schema S(v int); select half(v - 2) from S;"})
+        self.assertEqual(self.rows("run half.epl --host half.h --input S=in.csv"), [(2000, 0), (12000, 1)])
+
+    def test_a_long_stays_off_a_microcontroller(self) -> None:
+        self.write({"hour.h": "inline int hour(long ts) { return ts / 3600000 % 24; }",
+                    "hour.epl": "create schema Accel(ts long); @name('steps') select hour(ts) from Accel;",
+                    "wrist.json": (ROOT / "examples/steps/wrist.json").read_text()})
+        plan = self.eplc("plan hour.epl --host hour.h --system wrist.json").stdout
+        self.assertRegex(plan, "Kept off watch: .* calls 'hour', whose 'long' has 32 bits there")
+
     def test_errors_point_at_the_header(self) -> None:
         self.write({"broken.h": "\ninline int f() { return y; }", "unlinked.h": "int g(int);",
                     "g.epl": "create schema S(v int); select g(v) from S;"})
