@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "codegen/project/build.h"
+#include "codegen/project/workshop.h"
 #include "driver/commands.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
@@ -13,7 +16,7 @@ using codegen::Project;
 
 /// Adds the projects' programs and libraries to `files`. Returns a line about each.
 std::string build(const std::vector<Project>& projects, const std::string& folder, Files& files) {
-  const codegen::TemporaryFolder workshop;
+  const codegen::Workshop workshop;
   const auto unlinked = codegen::build_projects(projects, workshop.path());
   std::string lines;
   for (const Project& project : projects) {
@@ -29,7 +32,7 @@ std::string build(const std::vector<Project>& projects, const std::string& folde
       continue;
     }
     keep(project.program());
-    lines += fmt::format("{}/{}/{}", folder, project.name, project.program());
+    lines += (std::filesystem::path(folder) / project.name / project.program()).string();
     if (project.is_bare_metal) lines += ": " + describe(codegen::measure_image(project, workshop.path()));
     lines += '\n';
   }

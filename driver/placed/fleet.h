@@ -7,6 +7,7 @@
 
 #include "codegen/project/build.h"
 #include "codegen/project/process.h"
+#include "codegen/project/workshop.h"
 #include "driver/program.h"
 #include "placement/plan.h"
 #include "runtime/host/link/file.h"
@@ -38,7 +39,7 @@ class Fleet {
   std::vector<NodeProcess>& nodes() { return nodes_; }
 
  private:
-  std::optional<codegen::TemporaryFolder> workshop_;
+  std::optional<codegen::Workshop> workshop_;
   std::vector<NodeProcess> nodes_;
 };
 

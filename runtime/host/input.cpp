@@ -17,6 +17,12 @@ std::string_view first_line(TextFile& text) {
   return {};
 }
 
+/// A stray first line of such a file is then refused as JSON, not searched for a CSV header.
+bool has_json_name(const TextFile& text) {
+  const std::string_view extension = std::string_view(text.name()).substr(text.name().rfind('.') + 1);
+  return extension == "jsonl" || extension == "ndjson";
+}
+
 std::uint32_t input_for(Inputs inputs, const std::string& stream, const TextFile& text) {
   if (stream.empty() && inputs.size == 1) return 0;
   if (stream.empty()) {
@@ -32,7 +38,7 @@ std::unique_ptr<EventSource> open_reader(Inputs inputs, const std::string& strea
   if (line == "[" || (starts_with(line, "[") && starts_with(trim(line.substr(1)), "{"))) {
     throw text.diagnose({line.begin(), "this is a JSON array, not JSON Lines", "convert it with: jq -c '.[]'"});
   }
-  const bool is_json = line.empty() || line[0] == '{';
+  const bool is_json = line.empty() || line[0] == '{' || has_json_name(text);
   if (is_json && stream.empty()) return read_log(std::move(text), inputs, options);
   const std::uint32_t input = input_for(inputs, stream, text);
   return (is_json ? read_json_lines : read_csv)(std::move(text), inputs, input, options);

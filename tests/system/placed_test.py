@@ -128,6 +128,18 @@ class PlacedRuns(Workbench):
             placed = self.succeed(*run, "--system", system, "--place", place).stdout
             self.assertEqual(by_output(placed), by_output(alone))
 
+    def test_names_that_mean_something_to_cpp_or_html_stay_names(self) -> None:
+        fields = ["int", "NULL", "errno", "\u6e29", "\u6e7f", 'a"b', "a b", "a_b", "null", "??/", "*/", "%s{}"]
+        query = self.write("q.epl", "create schema `class`(" + ", ".join(f"`{name}` int" for name in fields) + ");"
+                                    "@name('</table><b>') select * from `class`#length(2);")
+        event = {name: n for n, name in enumerate(fields)}
+        system = self.system({"int": "nrf52840", "main": "server"}, "int>main", {"*": {"at": "int"}}, "main")
+        log = self.log([{"stream": "class", "time": 1, "event": event}])
+        placed = self.succeed(EPLC, "run", query, "--input", log, "--system", system, "--emulate")
+        self.assertEqual(json.loads(placed.stdout), {"stream": "</table><b>", "time": 1, "event": event})
+        self.succeed(EPLC, "plan", query, "--system", system, "-o", self.folder / "plan.html")
+        self.assertNotIn("<b>", (self.folder / "plan.html").read_text())
+
     def test_a_bad_row_ends_a_placed_run_as_it_ends_one_node(self) -> None:
         query = self.write("q.epl", "create schema S(v int); select v from S;")
         run = [EPLC, "run", query, "--input", "S=" + str(self.write("s.csv", "ts,v\n1,1\n2,2\n3,x\n4,4\n"))]
@@ -174,6 +186,19 @@ class PlacedRuns(Workbench):
         self.assertEqual([tuple(json.loads(line)["event"].values()) for line in placed.stdout.splitlines()],
                          [("a", 1, 1), ("b", 1, 2), ("a", 2, 3)])
         self.assertEqual(placed.stderr.count("node watch: 1 row was lost"), 2, placed.stderr)
+
+    def test_an_emulated_run_that_loses_its_reader_leaves_no_files(self) -> None:
+        query = self.write("q.epl", "create schema S(v int); select v from S;")
+        system = self.system({"watch": "nrf52840"}, "", {"*": {"at": "watch"}}, "watch")
+        scratch = self.folder / "scratch"
+        scratch.mkdir()
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        done = subprocess.run([EPLC, "run", query, "--input", "S=-", "--system", system, "--emulate"], stdout=writer,
+                              input=b"ts,v\n1,1\n", env={**os.environ, "TMPDIR": str(scratch)}, timeout=PATIENCE)
+        self.assertEqual(done.returncode, -signal.SIGPIPE)
+        self.assertEqual(list(scratch.iterdir()), [])
 
     def start_live_run(self) -> tuple["subprocess.Popen[str]", list[int]]:
         """Returns once a result has come through both nodes."""
