@@ -65,7 +65,8 @@ void enter_statement(Binder& b, const ast::Statement& statement) {
 
 void bind_any(Binder& b, const ast::Statement& statement) {
   enter_statement(b, statement);
-  std::visit(ir::Overloaded{[](const ast::Broken&) { throw Refusal{}; }, [](const ast::Header&) {},
+  std::visit(ir::Overloaded{[](const ast::Broken&) { throw Refusal{}; },
+                            [&](const ast::Header& header) { b.catalog.imports_math |= header.imports_math; },
                             [&](const ast::DeclareExpression& declared) {
                               b.catalog.expressions.declare(declared.name, &declared, b.fingerprint());
                             },

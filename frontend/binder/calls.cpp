@@ -93,6 +93,10 @@ Value bind_static_call(const Invocation& call, const std::string& owner, const a
   const ast::Name qualified{owner + "." + call.name.text,
                             {receiver.where.file, receiver.where.begin, call.name.where.end}};
   if (auto value = bind_host_call({call.b, call.scope, qualified, call.arguments})) return std::move(*value);
+  if (abbreviates(qualified.text, "java.lang.System.currentTimeMillis")) {
+    call.takes(0);
+    return plain(call.b, call.b.now());
+  }
   if (is_java_class(owner)) return bind_java_call(call, owner);
   if (lower_case(owner) == "math")
     refuse(receiver.where, fmt::format("unknown name '{}'", owner), "did you mean 'Math'?");
@@ -216,6 +220,7 @@ Value bind_call(Binder& b, const Scope& scope, const ast::Expr& e, const ast::ex
   if (call.distinct) refuse(e.where, "only an aggregate can be 'distinct'", "drop 'distinct'");
   if (auto value = bind_builtin(invocation, lower_case(call.name.text))) return std::move(*value);
   if (auto value = bind_host_call(invocation)) return std::move(*value);
+  if (b.catalog.imports_math && is_math_function(call.name.text)) return bind_java_call(invocation, "Math");
   if (e.operands.size() != 1 || !names_value(b, scope, call.name.text)) unknown_function(b, call.name);
   const Value owner = bind_identifier(b, scope, call.name);
   return owner.type.list ? element_at(b, owner, invocation.argument(0, ir::kInt))

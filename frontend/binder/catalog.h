@@ -120,6 +120,7 @@ struct Catalog {
   /// By position in the host library.
   std::map<std::size_t, ir::HostFunctionId> host_functions;
   std::set<std::string> used_defines;
+  bool imports_math = false;
   /// Names whose declaration had an error. Using one is no new error.
   std::set<std::string> broken;
   /// Names that the whole program declares, to tell a use before the declaration from a misspelling.

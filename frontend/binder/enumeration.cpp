@@ -43,10 +43,10 @@ class Enumeration {
 
   /// A method of a null array gives null.
   Value guarded(Value (Enumeration::*method)()) {
-    const std::optional<ExprId> list = rows_.list;
+    const std::optional<ExprId> origin = rows_.origin;
     Value result = (this->*method)();
-    if (!list) return result;
-    return map(b_, result, [&](ExprId part) { return b_.only_if(b_.is_present(*list), part); });
+    if (!origin) return result;
+    return map(b_, result, [&](ExprId part) { return b_.only_if(b_.is_present(*origin), part); });
   }
 
   Value where() { return collect_rows(b_, filtered()); }
@@ -135,8 +135,10 @@ class Enumeration {
  private:
   /// Makes the rows an array, so that each has an index.
   void number_rows() {
-    if (rows_.filter || !std::holds_alternative<ir::Range>(rows_.over))
-      rows_ = rows_of_list(b_, collect_rows(b_, rows_));
+    if (!rows_.filter && std::holds_alternative<ir::Range>(rows_.over)) return;
+    const std::optional<ExprId> origin = rows_.origin;
+    rows_ = rows_of_list(b_, collect_rows(b_, rows_));
+    rows_.origin = origin;
   }
   ExprId index_of(const Rows& rows) const { return b_.ref(std::get<ir::Range>(rows.over).index); }
   ExprId index() const { return index_of(rows_); }
@@ -289,14 +291,15 @@ const Method* find_method(std::string_view name) {
 Rows bind_rows(Binder& b, const Scope& scope, const ast::Expr& e) {
   if (const auto* subquery = e.as<expr::Subquery>()) return rows_of_subquery(b, scope, *subquery->select);
   if (const auto* identifier = e.as<expr::Identifier>(); identifier && !names_field(b, scope, identifier->name)) {
-    if (const StreamInfo* stream = find_stored(b, {identifier->name, e.where})) return rows_of_window(b, *stream);
+    if (const StreamInfo* stream = find_stored(b, {identifier->name, e.where}))
+      return null_if_none(b, rows_of_window(b, *stream));
   }
   if (const auto* call = e.as<expr::Call>(); call && !names_field(b, scope, call->name.text)) {
     if (const StreamInfo* stream = find_stored(b, call->name)) {
       Rows rows = rows_of_window(b, *stream);
       rows.filter =
           bind_filter(b, scope.with({{"", rows.element, stream->name}}).claimed_by({}), {call->name, e.operands});
-      return rows;
+      return null_if_none(b, std::move(rows));
     }
   }
   const auto* method = e.as<expr::Method>();

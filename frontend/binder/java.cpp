@@ -107,6 +107,7 @@ ExprId bind_math(const Invocation& call) {
 std::optional<ExprId> bind_boxed(const Invocation& call, ir::Type type) {
   Binder& b = call.b;
   const std::string& name = call.name.text;
+  if (ir::is_number(type) && is_one_of(name, {"min", "max"})) return bind_math(call);
   if (call.arguments.size() != 1) return std::nullopt;
   if (name.starts_with("parse") && builtin_type({{name.substr(5)}}) == type)
     return b.cast(call.argument(0, ir::kString), type);

@@ -66,6 +66,11 @@ void check_sides(const std::vector<ast::From>& from, const std::vector<Input>& i
     refuse(from[limit::kJoinedStreams].where, fmt::format("a join may have at most {} streams", limit::kJoinedStreams),
            "join some in an earlier statement");
   }
+  const auto is_full = [](const ast::From& side) { return side.join == ast::From::Join::full; };
+  if (std::ranges::count_if(from, &ast::From::unidirectional) > 1 &&
+      !std::all_of(from.begin() + 1, from.end(), is_full))
+    refuse(from[0].where, "unidirectional streams are not stored, so two of them never meet",
+           "give all but one a window");
   if (std::ranges::all_of(inputs, is_table))
     refuse(from[0].where, "nothing triggers a join of tables alone", "use 'on Trigger select'");
   for (std::size_t i = 0; i < from.size(); ++i) {

@@ -197,10 +197,41 @@ class MatchBinder {
     if (variable->define)
       refuse(define.name.where, fmt::format("'{}' is defined twice", define.name.text),
              "join the conditions with 'and'");
+    check_reads_no_later_row(define.value, static_cast<std::uint32_t>(variable - variables.begin()));
     const Scope scope{{current_row(define.name.text)}, &variables_, [&](const ast::Expr& e, const Scope& at) {
                         return ast::called_name(e) == "prev" ? bind_prev(e, define.name.text) : claim_rows(e, at);
                       }};
     variable->define = bind_as(b_, scope, define.value, ir::kBoolean, "a 'define'");
+  }
+
+  /// Whether some path through the pattern leads from one variable to the other.
+  bool can_precede(std::uint32_t earlier, std::uint32_t later) const {
+    const std::vector<ir::MatchState>& states = result_.match.states;
+    std::vector<std::uint32_t> open;
+    for (const ir::MatchState& state : states) {
+      if (state.variable == earlier) open.insert(open.end(), state.next.begin(), state.next.end());
+    }
+    std::set<std::uint32_t> seen;
+    while (!open.empty()) {
+      const std::uint32_t at = open.back();
+      open.pop_back();
+      if (states[at].variable == later) return true;
+      if (seen.insert(at).second) open.insert(open.end(), states[at].next.begin(), states[at].next.end());
+    }
+    return false;
+  }
+
+  void check_reads_no_later_row(const ast::Expr& define, std::uint32_t own) const {
+    const std::vector<ir::MatchVariable>& variables = result_.match.variables;
+    for (std::uint32_t other = own + 1; other < variables.size(); ++other) {
+      const ast::Expr* use = ast::find_in(define, [&](const ast::Expr& e) {
+        return e.as<expr::Member>() && ast::dotted_name(e.operands[0]) == variables[other].name;
+      });
+      if (!use || can_precede(other, own)) continue;
+      refuse(use->where,
+             fmt::format("'{}' has no row yet when '{}' is tested", variables[other].name, variables[own].name),
+             "compare them in the 'define' of the later one");
+    }
   }
 
   Value bind_prev(const ast::Expr& e, const std::string& variable) {

@@ -131,6 +131,9 @@ class PatternBinder {
       keys = keys.first(keys.size() - 1);
     }
     every.distinct = bind_keys(b_, scope(), keys);
+    const auto is_constant = [&](ExprId key) { return b_.constant_number(key) || b_.constant<std::string>(key); };
+    if (!keys.empty() && std::ranges::all_of(every.distinct, is_constant))
+      refuse(keys.front().where, "a constant tells no events apart", "for example every-distinct(a.id)");
     if (!std::holds_alternative<term::Schedule>(parts.syntax[0].kind) || !most_repeats_) return every;
     parts.added = {push(every, parts.added)};
     return ir::term::Guard{.max_matches = b_.int64(*most_repeats_)};

@@ -4,6 +4,7 @@
 
 #include "frontend/binder/expressions.h"
 #include "frontend/input_limits.h"
+#include "frontend/text.h"
 
 namespace eplc::frontend {
 namespace {
@@ -98,12 +99,16 @@ ExprId bind_count(Binder& b, const Scope& scope, const ast::Expr& e, std::string
 
 ir::Crontab bind_crontab(Binder& b, const ast::Crontab& crontab) {
   const auto& fields = crontab.fields;
-  if (fields.size() > 6) unsupported(crontab.where, "a time zone or milliseconds in a crontab", "times are in UTC");
+  const auto is_utc = [&](const std::vector<ast::CronRange>& zone) {
+    return zone[0].low && is_one_of(b.constant<std::string>(bind(b, {}, *zone[0].low).id).value_or(""), {"UTC", "GMT"});
+  };
+  if (fields.size() > 7 || (fields.size() == 7 && !is_utc(fields[6])))
+    unsupported(crontab.where, "a time zone or milliseconds in a crontab", "times are in UTC");
   if (fields.size() < 5) {
     refuse(crontab.where, "a crontab has five or six fields",
            "minutes, hours, days, months, weekdays, and perhaps seconds");
   }
-  return {.seconds = fields.size() == 6 ? cron_bits(b, fields[5], {"a second", 0, 59}) : 1,
+  return {.seconds = fields.size() > 5 ? cron_bits(b, fields[5], {"a second", 0, 59}) : 1,
           .minutes = cron_bits(b, fields[0], {"a minute", 0, 59}),
           .hours = static_cast<std::uint32_t>(cron_bits(b, fields[1], {"an hour", 0, 23})),
           .days = static_cast<std::uint32_t>(cron_bits(b, fields[2], {"a day of the month", 1, 31})),

@@ -70,8 +70,13 @@ Rows rows_of_window(Binder& b, const StreamInfo& stream) {
   return rows;
 }
 
+Rows null_if_none(Binder& b, Rows rows) {
+  rows.origin = b.only_if(b.test(Function::greater, {count_rows(b, rows), b.int64(0)}), b.boolean(true));
+  return rows;
+}
+
 Rows rows_of_list(Binder& b, const Value& list) {
-  Rows rows{.list = list.id};
+  Rows rows{.origin = list.id};
   const Value shared = map(b, list, [&](ExprId part) { return b.share(part, rows.lets); });
   const ColumnId index = b.column("i", ir::kInt);
   rows.over = ir::Range{index, b.call(Function::list_size, {shared.id}, ir::kInt)};

@@ -19,8 +19,8 @@ struct Rows {
   Assignments lets;
   /// For a window that others read too: `element` is in columns of its own, which these map to the window's.
   Assignments stand_ins;
-  /// The array that they come from, which may be null.
-  std::optional<ExprId> list;
+  /// Where this is null, so is an enumeration method: their array, or `null_if_none`.
+  std::optional<ExprId> origin;
 };
 
 // rows.cpp
@@ -33,6 +33,8 @@ Value collect_rows(Binder& b, const Rows& rows);
 /// The columns that `element` may read only inside a fold.
 ir::Schema columns_bound_by(const Binder& b, const Rows& rows);
 Rows rows_of_window(Binder& b, const StreamInfo& stream);
+/// Esper takes a subquery, a named window or a table without rows for a null array.
+Rows null_if_none(Binder& b, Rows rows);
 Rows rows_of_list(Binder& b, const Value& list);
 Value reverse_list(Binder& b, const Value& list);
 /// The elements of `list` in the order of `keys`, a list as long. Equal keys keep their order.

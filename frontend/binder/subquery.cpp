@@ -247,7 +247,7 @@ ExprId bind_quantified_subquery(Binder& b, const Scope& scope, const Value& left
 Rows rows_of_subquery(Binder& b, const Scope& scope, const ast::Select& select) {
   const Subquery subquery(b, scope, select);
   const bool selects_array = subquery.is_single() && subquery.single().type.list;
-  return selects_array ? rows_of_list(b, subquery.single()) : subquery.rows();
+  return selects_array ? rows_of_list(b, subquery.single()) : null_if_none(b, subquery.rows());
 }
 
 Value bind_table_row(Binder& b, const Scope& scope, const StreamInfo& table, Arguments keys) {

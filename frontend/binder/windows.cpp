@@ -142,9 +142,11 @@ void bind_views(Binder& b, const ast::Windows& windows, Input& input) {
   Arguments group_by;
   for (const ast::View& view : windows.views) {
     const std::string word = lower_case(view.name.text);
+    // What was split by `groupwin` comes together by itself.
+    if (word == "merge" && !group_by.empty() && &view == &windows.views.back()) break;
     if (input.summary)
       refuse(view.name.where, "nothing can follow a statistics view", "insert its rows into a stream first");
-    if (word == "groupwin") {
+    if (word == "groupwin" || word == "groupby") {
       check_arity(view.name, view.arguments.size(), 1, kAnyNumber);
       if (&view != &windows.views.front() || &view == &windows.views.back()) {
         refuse(view.name.where, "'groupwin' comes first, and a window after it",
@@ -159,6 +161,8 @@ void bind_views(Binder& b, const ast::Windows& windows, Input& input) {
   }
   if (!input.window) return;
   input.window->group_by = bind_keys(b, scope, group_by);
+  if (windows.retain_union && std::ranges::any_of(input.window->retention, ir::holds_batches))
+    unsupported(windows.views.front().name.where, "a batch window under 'retain-union'", "drop one of the two");
   const auto keeps_all = [](const ast::View& view) { return lower_case(view.name.text) == "keepall"; };
   if (windows.retain_union && std::ranges::any_of(windows.views, keeps_all)) input.window->retention.clear();
   input.window->retain_union = windows.retain_union && input.window->retention.size() > 1;

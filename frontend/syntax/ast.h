@@ -387,7 +387,10 @@ struct UpdateStream {
 };
 
 /// `module`, `uses` and `import`. All files share one namespace, so they declare nothing.
-struct Header {};
+struct Header {
+  /// `import static java.lang.Math.*`, or one of its functions, after which none needs the prefix.
+  bool imports_math = false;
+};
 
 /// A statement with a syntax error, and the name that it seems to declare.
 struct Broken {

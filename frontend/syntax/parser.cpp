@@ -40,10 +40,10 @@ void preamble(Cursor& in, ast::Statement& statement) {
 }
 
 ast::Header header(Cursor& in) {
-  if (in.at_name(1)) in.accept("static");
-  in.dotted_name("a name");
+  const bool is_static = in.at_name(1) && in.accept("static");
+  const ast::Name name = in.dotted_name("a name");
   in.accept(". *");
-  return {};
+  return {is_static && name.text.starts_with("java.lang.Math")};
 }
 
 /// `(select ...) as Name` is `insert into Name select ...`.

@@ -43,9 +43,20 @@ TEST_CASE("columns have Esper's names and types") {
       {"select scale(x) a, scale(ts) b, scale(1f) c, store(x) d from A", "a:int b:double c:double d:boolean"},
       {"select rms(x) a from A", "a:double"},
       {"select stops[0].at a, stops.countOf() b from com.acme.Fix", "a:long b:int"},
+      {"create schema S(a Optional<Integer>, b java.util.UUID, c java.time.Instant, e List); select * from S",
+       "a:int b:string c:long e:dynamic"},
       {"select extra? a, x? b from A", "a:dynamic b:int"},
   };
   for (const auto& [query, expected] : examples) CHECK(columns(bound(query)) == expected);
+}
+
+TEST_CASE("a unique index adds a key only where rows could clash") {
+  const auto rules = [](const std::string& statements) {
+    return bound(statements).all<ir::Window>().front().retention.size();
+  };
+  CHECK(rules("create table T(id int primary key, k string); create unique index I on T(k)") == 2);
+  CHECK(rules("create table T(id int primary key, k string); create index I on T(k)") == 1);
+  CHECK(rules("create window W#unique(k) as A; create unique index I on W(k, x)") == 1);
 }
 
 TEST_CASE("spellings of one query give one graph") {
@@ -54,6 +65,10 @@ TEST_CASE("spellings of one query give one graph") {
       {"select x from A#length(3)", "SELECT x FROM A.win:length(3);;"},
       {"select x from A#length(3)", "select x from A [range 3 slide 1]"},
       {"select x from A#length(3)", "select `x` from A() [rows 3] -- it's SQL; fine\r\n"},
+      {"select x from A#groupwin(k)#length(3)", "select x from A.std:groupby(k).win:length(3).std:merge(k)"},
+      {"select Math.abs(x) a, Math.max(x, 1) b, current_timestamp c from A",
+       "import static java.lang.Math.*; select abs(x) a, Integer.max(x, 1) b, System.currentTimeMillis() c from A"},
+      {"select x from A output at (0, *, *, *, *, 5)", "select x from A output at (0, *, *, *, *, 5, 'UTC')"},
       {"select x from A#unique(k)", "select x from A [partition by k rows 1]"},
       {"select x from A#time(90)", "select x /* ; ' */ from A#time(1 min 30 sec)"},
       {"select x from A#time(90)", "\xEF\xBB\xBFselect\u00A0x from A [range 1.5 minutes]"},
