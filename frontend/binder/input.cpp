@@ -145,9 +145,12 @@ NodeId emit(Binder& b, const Input& input) {
   }
   NodeId node = input.pattern ? b.producing(*input.pattern, read) : read.front();
   if (!input.extra.empty() && !input.summary) node = b.then(node, ir::Project{input.extra});
-  if (!input.prior.lags.empty()) node = b.then(node, input.prior);
+  const bool looks_back = !input.prior.lags.empty();
+  const bool removes_itself = input.summary || input.stored();
+  if (looks_back && !removes_itself) node = b.then(node, input.prior);
   if (input.window) node = b.then(node, *input.window);
   if (input.summary) node = emit_summary(b, *input.summary, input.extra, node);
+  if (looks_back && removes_itself) node = b.then(b.then(node, ir::Pick{}), input.prior);
   return input.slide ? b.then(node, *input.slide) : node;
 }
 
@@ -163,15 +166,18 @@ void check_sees_all_rows(Binder& b, const Input& input) {
               "read it with a subquery, or make the other stream 'unidirectional'");
 }
 
+void refuse_prior_of_removed_rows(ir::Span where) {
+  unsupported(where, "'prior' on a named window or a statistics view, except in a plain select of its inserted rows",
+              "insert its rows into a stream first");
+}
+
 Value bind_prior(const Invocation& call, std::span<Input> inputs) {
   call.takes(2);
   const std::int64_t distance =
       bind_constant(call.b, call.arguments[0], 0, limit::kLookBack, "the distance of 'prior'");
   const Value value = bind(call.b, call.scope, call.arguments[1]);
   Input& input = input_read_by(call.b, inputs, value);
-  if (input.summary || input.stored())
-    unsupported(call.name.where, "'prior' on a named window, a table or a statistics view",
-                "insert its rows into a stream first");
+  if ((input.summary || input.stored()) && !input.inserts_suffice) refuse_prior_of_removed_rows(call.name.where);
   return lagged(call.b, input.prior, value, distance);
 }
 

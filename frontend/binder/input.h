@@ -44,6 +44,8 @@ struct Input {
   std::optional<Summary> summary;
   /// `[range 10 slide 5]`.
   std::optional<ir::Pace> slide;
+  /// Its statement shows no removed rows, so they may be dropped where `prior` has no values for them.
+  bool inserts_suffice = false;
   /// A join looks into its window, and gets no rows from it.
   bool in_place = false;
   ir::Span where;
@@ -65,6 +67,7 @@ Input bind_trigger(Binder& b, const ast::From& from, const Scope* outer = nullpt
 NodeId emit(Binder& b, const Input& input);
 /// Refuses state over a named window that may already hold rows when a partition of the context opens.
 void check_sees_all_rows(Binder& b, const Input& input);
+[[noreturn]] void refuse_prior_of_removed_rows(ir::Span where);
 Value bind_prior(const Invocation& call, std::span<Input> inputs);
 /// Binds `prior` and the `prev` family, by adding to the input that their argument reads.
 Scope::Claim claim_history(Binder& b, std::vector<Input>& inputs);

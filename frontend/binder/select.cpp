@@ -46,6 +46,7 @@ void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>
   Input& input = inputs[0];
   if (select.from[0].unidirectional) refuse(select.from[0].where, "'unidirectional' needs a join", "drop it");
   Feed feed = feed_of(b, inputs);
+  input.inserts_suffice = !select.output && (select.insert ? select.insert->rows : select.rows) == ast::Rows::inserted;
   feed.held_order = order_held_by(b, input);
   std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
   if (where && acts_as_filter(input, *select.filter))
@@ -53,6 +54,8 @@ void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>
   feed.emit = [&](Form form) {
     if (form != Form::plain || input.summary || (select.output && select.output->rows == ast::Output::Rows::snapshot))
       check_sees_all_rows(b, input);
+    if (form != Form::plain && (input.summary || input.stored()) && !input.prior.lags.empty())
+      refuse_prior_of_removed_rows(input.where);
     return b.filter(emit(b, input), where);
   };
   bind_results(b, select, feed);
