@@ -39,7 +39,7 @@ Lines host_includes(const ir::Graph& graph, const ir::Sources& sources) {
   Lines includes;
   for (const ir::FileId header : graph.host_headers) {
     const std::string& path = sources.path(header);
-    includes.push_back(fmt::format("#include \"{}\"", path.substr(path.rfind('/') + 1)));
+    includes.push_back(fmt::format("#include \"host/{}\"", path.substr(path.rfind('/') + 1)));
   }
   return includes;
 }

@@ -50,7 +50,7 @@ HostPaths relative_paths(const Program& program) {
   return paths;
 }
 
-/// Generated text includes a header by its file name.
+/// Generated text includes a header as `host/NAME`.
 void add_signpost(const std::filesystem::path& header, codegen::Files& files) {
   if (!header.has_parent_path()) return;
   if (files.emplace(header.filename(), fmt::format("#include \"{}\"\n", header.string())).second) return;

@@ -45,8 +45,8 @@ class Builder {
     write_files(folder, project.files);
     write_files(folder, {{project.program(), ""}, {project.library(), "!<arch>\n"}});
     if (project.has_host_code) with_host_code_.insert(project.name);
-    Words compile = compiler_of(project) + Words{"-std=c++17", "-w", "-c"} + project.compile_flags;
-    for (const std::string& include : project.include_folders) compile.push_back("-iquote" + include);
+    // For includes in quotes only, so that no node's header hides one of the system's.
+    const Words compile = compiler_of(project) + Words{"-std=c++17", "-w", "-c", "-iquote."} + project.compile_flags;
     compiles_.push_back({compile + Words{project.symbol + ".cpp", "-o", "fragment.o"}, folder});
     compiles_.push_back({compile + Words{kMainFile, "-o", "main.o"}, folder});
     const std::string version = ask({project.platform->tool("g++"), "--version"});

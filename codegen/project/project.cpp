@@ -49,7 +49,6 @@ class ProjectMaker {
                 is_microcontroller(device_.profile),
                 uses_regexp(device_.graph)};
     project_.compile_flags = {"-ffp-contract=off", "-fno-math-errno", "-ffunction-sections", "-fdata-sections"};
-    project_.include_folders = {"."};
     project_.link_flags = {"-Wl,--gc-sections"};
   }
 
@@ -79,15 +78,8 @@ class ProjectMaker {
 
   void add_host_files(const Files& host_files) {
     if (host_files.empty()) return;
-    for (const auto& [path, text] : host_files) {
-      if (project_.files.contains(path)) {
-        throw ProjectError(fmt::format("the host header '{}' has the name of a file of node {}; rename one of them",
-                                       path, device_.name));
-      }
-      project_.files["host/" + path] = text;
-    }
+    for (const auto& [path, text] : host_files) project_.files["host/" + path] = text;
     project_.has_host_code = true;
-    project_.include_folders.emplace_back("host");
     // Arm's `char` is otherwise unsigned.
     add_flags({"-Wno-attributes", "-fsigned-char"});
   }
@@ -149,7 +141,6 @@ class ProjectMaker {
                           {"PACKAGES", platform.packages},
                           {"MACHINE_FLAGS", join(platform.machine_flags)},
                           {"FLAGS", join(project_.compile_flags)},
-                          {"FOLDERS", join(project_.include_folders)},
                           {"SOURCES", kMainFile + ("\n    " + join(project_.runtime_sources, "\n    "))},
                           {"LINK_FLAGS", join(cmake_link_flags())},
                           {"SERVICES", project_.needs_re2 ? "services" : "services_without_regexp"}};

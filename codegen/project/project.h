@@ -21,8 +21,6 @@ struct Project {
   bool needs_re2 = false;
   bool has_host_code = false;
   Words compile_flags;
-  /// For includes in quotes only, so that no node or host header hides one of the system's.
-  Words include_folders;
   /// The program's sources beside the fragment and `kMainFile`. They do not depend on the query.
   Words runtime_sources;
   Words link_flags;

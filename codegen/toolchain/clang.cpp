@@ -51,9 +51,9 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const NativeJob& job) 
   for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/")) add(file.path, file.text);
   add(job.name + ".h", job.text.header);
   add(job.name + ".cpp", job.text.source);
-  // The generated text includes host headers by their file names.
+  // The generated text includes host headers as `host/NAME`.
   for (const std::string& header : job.host_headers) {
-    memory->addFile(kRoot + llvm::sys::path::filename(header), 0,
+    memory->addFile(llvm::Twine(kRoot) + "host/" + llvm::sys::path::filename(header), 0,
                     llvm::MemoryBuffer::getMemBufferCopy("#include \"" + absolute(header) + "\"\n"));
   }
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());

@@ -167,7 +167,7 @@ class PlacedRuns(Workbench):
         for folder in ("app", "common"):
             (self.folder / folder).mkdir()
         self.write("common/units.h", "#define Int int\n#define time 3\n#define GAIN time\n")
-        header = self.write("app/code.h", """
+        header = self.write("app/watch.h", """
             #include <sys/socket.h>
             #include <iostream>
             #include <map>
@@ -311,7 +311,7 @@ class CompiledPrograms(Workbench):
         self.assertTrue((out / "all/all.cpp").is_file())
 
     def test_a_node_that_calls_into_its_firmware_gets_a_library(self) -> None:
-        header = self.write("adc.h", '[[eplc::target("wearable")]] int read_adc(int channel);')
+        header = self.write("watch.h", '[[eplc::target("wearable")]] int read_adc(int channel);')
         query = self.write("q.epl", "create schema S(v int); select read_adc(v) from S;")
         system = self.system({"watch": "nrf52840"}, "", {"*": {"at": "watch"}}, "watch")
         done = self.succeed(EPLC, "compile", query, "--host", header, "--system", system, "-o", self.folder / "out")
