@@ -49,6 +49,8 @@ class ProjectMaker {
                 is_microcontroller(device_.profile),
                 uses_regexp(device_.graph)};
     project_.compile_flags = {"-ffp-contract=off", "-fno-math-errno", "-ffunction-sections", "-fdata-sections"};
+    // For host code: Arm's `char` is otherwise unsigned. Every node has them, so that all share the compiled runtime.
+    add_flags({"-fsigned-char", "-Wno-attributes"});
     project_.link_flags = {"-Wl,--gc-sections"};
   }
 
@@ -80,8 +82,6 @@ class ProjectMaker {
     if (host_files.empty()) return;
     for (const auto& [path, text] : host_files) project_.files["host/" + path] = text;
     project_.has_host_code = true;
-    // Arm's `char` is otherwise unsigned.
-    add_flags({"-Wno-attributes", "-fsigned-char"});
   }
 
   void add_image() {
