@@ -2,6 +2,7 @@
 
 #include <new>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/core/row.h"
 
@@ -21,17 +22,17 @@ struct AnyParts {
 template <class T, class = void>
 inline constexpr bool kIsRow = false;
 template <class T>
-inline constexpr bool kIsRow<T, decltype(T::fields(AnyParts{}, *static_cast<T*>(nullptr)))> = true;
+inline constexpr bool kIsRow<T, decltype(T::fields(AnyParts{}, std::declval<T&>()))> = true;
 
 template <class T, class = void>
 inline constexpr bool kHasParts = false;
 template <class T>
-inline constexpr bool kHasParts<T, decltype(static_cast<T*>(nullptr)->parts(AnyParts{}))> = true;
+inline constexpr bool kHasParts<T, decltype(std::declval<T&>().parts(AnyParts{}))> = true;
 
 template <class T, class = void>
 inline constexpr bool kHasClear = false;
 template <class T>
-inline constexpr bool kHasClear<T, decltype(static_cast<T*>(nullptr)->clear(*static_cast<Env*>(nullptr)))> = true;
+inline constexpr bool kHasClear<T, decltype(std::declval<T&>().clear(std::declval<Env&>()))> = true;
 
 /// Gives back the memory that `state` holds. It must be overwritten before it is used again.
 template <class T>
