@@ -11,7 +11,8 @@ namespace {
 
 NodeId emit(Binder& b, const Reader& reader) {
   const StreamInfo& stream = *reader.stream;
-  NodeId node = stream.context ? stream.exit : enter_context(b, stream.exit, stream);
+  const NodeId exit = stream.kind == StreamInfo::Kind::table ? stream.window.value() : stream.exit;
+  NodeId node = stream.context ? exit : enter_context(b, exit, stream);
   if (reader.inserts_only && stream.window) node = b.then(node, ir::Pick{});
   if (reader.renames) node = b.producing(ir::Project{*reader.renames}, {node});
   return b.filter(node, reader.filter);
@@ -26,7 +27,7 @@ NodeId emit_summary(Binder& b, const Summary& summary, Assignments columns, Node
 void check_not_table(const Reader& reader, ir::Span where) {
   if (reader.stream->kind != StreamInfo::Kind::table) return;
   refuse(where, fmt::format("the table '{}' delivers no events", reader.stream->name),
-         "read it in a join, a subquery or 'on Trigger select'");
+         "read it in a join, a subquery or 'on Trigger select', or add 'output snapshot every ...'");
 }
 
 /// The input that `value` reads; the first if it reads none.
@@ -140,7 +141,7 @@ NodeId emit(Binder& b, const Input& input) {
   const Override at(b.here, input.where);
   std::vector<NodeId> read;
   for (const Reader& reader : input.readers) {
-    check_not_table(reader, input.where);
+    if (!input.polled) check_not_table(reader, input.where);
     read.push_back(emit(b, reader));
   }
   NodeId node = input.pattern ? b.producing(*input.pattern, read) : read.front();

@@ -48,6 +48,8 @@ struct Input {
   bool inserts_suffice = false;
   /// A join looks into its window, and gets no rows from it.
   bool in_place = false;
+  /// Its statement only shows its rows at set times, which a table can do too.
+  bool polled = false;
   ir::Span where;
 
   /// The named window or table that it reads.

@@ -5,6 +5,7 @@
 #include "frontend/binder/results.h"
 #include "frontend/binder/statements.h"
 #include "frontend/text.h"
+#include "ir/walk.h"
 
 namespace eplc::frontend {
 namespace {
@@ -78,7 +79,8 @@ void upsert(Binder& b, NodeId from, const StreamInfo& table, const std::vector<E
   const std::optional<ExprId> where = has_keys(b, table, table.row, given);
 
   std::map<ExprId, ExprId> row;
-  for (const ColumnId column : b.graph[*table.window].output) row[b.ref(column)] = b.null(b.graph[column].type);
+  for (const ColumnId column : ir::stored_columns(b.graph, *table.window))
+    row[b.ref(column)] = b.null(b.graph[column].type);
   for (const auto& [name, column] : table.aggregates) {
     const Value& stored = *table.row.find(name);
     row[stored.id] = empty_value(b, column, stored.type);

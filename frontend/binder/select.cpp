@@ -47,6 +47,8 @@ void select_from_stream(Binder& b, const ast::Select& select, std::vector<Input>
   if (select.from[0].unidirectional) refuse(select.from[0].where, "'unidirectional' needs a join", "drop it");
   Feed feed = feed_of(b, inputs);
   input.inserts_suffice = !select.output && (select.insert ? select.insert->rows : select.rows) == ast::Rows::inserted;
+  input.polled = !b.context && select.output && select.output->rows == ast::Output::Rows::snapshot &&
+                 (select.output->every_period || select.output->at);
   feed.held_order = order_held_by(b, input);
   std::optional<ExprId> where = bind_condition(b, feed.scope, select.filter, "'where'");
   if (where && acts_as_filter(input, *select.filter))

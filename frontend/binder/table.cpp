@@ -50,7 +50,8 @@ void bind_statement(Binder& b, const ast::CreateTable& table) {
     column.parts = {b.column(name + "_sum", ir::kDouble), b.column(name + "_count", ir::kLong)};
     stored.insert(stored.end(), column.parts.begin(), column.parts.end());
   }
-  info.window = b.node(ir::Window{{unique}}, {}, std::move(stored));
+  info.serial = stored.emplace_back(b.column("serial", ir::kLong));
+  info.window = b.node(ir::Window{.retention = {unique}, .serial = info.serial}, {}, std::move(stored));
   declare_stream(b, table.name, std::move(info));
 }
 
