@@ -30,6 +30,20 @@ std::string floating_literal(Floating value, std::string_view suffix) {
   return fmt::format("{}{}{}", digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
 }
 
+/// Thousands of operands in a row would exhaust the C++ compiler's stack, so a long `and` or `or` is bracketed in runs.
+std::string chain(Lines operands, const std::string& infix) {
+  constexpr std::size_t kLongestRun = 50;
+  while (operands.size() > kLongestRun) {
+    Lines runs;
+    for (std::size_t at = 0; at < operands.size(); at += kLongestRun) {
+      const auto end = operands.begin() + std::min(at + kLongestRun, operands.size());
+      runs.push_back('(' + join(Lines(operands.begin() + at, end), infix) + ')');
+    }
+    operands = std::move(runs);
+  }
+  return join(operands, infix);
+}
+
 /// Whether evaluating the operands after the first, needed or not, could be seen or would be slow.
 bool must_be_lazy(const ir::Graph& graph, const ir::Call& call) {
   const ir::Effects effects = ir::effects_of(graph, {call.arguments.begin() + 1, call.arguments.end()});
@@ -157,7 +171,7 @@ Exprs::Printed Exprs::print_operator(const ir::Call& call, std::string_view infi
     const bool bitwise = infix == "&" || infix == "|" || infix == "^";
     operands.push_back(operand(argument, bitwise ? kPrefix : precedence + (chains && operands.empty() ? 0 : 1)));
   }
-  return {join(operands, fmt::format(" {} ", infix)), precedence};
+  return {chain(std::move(operands), fmt::format(" {} ", infix)), precedence};
 }
 
 Exprs::Printed Exprs::print_choice(const ir::Call& call) const {

@@ -91,7 +91,7 @@ class InterfacePrinter {
                              program_.link.pushes.contains(id)
                                  ? program_.link.pushes.at(id)
                                  : fmt::format("if (!arrive(time)) return;\non_{}(row);\nrun_cascade();", stem)));
-    members_.push_back(block(fmt::format("__attribute__((noinline)) void push_one_{}({})", stem, parameters),
+    members_.push_back(block(fmt::format("EPLC_APART void push_one_{}({})", stem, parameters),
                              fmt::format("push_{}(time, row);", stem)));
     add("Timers due by `time` run first. An event older than the clock is counted and skipped.", "eplc_status",
         names.push, {"int64_t time", fmt::format("const {}* event", names.type)},

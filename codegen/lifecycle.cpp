@@ -47,7 +47,7 @@ EPLC_INLINE void begin_step() {{
 {0}
 }}
 
-__attribute__((noinline)) void run_timers(Time until) {{
+EPLC_APART void run_timers(Time until) {{
 while (env.wake <= until && env.wake != kNever) {{
 if (env.wake > env.now) env.now = env.wake;
 {1}

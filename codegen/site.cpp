@@ -34,12 +34,15 @@ int inlined_size(const Program& program, ir::NodeId id, int limit) {
 }
 
 /// Fuses a short chain of operators into the loop over its events, where constant null flags and changes fold away.
-bool is_inlined(const Program& program, ir::NodeId id) {
-  constexpr int kLargest = 40;
-  const ir::Op& op = program.graph[id].op;
-  return is_any<ir::Source, ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
-                ir::Aggregate, ir::Match, ir::Pace, ir::Enter>(op) &&
-         inlined_size(program, id, kLargest) <= kLargest;
+/// The many readers of one stream stay apart: as one function they would take very long to compile.
+std::string_view inlining_of(const Program& program, ir::NodeId id) {
+  constexpr int kLongestChain = 40;
+  constexpr std::size_t kMostReaders = 6;
+  const ir::Node& node = program.graph[id];
+  if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
+  const bool is_small = is_any<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
+                               ir::Aggregate, ir::Match, ir::Pace, ir::Enter>(node.op);
+  return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
 }
 
 /// Whether the end of a delivery means nothing to this operator, nor to those that it would pass it to.
@@ -117,8 +120,7 @@ void Site::handle(const std::string& on_row, const std::string& on_end, std::siz
   const auto add = [&](std::string_view verb, const Lines& parameters, const std::string& body) {
     const std::string signature =
         program.signature(handler(program, verb, id, port), handler_scope(graph, id), parameters);
-    program.functions[id].push_back(
-        block(fmt::format("{}void {}", is_inlined(program, id) ? "EPLC_INLINE " : "", signature), body));
+    program.functions[id].push_back(block(fmt::format("{}void {}", inlining_of(program, id), signature), body));
   };
   const Lines parameters{in(port).removes ? "Change change" : "", fmt::format("const {}& row", in_row(port).name)};
   add("on", parameters, in(port).single ? lines({on_row, on_end}) : on_row);
@@ -130,7 +132,7 @@ void Site::on_timer(const std::string& timed, const std::string& body) const {
   const bool drains = hooks().waiting.empty() ? false : !is_on_cycle(program, id);
   hooks().deadline = fmt::format(fmt::runtime(drains ? "env.due({})" : "env.due_unless_draining({})"), timed);
   hooks().fire = call("fire") + ';';
-  define("void", "fire", {}, block(fmt::format("while ({} <= env.now)", hooks().deadline), body));
+  define("EPLC_APART void", "fire", {}, block(fmt::format("while ({} <= env.now)", hooks().deadline), body));
 }
 
 template <class CallOf>

@@ -87,7 +87,7 @@ class Archive {
     }
   }
 
-  __attribute__((noinline)) std::int64_t number(std::int64_t value) {
+  EPLC_APART std::int64_t number(std::int64_t value) {
     std::uint64_t rest = static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
     std::uint64_t zigzag = 0;
     for (int shift = 0; shift < 64; shift += 7, rest >>= 7) {

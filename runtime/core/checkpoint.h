@@ -36,7 +36,7 @@ class CheckpointWriter {
   }
 
   template <class... Parts>
-  void operator()(std::uint64_t fingerprint, Parts&... parts) {
+  EPLC_COLD void operator()(std::uint64_t fingerprint, Parts&... parts) {
     append(fingerprint, checkpoint_format::kFingerprintBytes);
     sized(parts...);
   }
@@ -92,7 +92,7 @@ class CheckpointReader {
   bool has(std::uint64_t fingerprint) const { return ok() && find(fingerprint) != 0; }
 
   template <class... Parts>
-  void operator()(std::uint64_t fingerprint, Parts&... parts) {
+  EPLC_COLD void operator()(std::uint64_t fingerprint, Parts&... parts) {
     if (has(fingerprint)) {
       load(find(fingerprint), parts...);
     } else if (ok()) {

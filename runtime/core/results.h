@@ -62,7 +62,7 @@ class Results {
  private:
   bool fits(std::size_t size) const { return static_cast<std::size_t>(end_ - at_) >= size; }
 
-  __attribute__((noinline)) bool make_room(Env& env, std::size_t size) {
+  EPLC_APART bool make_room(Env& env, std::size_t size) {
     flush(env);
     return fits(size);
   }

@@ -6,6 +6,7 @@
 // The per-event path must stay one function even at -Os, so that null flags fold away.
 #define EPLC_INLINE inline __attribute__((always_inline))
 #define EPLC_INLINE_LAMBDA __attribute__((always_inline))
+#define EPLC_APART __attribute__((noinline))
 #define EPLC_COLD __attribute__((cold, noinline))
 #define EPLC_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 

@@ -24,7 +24,7 @@ class TextModel {
   bool surprised_by(Text /*value*/, const Record& /*record*/) const { return false; }
 
   template <class Io>
-  __attribute__((noinline)) Text code(Io& io, Text value, const Record& record) {
+  EPLC_APART Text code(Io& io, Text value, const Record& record) {
     const unsigned found = Io::kWrites ? find(value) : 0;
     if (!code_flag(io, found != kSlots)) return spell(io, value, record);
     const Slot& slot = slots_[io.bits(found, kSlotBits)];

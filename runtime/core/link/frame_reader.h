@@ -53,7 +53,7 @@ class FrameReader {
   }
 
   /// The next `count` bits. The first argument is the writer's, so that one function can code in both directions.
-  __attribute__((noinline)) std::uint32_t bits(std::uint32_t /*value*/, unsigned count) {
+  EPLC_APART std::uint32_t bits(std::uint32_t /*value*/, unsigned count) {
     if (!require(count)) return 0;
     const std::uint32_t value = peek() & ((1U << count) - 1);
     at_ += count;

@@ -34,7 +34,7 @@ class FrameWriter {
   }
 
   /// Appends the low `count` bits of `value`, and returns them.
-  __attribute__((noinline)) std::uint32_t bits(std::uint32_t value, unsigned count) {
+  EPLC_APART std::uint32_t bits(std::uint32_t value, unsigned count) {
     while (EPLC_UNLIKELY(end_ + count >= room_)) spill();
     value &= (1U << count) - 1;
     std::uint8_t* at = block_ + (end_ / 8);

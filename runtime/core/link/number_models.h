@@ -123,7 +123,7 @@ class IntegerModel {
   }
 
   template <class Io>
-  __attribute__((noinline)) T code(Io& io, T value, const Record& record) {
+  EPLC_APART T code(Io& io, T value, const Record& record) {
     const Word guessed = guess(best_, record);
     if (streak_.covers(record)) return remember(static_cast<T>(guessed));
     if (const unsigned bits = errors_[best_].bits(); bits + 2 >= kWidth) {
@@ -163,7 +163,7 @@ class IntegerModel {
   }
 
   /// Tries the guesses that were not used.
-  __attribute__((noinline)) void study(T value, Word guessed, const Record& record) {
+  EPLC_APART void study(T value, Word guessed, const Record& record) {
     const unsigned used = best_;
     for (unsigned i = 0; i < kGuesses; ++i) {
       const Word other = i == used ? guessed : guess(i, record);
@@ -199,7 +199,7 @@ class FloatModel {
   }
 
   template <class Io>
-  __attribute__((noinline)) T code(Io& io, T value, const Record& record) {
+  EPLC_APART T code(Io& io, T value, const Record& record) {
     if (streak_.covers(record)) return bits_as<T>(last_);
     const Word known = bits_as<Word>(value) ^ last_;
     const Word difference = cost_ >= kWidth << 4 ? code_bits(io, known, kWidth) : code_difference(io, known);

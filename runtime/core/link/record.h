@@ -53,7 +53,7 @@ class HeadCoder {
 
   /// The result is `surprising` if the row or the time is.
   template <class Io>
-  __attribute__((noinline)) const Head& code(Io& io, const Head& head, const Terms& terms) {
+  EPLC_APART const Head& code(Io& io, const Head& head, const Terms& terms) {
     const bool late = Io::kWrites && head.opens_step && times_.surprised_by(head.time, {});
     const bool surprising = code_symbol(io, symbol_of(head), head.surprising || late, terms);
     if (last_.opens_step) {

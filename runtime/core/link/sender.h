@@ -103,7 +103,7 @@ class Sender {
     due_ = batching_.heartbeat && !finished() ? Env::after(now, batching_.period > 0 ? batching_.period : 1) : kNever;
   }
 
-  __attribute__((noinline)) bool begin_record(Time now, std::uint32_t channel, Kind kind, bool surprising) {
+  EPLC_APART bool begin_record(Time now, std::uint32_t channel, Kind kind, bool surprising) {
     const Head& last = heads_.last();
     const bool opens_step = step_.fresh || last.time != now || !is_of_channel(last.kind);
     // A replay has jumped over the deadline: the frame holds what it would have held live.
@@ -114,7 +114,7 @@ class Sender {
     return heads_.code(writer_, {now, order_, channel, kind, step_.phase, opens_step, surprising}, terms_).surprising;
   }
 
-  __attribute__((noinline)) void end_record(Time now) {
+  EPLC_APART void end_record(Time now) {
     const Time due = Env::after(now, batching_.period);
     if (due < due_ || due_ < now || writer_.frames() != frames_) due_ = due;
     waiting_ = true;

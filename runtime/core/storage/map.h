@@ -61,7 +61,7 @@ class Map {
     return slot;
   }
 
-  __attribute__((noinline)) Slot add(Env& env, Key key, std::uint32_t hash) {
+  EPLC_APART Slot add(Env& env, Key key, std::uint32_t hash) {
     const Slot slot = entries_.add(env, EPLC_LOSS_TOO_MANY_KEYS);
     if (slot == kNoSlot) return slot;
     if (replace_row(env, entries_[slot].key, key) && index_.add(env, slot, hash)) return slot;

@@ -44,7 +44,7 @@ class Timers {
     }
   };
 
-  __attribute__((noinline)) void change(Env& env, std::uint32_t at, Timer timer) {
+  EPLC_APART void change(Env& env, std::uint32_t at, Timer timer) {
     env.wake_at(timer.due);
     if (at == kNoSlot) {
       if (!places_.extend(env, timer.slot + 1)) return env.lose(EPLC_LOSS_TOO_MANY_ROWS);
