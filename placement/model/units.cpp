@@ -71,7 +71,9 @@ void bond_timers(const ir::Graph& graph, std::vector<Bond>& bonds) {
   ir::Table<NodeId, bool> after_timer(ids.size());
   for (const NodeId id : ids) {
     const bool fed = std::ranges::any_of(graph[id].inputs, [&](NodeId input) -> bool { return after_timer[input]; });
-    after_timer[id] = !is_stream(id) && (fed || acts_alone(graph[id].op));
+    // The clock of an output that reads a table starts with the table.
+    const bool is_table = graph[id].inputs.empty() && std::holds_alternative<ir::Window>(graph[id].op);
+    after_timer[id] = !is_stream(id) && (fed || is_table || acts_alone(graph[id].op));
   }
   ir::Table<NodeId, bool> before_timer(ids.size());
   for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
