@@ -29,7 +29,9 @@ Mode = tuple[str, ...]
 
 # These load the code that the plain run compiled, so they cost little and run on every case.
 CHEAP_MODES: list[Mode] = [(), ("--batch-size", "1"), ("--batch-size", "3"), ("--checkpoint-every", "1")]
-UNOPTIMIZED: Mode = ("--no-optimize",)
+# These compile again.
+CHAIN = Path(__file__).resolve().parent / "cases" / "chain.json"
+COSTLY_MODES: list[Mode] = [("--no-optimize",), ("--system", str(CHAIN), "--place", "random:1")]
 
 
 class Mismatch(Exception):
@@ -119,14 +121,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="*", default=[Path(__file__).parent / "cases"])
     parser.add_argument("--eplc", type=Path, default=os.environ.get("EPLC", "build/bin/eplc"))
-    parser.add_argument("--all-modes", action="store_true", help="run every case without the optimizer, not a tenth")
+    parser.add_argument("--all-modes", action="store_true", help="run every case unoptimized and placed, not a tenth")
     parser.add_argument("--seed", type=int, default=1, help="chooses that tenth")
     options = parser.parse_args()
 
     folders = sorted(query.parent for root in options.folders for query in root.rglob("query.epl"))
     tenth = set(random.Random(options.seed).sample(folders, math.ceil(len(folders) / 10)))
     cases = [
-        Case(folder, options.eplc.resolve(), CHEAP_MODES + [UNOPTIMIZED] * (options.all_modes or folder in tenth))
+        Case(folder, options.eplc.resolve(), CHEAP_MODES + COSTLY_MODES * (options.all_modes or folder in tenth))
         for folder in folders
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
