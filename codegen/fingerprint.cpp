@@ -1,5 +1,6 @@
 #include "codegen/fingerprint.h"
 
+#include "ir/hash.h"
 #include "ir/walk.h"
 
 namespace eplc::codegen {
@@ -27,12 +28,6 @@ std::string layout_of(const Program& program, ir::NodeId id) {
          fmt::format("({}) {};", columns(ir::columns_defined(graph, graph[id].op)), program.effects.nodes.contains(id));
 }
 
-std::uint64_t hash(const std::string& text) {
-  std::uint64_t sum = 0xCBF29CE484222325;
-  for (const unsigned char byte : text) sum = (sum ^ byte) * 0x100000001B3;
-  return sum;
-}
-
 }  // namespace
 
 ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program) {
@@ -52,7 +47,7 @@ ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& prog
   ir::Table<ir::StatementId, std::uint64_t> fingerprints;
   std::set<std::uint64_t> taken;
   for (const std::string& layout : layouts) {
-    std::uint64_t fingerprint = hash(layout);
+    std::uint64_t fingerprint = ir::stable_hash(layout);
     while (!taken.insert(fingerprint).second) ++fingerprint;
     fingerprints.add(fingerprint);
   }

@@ -16,16 +16,12 @@ Scope handler_scope(const ir::Graph& graph, ir::NodeId id) {
   return std::holds_alternative<ir::Enter>(node.op) ? graph.contexts[node.context.value()].parent : node.context;
 }
 
-template <class... Ops>
-bool is_any(const ir::Op& op) {
-  return (std::holds_alternative<Ops>(op) || ...);
-}
-
 /// How many operators' code inlining this one would print, up to `limit`.
 int inlined_size(const Program& program, ir::NodeId id, int limit) {
   const ir::Op& op = program.graph[id].op;
-  if (is_any<ir::Join, ir::Pattern, ir::Modify, ir::Open, ir::Close, ir::Send>(op) || program.queued[id]) return 1;
-  const int copies = is_any<ir::Window, ir::Aggregate>(op) && !program.shapes[id].single ? 2 : 1;
+  if (ir::is_one_of<ir::Join, ir::Pattern, ir::Modify, ir::Open, ir::Close, ir::Send>(op) || program.queued[id])
+    return 1;
+  const int copies = ir::is_one_of<ir::Window, ir::Aggregate>(op) && !program.shapes[id].single ? 2 : 1;
   int size = 1;
   for (const ir::NodeId consumer : program.consumers[id]) {
     if (size <= limit) size += copies * inlined_size(program, consumer, limit - size);
@@ -40,18 +36,18 @@ std::string_view inlining_of(const Program& program, ir::NodeId id) {
   constexpr std::size_t kMostReaders = 6;
   const ir::Node& node = program.graph[id];
   if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
-  const bool is_small = is_any<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
-                               ir::Aggregate, ir::Match, ir::Pace, ir::Enter>(node.op);
+  const bool is_small = ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
+                                      ir::Aggregate, ir::Match, ir::Pace, ir::Enter>(node.op);
   return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
 }
 
 /// Whether the end of a delivery means nothing to this operator, nor to those that it would pass it to.
 bool ignores_ends(const Program& program, ir::NodeId id) {
   const ir::Node& node = program.graph[id];
-  if (is_any<ir::Pattern, ir::Open, ir::Close, ir::Modify>(node.op)) return true;
-  if (is_any<ir::Stream>(node.op)) return program.shapes[id].single;
-  if (is_any<ir::Sink>(node.op)) return !program.shapes[node.inputs.front()].removes;
-  return is_any<ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&
+  if (ir::is_one_of<ir::Pattern, ir::Open, ir::Close, ir::Modify>(node.op)) return true;
+  if (ir::is_one_of<ir::Stream>(node.op)) return program.shapes[id].single;
+  if (ir::is_one_of<ir::Sink>(node.op)) return !program.shapes[node.inputs.front()].removes;
+  return ir::is_one_of<ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&
          std::ranges::all_of(program.consumers[id], [&](ir::NodeId next) { return ignores_ends(program, next); });
 }
 
@@ -75,7 +71,7 @@ std::set<ir::NodeId> reached_at_once(const Program& program, ir::NodeId from) {
   for (std::vector<ir::NodeId> pending{from}; !pending.empty();) {
     const ir::NodeId at = pending.back();
     pending.pop_back();
-    if (!reached.insert(at).second || is_any<ir::Stream, ir::Enter, ir::Close>(program.graph[at].op)) continue;
+    if (!reached.insert(at).second || ir::is_one_of<ir::Stream, ir::Enter, ir::Close>(program.graph[at].op)) continue;
     pending.insert(pending.end(), program.consumers[at].begin(), program.consumers[at].end());
   }
   return reached;
@@ -129,7 +125,7 @@ void Site::handle(const std::string& on_row, const std::string& on_end, std::siz
 
 void Site::on_timer(const std::string& timed, const std::string& body) const {
   // Draining a batch that feeds itself would never end.
-  const bool drains = hooks().waiting.empty() ? false : !is_on_cycle(program, id);
+  const bool drains = !hooks().waiting.empty() && !is_on_cycle(program, id);
   hooks().deadline = fmt::format(fmt::runtime(drains ? "env.due({})" : "env.due_unless_draining({})"), timed);
   hooks().fire = call("fire") + ';';
   define("EPLC_APART void", "fire", {}, block(fmt::format("while ({} <= env.now)", hooks().deadline), body));
@@ -143,7 +139,7 @@ std::string Site::fan_out(bool ends_delivery, CallOf call_of) const {
     for (std::size_t port = 0; port < graph[consumer].inputs.size(); ++port) {
       if (graph[consumer].inputs[port] != id) continue;
       for (const ir::NodeId reached : reached_at_once(program, consumer)) {
-        if (ends_delivery && is_any<ir::Join>(graph[reached].op)) calls_by_join[reached].push_back(calls.size());
+        if (ends_delivery && ir::is_one_of<ir::Join>(graph[reached].op)) calls_by_join[reached].push_back(calls.size());
       }
       calls.push_back(call_of(consumer, port));
     }

@@ -140,6 +140,16 @@ bool has_timers(const Op& op) {
   return false;
 }
 
+bool is_table(const Node& node) { return node.inputs.empty() && std::holds_alternative<Window>(node.op); }
+
+bool fits_ring(const Node& node) {
+  const auto* window = std::get_if<Window>(&node.op);
+  if (window == nullptr || is_table(node)) return false;
+  if (window->retention.size() != 1 || !window->group_by.empty() || !window->peeks.empty()) return false;
+  const auto* recent = std::get_if<KeepRecent>(&window->retention.front());
+  return std::holds_alternative<KeepLast>(window->retention.front()) || (recent != nullptr && !recent->timestamp);
+}
+
 Table<NodeId, bool> modified_windows(const Graph& graph) {
   Table<NodeId, bool> modified(graph.nodes.size());
   for (const Node& node : graph.nodes) {

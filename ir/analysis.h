@@ -43,6 +43,13 @@ bool has_sources(const Graph& graph);
 /// Whether the passing of time alone can make it deliver or change.
 bool has_timers(const Op& op);
 
+/// A window that only `Modify` fills.
+bool is_table(const Node& node);
+
+/// A lone `length` or `time` window without groups or peeks. Unless something searches its rows, they are kept in a
+/// ring.
+bool fits_ring(const Node& node);
+
 /// For each window, whether a `Modify` changes its rows.
 Table<NodeId, bool> modified_windows(const Graph& graph);
 

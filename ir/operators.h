@@ -284,4 +284,9 @@ using Op = std::variant<Source, Sink, Stream, Filter, Project, Pick, Prior, Wind
                         Pace, Hold, Throttle, WarmUp, Snapshot, Arrange, SetVariables, Modify, Start, Open, Enter,
                         Close, Send, Receive>;
 
+template <class... Kinds>
+bool is_one_of(const Op& op) {
+  return (std::holds_alternative<Kinds>(op) || ...);
+}
+
 }  // namespace eplc::ir

@@ -39,11 +39,6 @@ const Kind* as(const ir::Graph& graph, ir::NodeId id) {
   return std::get_if<Kind>(&graph[id].op);
 }
 
-template <class... Kinds>
-bool is_one_of(const ir::Op& op) {
-  return (std::holds_alternative<Kinds>(op) || ...);
-}
-
 bool has(const ir::Schema& schema, ir::ColumnId column);
 
 /// The windows and aggregates whose state other nodes read or change in place.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "ir/hash.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
 #include "placement/model/memory.h"
@@ -180,19 +181,12 @@ std::string agreement(const Plan& plan) {
   return text;
 }
 
-/// FNV-1a.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001B3;
-  return hash;
-}
-
 }  // namespace
 
 Plan cut_into_fragments(const Problem& problem, const Candidate& chosen) {
   Plan plan = Cutter(problem, chosen).run();
   for (const Device& device : plan.devices) ir::verify(device.graph);
-  plan.id = hash_of(agreement(plan));
+  plan.id = ir::stable_hash(agreement(plan));
   return plan;
 }
 

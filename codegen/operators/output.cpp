@@ -27,7 +27,7 @@ bool reads_table(const Site& site) {
   ir::NodeId from = site.id;
   while (site.graph[from].inputs.size() == 1 && !std::holds_alternative<ir::Stream>(site.graph[from].op))
     from = site.graph[from].inputs.front();
-  return site.graph[from].inputs.empty() && std::holds_alternative<ir::Window>(site.graph[from].op);
+  return ir::is_table(site.graph[from]);
 }
 
 /// The state of an `output after`, and the condition that it is over.

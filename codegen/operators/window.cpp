@@ -212,13 +212,7 @@ void print_ring(const Site& site, const ir::Window& window) {
 }  // namespace
 
 bool is_ring(const Program& program, ir::NodeId id) {
-  const auto* window = std::get_if<ir::Window>(&program.graph[id].op);
-  if (window == nullptr || window->retention.size() != 1 || !window->group_by.empty() || !window->peeks.empty() ||
-      program.effects.nodes.contains(id) || program.graph[id].inputs.empty()) {
-    return false;
-  }
-  const auto* recent = std::get_if<ir::KeepRecent>(&window->retention.front());
-  return std::holds_alternative<ir::KeepLast>(window->retention.front()) || (recent != nullptr && !recent->timestamp);
+  return ir::fits_ring(program.graph[id]) && !program.effects.nodes.contains(id);
 }
 
 void print(const Site& site, const ir::Window& window) {

@@ -81,7 +81,8 @@ struct StateOf {
     constexpr double kBatchClockBytes = 48;
     if (window.pass_through) return {kBatchClockBytes};
     const Footprint stored = of(ir::stored_columns(graph, id));
-    if (is_ring(window)) return array(rows, stored + (ir::has_timers(window) ? 12 : 0)) + 8;
+    if (ir::fits_ring(graph[id]) && !flows.is_searched(id))
+      return array(rows, stored + (ir::has_timers(window) ? 12 : 0)) + 8;
     const double slots = slots_of(graph, id, rows);
     Footprint entry = stored + 40;
     Footprint group{8};
@@ -92,14 +93,6 @@ struct StateOf {
     }
     if (window.retention.empty()) entry = entry + 8;
     return pool(slots, entry) + keyed(keys, of(window.group_by), group) + timers(keys) + 56;
-  }
-
-  /// A lone `length` or `time` window that nothing looks into.
-  bool is_ring(const ir::Window& window) const {
-    if (window.retention.size() != 1 || !window.group_by.empty() || !window.peeks.empty()) return false;
-    if (graph[id].inputs.empty() || flows.is_searched(id)) return false;
-    const auto* recent = std::get_if<ir::KeepRecent>(&window.retention.front());
-    return std::holds_alternative<ir::KeepLast>(window.retention.front()) || (recent != nullptr && !recent->timestamp);
   }
 
   /// What a retention adds to each row, and to each group.

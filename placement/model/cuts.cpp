@@ -9,17 +9,12 @@ namespace {
 
 using ir::NodeId;
 
-template <class... Kinds>
-bool is_one_of(const ir::Op& op) {
-  return (std::holds_alternative<Kinds>(op) || ...);
-}
-
-bool begins_statements(const ir::Op& op) { return is_one_of<ir::Source, ir::Stream>(op); }
+bool begins_statements(const ir::Op& op) { return ir::is_one_of<ir::Source, ir::Stream>(op); }
 
 /// Whether it is known to deliver at most once for each delivery that it gets.
 bool delivers_once(const ir::Op& op) {
-  return is_one_of<ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate, ir::Match,
-                   ir::Throttle, ir::WarmUp, ir::Arrange, ir::SetVariables>(op);
+  return ir::is_one_of<ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate, ir::Match,
+                       ir::Throttle, ir::WarmUp, ir::Arrange, ir::SetVariables>(op);
 }
 
 }  // namespace

@@ -50,7 +50,8 @@ void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effec
     };
     const ir::Node& node = graph[id];
     for (const NodeId read : effects[id].nodes) bonds.push_back({read, id, "they share a window or a table"});
-    for (NodeId from = id; ir::gathers_changes(graph, id) && !std::holds_alternative<ir::Window>(graph[from].op);) {
+    const bool gathers = ir::gathers_changes(graph, id);
+    for (NodeId from = id; gathers && !std::holds_alternative<ir::Window>(graph[from].op);) {
       from = graph[from].inputs.front();
       bonds.push_back({from, id, "a window's changes are gathered", false});
     }
@@ -72,8 +73,7 @@ void bond_timers(const ir::Graph& graph, std::vector<Bond>& bonds) {
   for (const NodeId id : ids) {
     const bool fed = std::ranges::any_of(graph[id].inputs, [&](NodeId input) -> bool { return after_timer[input]; });
     // The clock of an output that reads a table starts with the table.
-    const bool is_table = graph[id].inputs.empty() && std::holds_alternative<ir::Window>(graph[id].op);
-    after_timer[id] = !is_stream(id) && (fed || is_table || acts_alone(graph[id].op));
+    after_timer[id] = !is_stream(id) && (fed || ir::is_table(graph[id]) || acts_alone(graph[id].op));
   }
   ir::Table<NodeId, bool> before_timer(ids.size());
   for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
