@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "codegen/project/process.h"
+#include "codegen/project/runtime_files.h"
 #include "codegen/toolchain/cache.h"
 #include "ir/diagnostics.h"
 
@@ -112,9 +113,10 @@ std::optional<std::string> obstacle_to_building(const Project& project) {
   if (!find_program(platform.tool("g++")) || !compiler_has(project, platform.proof)) {
     return fmt::format("{} or its libraries are missing; install {}", platform.tool("g++"), platform.packages);
   }
-  if (project.needs_re2 && !compiler_has(project, "libre2.so")) {
-    return fmt::format("its regular expressions need RE2 for {}; install libre2-dev for that processor",
-                       platform.tool("g++"));
+  for (const Library& library : project.libraries) {
+    if (compiler_has(project, fmt::format("lib{}.so", library.links.front()))) continue;
+    return fmt::format("{} has no {}, which the node needs for {}; install {}:{}", platform.tool("g++"), library.name,
+                       library.purpose, library.package, platform.architecture);
   }
   return std::nullopt;
 }

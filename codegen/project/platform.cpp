@@ -35,9 +35,10 @@ std::optional<Platform> platform_of(placement::Processor processor) {
                       {},
                       "libstdc++.so",
                       {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"},
-                      "qemu-user"};
+                      "qemu-user",
+                      "arm64"};
     case Processor::x86_64:
-      return Platform{"x86_64-linux-gnu-", "g++-x86-64-linux-gnu", {}, "libstdc++.so"};
+      return Platform{"x86_64-linux-gnu-", "g++-x86-64-linux-gnu", {}, "libstdc++.so", {}, "", "amd64"};
   }
   throw ir::Bug("no such processor");
 }

@@ -21,6 +21,8 @@ struct Platform {
   /// The command up to the program's path; empty where this machine's own processor stands in.
   Words emulator;
   std::string emulator_package;
+  /// As Debian names it, after the colon of a library's package.
+  std::string architecture;
 
   std::string tool(const std::string& name) const { return prefix + name; }
 };

@@ -5,30 +5,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "codegen/project/program_parts.h"
+#include "codegen/project/runtime_files.h"
 #include "codegen/toolchain/format.h"
 #include "ir/analysis.h"
-#include "ir/diagnostics.h"
-#include "targets/embedded.h"
 
 namespace eplc::codegen {
 namespace {
 
 constexpr const char* kLinkerScript = "targets/wearable/mps2/image.ld";
-
-std::string embedded(const std::string& path) {
-  if (const auto text = targets::embedded_file(path)) return std::string(*text);
-  throw ir::Bug("eplc was built without " + path);
-}
-
-void add_includes(std::string_view text, Files& files) {
-  constexpr std::string_view kInclude = "#include \"";
-  for (std::size_t at = text.find(kInclude); at != std::string_view::npos; at = text.find(kInclude, at)) {
-    at += kInclude.size();
-    const std::string path(text.substr(at, text.find('"', at) - at));
-    const auto included = targets::embedded_file(path);
-    if (included && files.emplace(path, *included).second) add_includes(*included, files);
-  }
-}
+constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 
 bool uses_regexp(const ir::Graph& graph) {
   return std::any_of(graph.nodes.begin(), graph.nodes.end(),
@@ -41,13 +27,10 @@ std::string join(const Words& words, std::string_view between = " ") {
 
 class ProjectMaker {
  public:
-  ProjectMaker(const placement::Plan& plan, std::size_t device) : plan_(plan), device_(plan.devices[device]) {
-    project_ = {device_.name,
-                device_.symbol,
-                {},
-                platform_of(device_.profile.processor),
-                is_microcontroller(device_.profile),
-                uses_regexp(device_.graph)};
+  ProjectMaker(const placement::Plan& plan, std::size_t device)
+      : plan_(plan), device_(plan.devices[device]), parts_(program_parts(plan, device)) {
+    project_ = {
+        device_.name, device_.symbol, {}, platform_of(device_.profile.processor), is_microcontroller(device_.profile)};
     project_.compile_flags = {"-ffp-contract=off", "-fno-math-errno", "-ffunction-sections", "-fdata-sections"};
     // For host code: Arm's `char` is otherwise unsigned. Every node has them, so that all share the compiled runtime.
     add_flags({"-fsigned-char", "-Wno-attributes"});
@@ -64,10 +47,7 @@ class ProjectMaker {
   }
 
  private:
-  void add(const std::string& path, const std::string& text) {
-    project_.files[path] = text;
-    add_includes(text, project_.files);
-  }
+  void add(const std::string& path, const std::string& text) { add_with_includes(project_.files, path, text); }
 
   void add_source(const std::string& path) {
     add(path, embedded(path));
@@ -97,22 +77,14 @@ class ProjectMaker {
 
   void add_linux_program() {
     add_flags({"-O2", "-fPIC"});
-    add(kMainFile, fill("linux_main.cpp"));
-    for (std::size_t known = 0; std::exchange(known, project_.files.size()) != project_.files.size();) {
-      for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/host/")) {
-        if (const std::string path(file.path); is_missing_source(path)) add_source(path);
-      }
-    }
+    add(kMainFile, format_code(fill("linux_main.cpp")));
+    if (uses_regexp(device_.graph)) add(kRegexpSource, embedded(kRegexpSource));
+    project_.runtime_sources = add_host_sources(project_.files);
+    project_.libraries = libraries_of(project_.files);
     project_.link_flags.emplace_back("-pthread");
-    if (project_.needs_re2) project_.link_flags.emplace_back("-lre2");
-  }
-
-  /// A source with a header of its own is needed once something includes that.
-  bool is_missing_source(const std::string& path) const {
-    if (!path.ends_with(".cpp") || project_.files.contains(path)) return false;
-    if (path.ends_with("_regexp.cpp")) return project_.needs_re2;
-    const std::string header = path.substr(0, path.rfind('.')) + ".h";
-    return project_.files.contains(header) || !targets::embedded_file(header);
+    for (const Library& library : project_.libraries) {
+      for (const std::string_view name : library.links) project_.link_flags.push_back(fmt::format("-l{}", name));
+    }
   }
 
   void add_cmake() {
@@ -132,6 +104,12 @@ class ProjectMaker {
   /// A template of targets/project/. A node's name is a plain word, and no other text of the user's is put in.
   std::string fill(const std::string& name) const {
     const Platform platform = project_.platform.value_or(Platform{});
+    Words includes;
+    Words statements;
+    for (const ProgramPart& part : parts_) {
+      includes.push_back(fmt::format("#include \"{}\"", part.header));
+      if (!part.statement.empty()) statements.push_back(part.statement);
+    }
     const Files values = {{"NAME", device_.name},
                           {"SYMBOL", device_.symbol},
                           {"PLAN", fmt::format("{:016x}", plan_.id)},
@@ -143,17 +121,22 @@ class ProjectMaker {
                           {"FLAGS", join(project_.compile_flags)},
                           {"SOURCES", kMainFile + ("\n    " + join(project_.runtime_sources, "\n    "))},
                           {"LINK_FLAGS", join(cmake_link_flags())},
-                          {"SERVICES", project_.needs_re2 ? "services" : "services_without_regexp"}};
+                          {"INCLUDES", join(includes, "\n")},
+                          {"STATEMENTS", join(statements, "\n")},
+                          {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
     std::string text = embedded("targets/project/" + name + ".in");
     for (std::size_t at = text.find('@'); at != std::string::npos; at = text.find('@', at)) {
       const std::size_t length = text.find('@', at + 1) + 1 - at;
-      text.replace(at, length, values.at(text.substr(at + 1, length - 2)));
+      const std::string& value = values.at(text.substr(at + 1, length - 2));
+      text.replace(at, length, value);
+      at += value.size();
     }
     return text;
   }
 
   const placement::Plan& plan_;
   const placement::Device& device_;
+  std::vector<ProgramPart> parts_;
   Project project_;
 };
 
@@ -162,12 +145,6 @@ class ProjectMaker {
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files) {
   return ProjectMaker(plan, device).make(fragment, host_files);
-}
-
-Files embedded_includes(const std::string& text) {
-  Files files;
-  add_includes(text, files);
-  return files;
 }
 
 }  // namespace eplc::codegen

@@ -6,6 +6,7 @@
 
 #include "codegen/fragment.h"
 #include "codegen/project/files.h"
+#include "codegen/project/libraries.h"
 #include "codegen/project/platform.h"
 #include "placement/plan.h"
 
@@ -18,11 +19,11 @@ struct Project {
   Files files;
   std::optional<Platform> platform;
   bool is_bare_metal = false;
-  bool needs_re2 = false;
   bool has_host_code = false;
   Words compile_flags;
   /// The program's sources beside the fragment and `kMainFile`. They do not depend on the query.
   Words runtime_sources;
+  std::vector<Library> libraries;
   Words link_flags;
 
   std::string program() const { return "bin/" + name; }
@@ -34,8 +35,5 @@ inline constexpr const char* kMainFile = "program/main.cpp";
 /// `host_files` are those that the fragment includes, directly or not, by their paths in the `host` folder.
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files);
-
-/// The embedded files that `text` includes, directly or not.
-Files embedded_includes(const std::string& text);
 
 }  // namespace eplc::codegen

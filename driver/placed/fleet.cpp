@@ -86,7 +86,7 @@ std::optional<Project> project_to_emulate(const Program& program, const placemen
   Project project = project_of(program, plan, device);
   if (project.platform && project.platform->emulator.empty()) return std::nullopt;
   std::optional<std::string> obstacle = codegen::obstacle_to_building(project);
-  if (obstacle && (!project.platform || project.needs_re2)) {
+  if (obstacle && (!project.platform || !project.libraries.empty())) {
     fmt::print(stderr, "eplc: warning: node {} runs as native code, not emulated: {}\n", project.name, *obstacle);
     return std::nullopt;
   }

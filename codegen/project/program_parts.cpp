@@ -1,0 +1,9 @@
+#include "codegen/project/program_parts.h"
+
+namespace eplc::codegen {
+
+std::vector<ProgramPart> program_parts(const placement::Plan& /*plan*/, std::size_t /*device*/) {
+  return {{"runtime/host/link/node_program.h"}, {"runtime/host/services.h"}};
+}
+
+}  // namespace eplc::codegen
