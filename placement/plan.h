@@ -23,6 +23,10 @@ struct Device {
   /// What the device has, and what the plan expects the program to take.
   std::uint64_t ram_limit = 0;
   std::uint64_t ram_bytes = 0;
+  /// How many devices run this program.
+  std::uint32_t count = 1;
+  /// It passes frames on without reading them.
+  bool forward_only = false;
 };
 
 /// An edge that crosses a link.
@@ -32,6 +36,8 @@ struct Channel {
   ir::NodeId send{};
   ir::NodeId receive{};
   ir::Shape shape;
+  /// Its rows do not wait for the link's batch: the frame goes as soon as the event that made them has been handled.
+  bool urgent = false;
 };
 
 struct Link {
@@ -53,14 +59,16 @@ struct Link {
 struct Plan {
   /// A hash of everything that the two ends of any link must agree on.
   std::uint64_t id = 0;
-  /// A device comes before the one that it sends to.
+  /// A device comes before those that it sends to.
   std::vector<Device> devices;
-  /// Indexed by `Send::link`. A device sends on one link at most.
+  /// Indexed by `Send::link`, and in the order of `System::links`.
   std::vector<Link> links;
   /// `plan.json`, `plan.html`, and the summary for a terminal.
   std::string json;
   std::string html;
   std::string summary;
+  /// What a lock file keeps of it.
+  std::string lock;
 };
 
 }  // namespace eplc::placement

@@ -65,6 +65,11 @@ std::optional<std::string> Record::text(std::string_view key) const {
   return member != nullptr ? std::optional(member->text) : std::nullopt;
 }
 
+std::optional<bool> Record::flag(std::string_view key) const {
+  const Json* member = find(key, Json::Kind::boolean, "true or false, without quotes");
+  return member != nullptr ? std::optional(member->text == "true") : std::nullopt;
+}
+
 std::optional<std::uint32_t> Record::count(std::string_view key) const {
   constexpr double kMost = 1e9;
   const Json* member = find(key, Json::Kind::number, "a number, without quotes");

@@ -31,6 +31,7 @@ class Record {
   ir::Span where(std::string_view key) const;
 
   std::optional<std::string> text(std::string_view key) const;
+  std::optional<bool> flag(std::string_view key) const;
   /// A whole number from 1 up.
   std::optional<std::uint32_t> count(std::string_view key) const;
   std::optional<double> quantity(std::string_view key, Dimension dimension) const;

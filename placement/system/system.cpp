@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "placement/system/spellings.h"
+
 namespace eplc::placement {
 
 std::optional<DeviceId> System::meeting(DeviceId a, DeviceId b) const {
@@ -12,6 +14,8 @@ std::optional<DeviceId> System::meeting(DeviceId a, DeviceId b) const {
   }
   return a;
 }
+
+const char* to_string(Objective objective) { return kObjectives.at(ir::index(objective)); }
 
 std::string symbol_of(std::string name) {
   std::ranges::replace(name, '-', '_');

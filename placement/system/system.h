@@ -12,30 +12,9 @@
 // A system file, checked but not yet matched with any query.
 namespace eplc::placement {
 
-/// A position in `System::nodes`. It also stands for the link on which that node sends.
+/// Positions in `System::nodes` and `System::links`.
 using DeviceId = std::uint32_t;
-
-struct Transport {
-  std::uint32_t payload_bytes = 0;
-  double delay_s = 0;
-  double bytes_per_s = 0;
-};
-
-struct Uplink {
-  DeviceId to = 0;
-  LinkType type = LinkType::ethernet;
-  Transport transport;
-};
-
-struct SystemNode {
-  std::string name;
-  ir::Span where;
-  Profile profile;
-  std::uint64_t ram_bytes = 0;
-  std::optional<double> battery_mj;
-  std::optional<double> min_life_s;
-  std::optional<Uplink> uplink;
-};
+using LinkId = std::uint32_t;
 
 /// Something written under a name, which may be `*`.
 template <class T>
@@ -45,25 +24,90 @@ struct Named {
   T value;
 };
 
+struct Word {
+  std::string name;
+  ir::Span where;
+};
+
+struct Transport {
+  std::uint32_t payload_bytes = 0;
+  double delay_s = 0;
+  double bytes_per_s = 0;
+};
+
+/// Each device of `from` has one such link, to its parent among the devices of `to`.
+struct SystemLink {
+  DeviceId from = 0;
+  DeviceId to = 0;
+  ir::Span where;
+  LinkType type = LinkType::ethernet;
+  Transport transport;
+  /// It can be down for long, so an `offline` output is computed before it.
+  bool intermittent = false;
+};
+
+/// A class of devices that all run one program.
+struct SystemNode {
+  std::string name;
+  ir::Span where;
+  Profile profile;
+  /// They are spread evenly over the devices of each node that they send to.
+  std::uint32_t count = 1;
+  /// It passes frames on without reading them, as a LoRaWAN gateway does, and runs no operator.
+  bool forward_only = false;
+  /// The kinds of operator that it can run, as `ir::kind_name` spells them; empty for all.
+  std::vector<Word> operators;
+  std::uint64_t ram_bytes = 0;
+  std::optional<double> battery_mj;
+  std::optional<double> min_life_s;
+  /// Its first link.
+  std::optional<SystemLink> uplink;
+};
+
 struct SourceEntry {
   std::optional<DeviceId> at;
   std::optional<double> rate_hz;
   std::optional<double> max_rate_hz;
   std::optional<std::uint32_t> burst;
   std::vector<Named<ir::FieldLimits>> fields;
+  /// The field that tells the devices of `at` apart.
+  std::optional<std::string> device_key;
+  /// Fields that tell apart the devices of a later node: all events that pass one of them have the same value.
+  std::vector<Named<DeviceId>> areas;
 };
 
 struct OutputEntry {
   std::optional<DeviceId> to;
   std::optional<double> max_latency_s;
+  /// Its results are computed before any intermittent link.
+  std::optional<bool> offline;
 };
 
+/// Under the name `Stream.field`: neither the field nor anything that depends on it may leave a node.
+struct Secret {
+  /// By default the node of its source.
+  std::optional<DeviceId> stays_on;
+  /// The statements whose results may leave all the same.
+  std::vector<Word> releases;
+};
+
+/// What the planner minimises. `battery` is the power of nodes on batteries, and `energy` that of all.
+enum class Objective : std::uint8_t { battery, energy, latency, bandwidth, money };
+
+const char* to_string(Objective objective);
+
 struct System {
-  /// A forest: each node sends to one other at most, which comes after it.
+  /// A node comes before those that it sends to.
   std::vector<SystemNode> nodes;
+  /// In the order of their senders. Two nodes may have several between them.
+  std::vector<SystemLink> links;
   std::vector<Named<SourceEntry>> sources;
   std::vector<Named<OutputEntry>> outputs;
   std::vector<Named<ir::StatementLimits>> capacities;
+  std::vector<Named<Secret>> secrets;
+  /// Operators or statements, and the nodes where they must run.
+  std::vector<Named<DeviceId>> pins;
+  Objective objective = Objective::battery;
   ir::Span sources_where;
   ir::Span outputs_where;
 

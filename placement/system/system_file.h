@@ -9,6 +9,6 @@
 namespace eplc::placement {
 
 /// Nothing if an error was reported. The profiles that the file names are added to `sources`.
-std::optional<System> read_system(ir::FileId file, ir::Sources& sources, ir::Diagnostics& diagnostics);
+std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagnostics& diagnostics);
 
 }  // namespace eplc::placement

@@ -1,0 +1,20 @@
+#include "placement/system/reader.h"
+
+namespace eplc::placement {
+namespace {
+
+OutputEntry read_output(Reader& reader, const Json& json) {
+  const Record record(json, "an output", {}, {"to", "max_latency", "offline"}, reader.diagnostics);
+  return {.to = reader.node(record, "to"),
+          .max_latency_s = record.quantity("max_latency", Dimension::duration),
+          .offline = record.flag("offline")};
+}
+
+}  // namespace
+
+void read_outputs(Reader& reader, const Record& file) {
+  reader.system.outputs = reader.named(file, "outputs", read_output);
+  reader.system.outputs_where = file.where("outputs");
+}
+
+}  // namespace eplc::placement
