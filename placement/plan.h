@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,8 @@ struct Device {
   std::uint32_t count = 1;
   /// It passes frames on without reading them.
   bool forward_only = false;
+  /// By the name of each source that arises on it: the field that tells its devices apart.
+  std::map<std::string, ir::ColumnId> device_keys;
 };
 
 /// An edge that crosses a link.
@@ -38,6 +42,8 @@ struct Channel {
   ir::Shape shape;
   /// Its rows do not wait for the link's batch: the frame goes as soon as the event that made them has been handled.
   bool urgent = false;
+  /// The column that must hold the key of the device that sends it.
+  std::optional<ir::ColumnId> device_key;
 };
 
 struct Link {
@@ -54,6 +60,19 @@ struct Link {
   bool progress = true;
   /// Indexed by `Send::channel`. A link without any is not used.
   std::vector<Channel> channels;
+  /// A hash of all that its two ends must agree on: what the nodes before it compute, and how it is coded.
+  std::uint64_t id = 0;
+  /// The forward-only nodes that its frames pass. The links from those have no channels of their own.
+  std::vector<std::uint32_t> via;
+  /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
+  std::int64_t patience_ms = 0;
+};
+
+/// A field by which the devices of a class are spread over those of a later one.
+struct Area {
+  std::string source;
+  ir::ColumnId field{};
+  std::uint32_t device = 0;
 };
 
 struct Plan {
@@ -63,6 +82,7 @@ struct Plan {
   std::vector<Device> devices;
   /// Indexed by `Send::link`, and in the order of `System::links`.
   std::vector<Link> links;
+  std::vector<Area> areas;
   /// `plan.json`, `plan.html`, and the summary for a terminal.
   std::string json;
   std::string html;

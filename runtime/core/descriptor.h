@@ -43,6 +43,22 @@ struct OutputInfo {
   std::uint32_t result_size;
 };
 
+/// A link on which a fragment receives. Each device at its other end is a sender of its own.
+struct DownlinkInfo {
+  const char* node;
+  /// Its devices are the senders from `first_sender` on. Any device of this node may be given any of them.
+  std::uint32_t first_sender;
+  std::uint32_t count;
+  /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
+  std::int64_t patience_ms;
+};
+
+struct UplinkInfo {
+  const char* node;
+  /// The longest that it holds a record back.
+  std::int64_t batch_ms;
+};
+
 /// The links of a placed fragment. A function that it has no use for is null.
 struct LinkInfo {
   /// The nodes that send to this one.
@@ -62,6 +78,27 @@ struct LinkInfo {
   void (*flush)(void* fragment);
   /// Numbers the next events among all those of their millisecond, for a node that merges them.
   void (*set_order)(void* fragment, std::uint32_t order);
+
+  const DownlinkInfo* downlinks = nullptr;
+  std::uint32_t downlink_count = 0;
+  /// The first goes to `eplc_config::uplink`, and the others to `more_uplinks`.
+  const UplinkInfo* uplinks = nullptr;
+  std::uint32_t uplink_count = 0;
+  /// For each input, the position of the field that says which device this is, or -1. Null unless the node is a class.
+  const std::int32_t* device_keys = nullptr;
+  /// The wall clock is now `time`: stops waiting for senders that are further behind it than their link's patience.
+  eplc_status (*wall_clock)(void* fragment, std::int64_t time) = nullptr;
+  /// How many senders of `downlinks[link]` report to this device. By default it has an even share.
+  void (*expect)(void* fragment, std::uint32_t link, std::uint32_t senders) = nullptr;
+  /// From now on, refuses the rows of this sender whose device key, as text, is another.
+  eplc_status (*identify)(void* fragment, std::uint32_t sender, const char* key, std::size_t size) = nullptr;
+  /// The pointer stays valid, and in `on_results` tells of those results.
+  const eplc_coverage* (*coverage)(const void* fragment) = nullptr;
+  /// When each fleet-wide batch window began, or `EPLC_NEVER`. Receivers learn it first, and pass it to their senders
+  /// by any means and at any time: until then a device sends every row, and from then on one for each batch.
+  std::uint32_t anchor_count = 0;
+  std::int64_t (*anchor)(const void* fragment, std::uint32_t n) = nullptr;
+  void (*set_anchor)(void* fragment, std::uint32_t n, std::int64_t time) = nullptr;
 };
 
 struct Descriptor {

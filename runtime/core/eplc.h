@@ -46,6 +46,14 @@ typedef struct eplc_stats {
   uint32_t lost[EPLC_LOSS_KINDS]; /* each stops at UINT32_MAX */
 } eplc_stats;
 
+/* Which of the devices that report to a node, directly or through others, its results rest on. */
+typedef struct eplc_coverage {
+  uint32_t devices;
+  uint32_t silent; /* those that it has stopped waiting for */
+  uint64_t ahead;  /* rows set aside because their time was far beyond the wall clock */
+  uint64_t forged; /* rows refused because they had the key of another device than their sender */
+} eplc_coverage;
+
 /* UTF-8, not terminated. */
 typedef struct eplc_text {
   const char* data;
@@ -98,7 +106,8 @@ typedef struct eplc_config {
   size_t results_size;
   eplc_allocator allocator; /* unused by a fragment with fixed capacities */
   const eplc_services* services;
-  eplc_uplink uplink; /* unused by a fragment that sends nothing */
+  eplc_uplink uplink;              /* unused by a fragment that sends nothing */
+  const eplc_uplink* more_uplinks; /* the second and later ones, of a fragment that sends on several links */
 } eplc_config;
 
 static inline const eplc_result* eplc_next_result(const eplc_result* result) {
