@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "ir/graph.h"
 
@@ -41,6 +42,8 @@ struct StatementLimits {
   std::optional<std::uint32_t> keys;
   /// Bytes of a string or list.
   std::optional<std::uint32_t> length;
+  /// The share of rows that its filters pass: an estimate for costs, never a limit.
+  std::optional<double> passes;
 };
 
 struct Declarations {
@@ -53,21 +56,38 @@ struct Declarations {
 /// Which end of each assumption's range a figure is computed from.
 enum class Outlook : std::uint8_t { mean, low, high };
 
-/// Instructions, with floating-point operations apart: without hardware for them each takes dozens.
+/// How often each operation runs, by its name in `targets/instructions.json`: `filter`, `multiply.double`.
 struct Work {
-  double plain = 0;
-  double float32 = 0;
-  double float64 = 0;
+  std::map<std::string, double> counts;
+
+  Work() = default;
+  explicit Work(std::string operation, double times = 1) : counts{{std::move(operation), times}} {}
 
   Work& operator+=(const Work& more) {
-    *this = {plain + more.plain, float32 + more.float32, float64 + more.float64};
+    for (const auto& [operation, times] : more.counts) counts[operation] += times;
     return *this;
   }
   friend Work operator+(Work a, const Work& b) { return a += b; }
-  friend Work operator*(const Work& work, double times) {
-    return {work.plain * times, work.float32 * times, work.float64 * times};
+  friend Work operator*(Work work, double factor) {
+    for (auto& [operation, times] : work.counts) times *= factor;
+    return work;
   }
 };
+
+/// One row with its time, under each of the link codecs: plain, light and strong.
+using RowBytes = std::array<double, 3>;
+
+/// What an operator delivered each second while a sample ran through it.
+struct Measured {
+  double inserts = 0;
+  double removes = 0;
+  double deliveries = 0;
+  /// Nothing if there was no row.
+  std::optional<RowBytes> row_bytes;
+};
+
+/// For the operators that only sampled sources feed. Indexed by `Outlook`.
+using Measurements = std::map<NodeId, std::array<Measured, 3>>;
 
 /// The expected load of one operator.
 struct Estimate {
@@ -75,14 +95,20 @@ struct Estimate {
   double inserts = 0;
   double removes = 0;
   double deliveries = 0;
-  /// One row of its output, coded for a link.
-  double row_bytes = 0;
-  /// Each second.
+  /// They come at even intervals.
+  bool regular = false;
+  /// Of its output.
+  double row_values = 0;
+  RowBytes row_bytes{};
+  /// Each second: the events that a source takes, and what the operator does.
+  double events = 0;
   Work work;
   /// Its state where memory grows on demand.
   double state_bytes = 0;
   /// Its rates rest on an assumed selectivity, size or number of keys, here or upstream.
   bool assumed = false;
+  /// Its rates and `row_bytes` come from a sample.
+  bool measured = false;
 };
 
 /// Indexed by `Outlook`.

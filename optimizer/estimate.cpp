@@ -6,6 +6,7 @@
 #include "ir/analysis.h"
 #include "ir/walk.h"
 #include "optimizer/estimate_exprs.h"
+#include "optimizer/estimate_operations.h"
 
 namespace eplc::optimizer {
 namespace {
@@ -35,9 +36,11 @@ struct Rates {
 
 struct Load {
   Rates out;
-  /// The instructions that it spends on each row, beside its expressions.
+  /// What it does for each row that it takes, beside its expressions.
   ir::Work per_row;
   double held = 0;
+  /// What it does for each row that it inserts.
+  ir::Work per_result;
 };
 
 /// The expected load of one operator, given its input's.
@@ -52,21 +55,29 @@ struct LoadOf {
 
   double passing(std::optional<ir::ExprId> condition) const { return condition ? exprs.selectivity(*condition) : 1; }
   double per_second(ir::ExprId period) const { return 1000 / exprs.number(period); }
-  static double lookup(const std::vector<ir::ExprId>& keys) { return keys.empty() ? 0 : 60; }
 
-  Load operator()(const ir::Source&) const { return {{declarations.sources.at(id).rate_hz}, {15}}; }
-  Load operator()(const ir::Sink&) const { return {{}, {30}}; }
+  static ir::Work keyed(const char* operation, const std::vector<ir::ExprId>& keys) {
+    return keys.empty() ? ir::Work(operation) : ir::Work(operation) + ir::Work("lookup");
+  }
+
+  Load operator()(const ir::Source&) const { return {{declarations.sources.at(id).rate_hz}, ir::Work("source")}; }
+  Load operator()(const ir::Sink&) const { return {{}, ir::Work("sink")}; }
   Load operator()(const ir::Stream&) const { return {in}; }
   Load operator()(const ir::Project&) const { return {in}; }
-  Load operator()(const ir::Filter& filter) const { return {in.thinned(passing(filter.keep)), {1}}; }
-  Load operator()(const ir::WarmUp&) const { return {in, {8}}; }
-  Load operator()(const ir::SetVariables&) const { return {in, {4}}; }
+  Load operator()(const ir::WarmUp&) const { return {in, ir::Work("pace")}; }
+  Load operator()(const ir::SetVariables&) const { return {in, ir::Work("load")}; }
   Load operator()(const ir::Start&) const { return {}; }
-  Load operator()(const ir::Open&) const { return {{}, {80}}; }
-  Load operator()(const ir::Close&) const { return {in, {100}}; }
+  Load operator()(const ir::Open&) const { return {{}, ir::Work("lookup")}; }
+  Load operator()(const ir::Close&) const { return {in, ir::Work("lookup")}; }
   Load operator()(const ir::Send&) const { return {in}; }
   Load operator()(const ir::Receive&) const { return {}; }
-  Load operator()(const ir::Prior& prior) const { return {in, {20 + lookup(prior.partition_by)}}; }
+  Load operator()(const ir::Prior& prior) const { return {in, keyed("prior", prior.partition_by)}; }
+
+  Load operator()(const ir::Filter& filter) const {
+    const auto limits = declarations.statements.find(graph[id].statement);
+    const auto declared = limits != declarations.statements.end() ? limits->second.passes : std::nullopt;
+    return {in.thinned(declared ? *declared : passing(filter.keep)), ir::Work("filter")};
+  }
 
   Load operator()(const ir::Pick& pick) const {
     const double rows = (pick.rows != ir::Pick::Rows::removed ? in.inserts : 0) +
@@ -77,7 +88,8 @@ struct LoadOf {
   Load operator()(const ir::Enter& enter) const {
     const bool to_many = !enter.keys && graph.contexts[graph[id].context.value()].overlapping;
     const double copies = to_many ? exprs.assume(kPartitions) : 1;
-    return {{in.inserts * copies, in.removes * copies, in.deliveries * copies}, {enter.keys ? 60.0 : 10.0}};
+    return {{in.inserts * copies, in.removes * copies, in.deliveries * copies},
+            ir::Work(enter.keys ? "lookup" : "visit", copies)};
   }
 
   /// The rows that one retention keeps for each of `groups`.
@@ -100,8 +112,10 @@ struct LoadOf {
 
   Load operator()(const ir::Window& window) const {
     const double groups = exprs.keys(window.group_by);
-    Load load{
-        {in.inserts, in.inserts, in.deliveries}, {window.pass_through ? 12 : 50 + lookup(window.group_by)}, INFINITY};
+    const char* pooled = window.pass_through ? "batch_clock" : "window";
+    const char* ring = ir::has_timers(window) ? "time_window" : "length_window";
+    const bool in_ring = !window.pass_through && ir::fits_ring(graph[id]);
+    Load load{{in.inserts, in.inserts, in.deliveries}, keyed(in_ring ? ring : pooled, window.group_by), INFINITY};
     for (const ir::Retention& retention : window.retention) {
       load.held = std::min(load.held, kept(retention, groups));
       const auto* batch = std::get_if<ir::KeepBatch>(&retention);
@@ -120,8 +134,11 @@ struct LoadOf {
     keys.reserve(aggregate.keys.size());
     for (const ir::Assignment& key : aggregate.keys) keys.push_back(key.value);
     const auto sets = static_cast<double>(std::max<std::size_t>(aggregate.sets.size(), 1));
-    Load load{in, {8 + lookup(keys)}, exprs.keys(keys) * sets};
-    for (const ir::Aggregate::Result& result : aggregate.results) load.per_row += accumulate_work(graph, result.call);
+    Load load{in, keyed("aggregate", keys), exprs.keys(keys) * sets};
+    for (const ir::Aggregate::Result& result : aggregate.results) {
+      load.per_row += accumulate_work(graph, result.call, in.removes > 0);
+      load.per_result += result_work(graph, result.call);
+    }
     load.per_row = load.per_row * sets;
     if (aggregate.report != ir::Aggregate::Report::each_row) {
       const double touched =
@@ -134,7 +151,7 @@ struct LoadOf {
 
   Load operator()(const ir::Join& join) const {
     double partners = passing(join.where);
-    Load load{in, {120}};
+    Load load{in, ir::Work("join")};
     auto input = graph[id].inputs.begin();
     for (const ir::Join::Side& side : join.sides) {
       const double rows = side.table ? held[*side.table] : std::max(rows_before(*input++), 1.0);
@@ -167,7 +184,7 @@ struct LoadOf {
     }
     const auto states = static_cast<double>(match.states.size());
     return {{in.inserts * ending, 0, in.inserts * ending},
-            {(10 * states) + lookup(match.partition_by)},
+            keyed("match", match.partition_by) + ir::Work("match_state", states),
             states * exprs.keys(match.partition_by)};
   }
 
@@ -178,7 +195,7 @@ struct LoadOf {
       if (timer != nullptr && graph[id].inputs.empty()) occasions += per_second(timer->period);
     }
     const double matches = graph[id].inputs.empty() ? occasions : occasions * exprs.assume(kOccurs);
-    return {{matches}, {300}, static_cast<double>(pattern.terms.size())};
+    return {{matches}, ir::Work("pattern"), static_cast<double>(pattern.terms.size())};
   }
 
   Load operator()(const ir::Pace& pace) const {
@@ -188,7 +205,7 @@ struct LoadOf {
     if (pace.at || pace.on_close) out.ticks += 1 / exprs.assume(kSecondsKept);
     if (pace.when) out.ticks += in.deliveries * exprs.assume(kOccurs);
     out.deliveries += out.ticks;
-    return {out, {12}};
+    return {out, ir::Work("pace")};
   }
 
   Rates at_most(double rows, double deliveries) const {
@@ -197,8 +214,7 @@ struct LoadOf {
 
   Load operator()(const ir::Hold& hold) const {
     const double keys = exprs.keys(hold.keys);
-    return {at_most(hold.keep == ir::Hold::Keep::all ? INFINITY : in.ticks * keys, in.ticks),
-            {25 + lookup(hold.keys)},
+    return {at_most(hold.keep == ir::Hold::Keep::all ? INFINITY : in.ticks * keys, in.ticks), keyed("hold", hold.keys),
             keys};
   }
 
@@ -207,31 +223,35 @@ struct LoadOf {
     const double rows = throttle.period  ? keys * per_second(*throttle.period)
                         : throttle.count ? in.inserts / exprs.number(*throttle.count)
                                          : in.ticks;
-    return {at_most(rows, std::min(rows, in.deliveries)), {15 + lookup(throttle.keys)}, keys};
+    return {at_most(rows, std::min(rows, in.deliveries)), keyed("pace", throttle.keys), keys};
   }
 
   Load operator()(const ir::Snapshot&) const {
     const double rows = std::max(rows_before(graph[id].inputs.front()), 1.0);
-    return {{in.ticks * rows, 0, in.ticks, in.ticks}, {80}, rows};
+    return {{in.ticks * rows, 0, in.ticks, in.ticks}, ir::Work("window"), rows};
   }
 
   Load operator()(const ir::Arrange& arrange) const {
-    Load load{at_most(arrange.limit ? in.deliveries * exprs.number(*arrange.limit) : INFINITY, in.deliveries), {100}};
+    Load load{at_most(arrange.limit ? in.deliveries * exprs.number(*arrange.limit) : INFINITY, in.deliveries),
+              ir::Work("window")};
     load.out.ticks = in.ticks;
     return load;
   }
 
   Load operator()(const ir::Modify& modify) const {
     const double found = std::max(held[modify.window] * passing(modify.where), 1.0);
-    return {{in.inserts * found, 0, in.deliveries}, {60 * (found + 1)}};
+    return {{in.inserts * found, 0, in.deliveries}, ir::Work("lookup", found + 1)};
   }
 };
 
 class Estimator {
  public:
-  Estimator(const ir::Graph& graph, const ir::Declarations& declarations, ir::Outlook outlook)
+  Estimator(const ir::Graph& graph, const ir::Declarations& declarations, const ir::Measurements& measurements,
+            ir::Outlook outlook)
       : graph_(graph),
         declarations_(declarations),
+        measurements_(measurements),
+        outlook_(outlook),
         shapes_(ir::shapes_of(graph)),
         rates_(graph.nodes.size()),
         held_(graph.nodes.size()),
@@ -262,30 +282,63 @@ class Estimator {
     return sum;
   }
 
-  void update(NodeId id) {
-    const ir::Node& node = graph_[id];
-    const Rates in = into(id);
-    auto [out, per_row, held] = std::visit(LoadOf{graph_, declarations_, exprs_, rates_, held_, id, in}, node.op);
-    for (double* figure : {&out.inserts, &out.removes, &out.deliveries, &held})
+  const ir::Measured* measured(NodeId id) const {
+    const auto found = measurements_.find(id);
+    return found != measurements_.end() ? &found->second.at(ir::index(outlook_)) : nullptr;
+  }
+
+  Load load_of(NodeId id, const Rates& in) {
+    Load load = std::visit(LoadOf{graph_, declarations_, exprs_, rates_, held_, id, in}, graph_[id].op);
+    Rates& out = load.out;
+    if (const ir::Measured* seen = measured(id)) {
+      out = {seen->inserts, seen->removes, seen->deliveries + out.ticks, out.ticks};
+    }
+    for (double* figure : {&out.inserts, &out.removes, &out.deliveries, &load.held})
       *figure = std::clamp(*figure, 0.0, kMostPerSecond);
     if (!shapes_[id].removes) out.removes = 0;
     if (shapes_[id].single) out.deliveries = out.inserts;
+    return load;
+  }
+
+  /// A clock sets its pace, or it keeps that of its input. A sensor counts as a clock.
+  bool is_regular(NodeId id, const Rates& in) const {
+    const ir::Node& node = graph_[id];
+    if (ir::is_one_of<ir::Source, ir::Hold, ir::Snapshot>(node.op)) return true;
+    if (node.inputs.size() != 1) return false;
+    const double deliveries = rates_[id].deliveries;
+    if (std::holds_alternative<ir::Window>(node.op) && ir::has_timers(node.op) && deliveries < in.deliveries)
+      return true;
+    return estimates_[node.inputs.front()].regular && std::abs(deliveries - in.deliveries) <= 0.1 * in.deliveries;
+  }
+
+  void update(NodeId id) {
+    const ir::Node& node = graph_[id];
+    const Rates in = into(id);
+    const auto [out, per_row, held, per_result] = load_of(id, in);
     rates_[id] = out;
     held_[id] = held;
 
     const bool fed_assumed = std::ranges::any_of(node.inputs, [&](NodeId input) { return estimates_[input].assumed; });
     const double handled = node.inputs.empty() ? out.inserts : in.rows();
+    const ir::Measured* seen = measured(id);
+    const ir::RowBytes assumed_bytes = exprs_.coded_bytes(node.output);
     estimates_[id] = {.inserts = out.inserts,
                       .removes = out.removes,
                       .deliveries = out.deliveries,
-                      .row_bytes = exprs_.coded_bytes(node.output),
-                      .work = (per_row + exprs_.work(ir::exprs_of(node.op))) * handled,
+                      .regular = is_regular(id, in),
+                      .row_values = static_cast<double>(node.output.size()),
+                      .row_bytes = seen != nullptr ? seen->row_bytes.value_or(assumed_bytes) : assumed_bytes,
+                      .events = std::holds_alternative<ir::Source>(node.op) ? out.inserts : 0,
+                      .work = ((per_row + exprs_.work(ir::exprs_of(node.op))) * handled) + (per_result * out.inserts),
                       .state_bytes = held * (16.0 * static_cast<double>(node.output.size() + 2)),
-                      .assumed = exprs_.take_assumed() || fed_assumed};
+                      .assumed = (exprs_.take_assumed() || fed_assumed) && seen == nullptr,
+                      .measured = seen != nullptr};
   }
 
   const ir::Graph& graph_;
   const ir::Declarations& declarations_;
+  const ir::Measurements& measurements_;
+  ir::Outlook outlook_;
   ir::Table<NodeId, ir::Shape> shapes_;
   ir::Table<NodeId, Rates> rates_;
   ir::Table<NodeId, double> held_;
@@ -295,8 +348,9 @@ class Estimator {
 
 }  // namespace
 
-ir::Estimates estimate(const ir::Graph& graph, const ir::Declarations& declarations) {
-  const auto under = [&](ir::Outlook outlook) { return Estimator(graph, declarations, outlook).run(); };
+ir::Estimates estimate(const ir::Graph& graph, const ir::Declarations& declarations,
+                       const ir::Measurements& measurements) {
+  const auto under = [&](ir::Outlook outlook) { return Estimator(graph, declarations, measurements, outlook).run(); };
   return {under(ir::Outlook::mean), under(ir::Outlook::low), under(ir::Outlook::high)};
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/diagnostics.h"
 #include "ir/walk.h"
+#include "optimizer/estimate_operations.h"
 #include "optimizer/expressions.h"
 #include "optimizer/value_range.h"
 
@@ -17,29 +17,10 @@ constexpr Assumption kKeys{10, 1, 1000};
 constexpr Assumption kSizeOrPeriod{1000, 1000, 1000};
 constexpr Assumption kStringBytes{12, 1, 64};
 constexpr Assumption kListItems{4, 1, 32};
-/// What the link codec leaves of a value's bytes.
+constexpr double kTimeBytes = 1.5;
+/// What the link codecs leave of a value's bytes.
+constexpr Assumption kPlainShare{1, 0.3, 1.4};
 constexpr Assumption kCodedShare{0.7, 0.1, 1.1};
-constexpr double kHostCallInstructions = 100;
-
-/// Floating-point operations in a function of doubles; one for those not listed.
-double operations_in(ir::Function function, const ir::FunctionInfo& info) {
-  if (info.transcendental) return 40;
-  return function == ir::Function::sqrt || function == ir::Function::divide ? 10 : 1;
-}
-
-ir::Work work_of(const ir::Graph& graph, const ir::Call& call, ir::Type result) {
-  const ir::FunctionInfo info = info_of(graph, call, result);
-  const auto involves = [&](auto test) {
-    return test(result) || std::ranges::any_of(call.arguments, [&](ir::ExprId id) { return test(graph[id].type); });
-  };
-  if (info.needs.regexp) return {1000};
-  if (involves([](ir::Type type) { return is_view(type); })) return {info.uses_scratch ? 150.0 : 40.0};
-  const double operations = operations_in(call.function, info);
-  if (involves([](ir::Type type) { return type == ir::kDouble; })) return {.plain = 1, .float64 = operations};
-  if (involves([](ir::Type type) { return type == ir::kFloat; })) return {.plain = 1, .float32 = operations};
-  const bool is_date = call.function >= ir::Function::date_get && call.function <= ir::Function::date_min;
-  return {is_date ? 300.0 : 2.0};
-}
 
 }  // namespace
 
@@ -90,7 +71,7 @@ double ExprEstimates::number(ir::ExprId expr) {
   return range && range->low == range->high ? std::max(static_cast<double>(range->low), 1.0) : assume(kSizeOrPeriod);
 }
 
-double ExprEstimates::coded_bytes(const ir::Schema& columns) {
+ir::RowBytes ExprEstimates::coded_bytes(const ir::Schema& columns) {
   constexpr std::array<double, 7> kWidths{0.125, 1, 2, 4, 8, 4, 8};
   const auto usual = [&](const Assumption& assumption, std::optional<std::uint32_t> most) {
     return std::min<double>(assumption.at(ir::index(outlook_)), most.value_or(UINT32_MAX));
@@ -103,24 +84,24 @@ double ExprEstimates::coded_bytes(const ir::Schema& columns) {
         is_view(element_of(type)) ? usual(kStringBytes, limits.length) + 1 : kWidths.at(ir::index(type.scalar));
     bytes += one * (type.list ? usual(kListItems, limits.items) : 1);
   }
-  return bytes * usual(kCodedShare, {});
+  // Only a sample can show that the strong codec gains anything.
+  const double coded = (bytes + kTimeBytes) * usual(kCodedShare, {});
+  return {(bytes + kTimeBytes) * usual(kPlainShare, {}), coded, coded};
 }
 
 ir::Work ExprEstimates::own_work(const ir::Expr& expr) {
   return std::visit(
-      ir::Overloaded{[](const ir::Literal&) { return ir::Work{}; }, [](const ir::Let&) { return ir::Work{}; },
-                     [](const ir::ColumnRef&) { return ir::Work{1}; }, [](const ir::Now&) { return ir::Work{2}; },
-                     [](const ir::VariableRef&) { return ir::Work{2}; },
-                     [](const ir::GroupValue& group) { return ir::Work{group.keys.empty() ? 5.0 : 60.0}; },
-                     [&](const ir::Call& call) { return work_of(graph_, call, expr.type); },
-                     [&](const ir::HostCall& call) {
-                       return ir::Work{graph_.host_functions[call.function].cost.value_or(kHostCallInstructions)};
-                     },
+      ir::Overloaded{[](const ir::Literal&) { return ir::Work(); }, [](const ir::Let&) { return ir::Work(); },
+                     [](const ir::ColumnRef&) { return ir::Work(); }, [](const ir::Now&) { return ir::Work("load"); },
+                     [](const ir::VariableRef&) { return ir::Work("load"); },
+                     [](const ir::GroupValue& group) { return ir::Work(group.keys.empty() ? "load" : "lookup"); },
+                     [&](const ir::Call& call) { return call_work(graph_, call, expr.type); },
+                     [&](const ir::HostCall& call) { return host_work(graph_, call.function); },
                      [&](const ir::Fold& fold) {
                        const auto* rows = std::get_if<ir::WindowRows>(&fold.over);
                        const double all = rows != nullptr ? held_[rows->window] : kListItems.at(ir::index(outlook_));
                        const double visited = fold.call.filter ? all * kPassesEquality.at(ir::index(outlook_)) : all;
-                       return (accumulate_work(graph_, fold.call) + ir::Work{10}) * (1 + visited);
+                       return (accumulate_work(graph_, fold.call, false) + ir::Work("visit")) * (1 + visited);
                      }},
       expr.kind);
 }
@@ -129,35 +110,6 @@ ir::Work ExprEstimates::work(const std::vector<ir::ExprId>& roots) {
   ir::Work sum;
   for (const ir::ExprId id : ir::subexpressions(graph_, roots)) sum += own_work(graph_[id]);
   return sum;
-}
-
-ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call) {
-  using enum ir::AggregateFunction;
-  const ir::Work distinct{call.distinct ? 60.0 : 0.0};
-  switch (call.function) {
-    case count:
-      return distinct + ir::Work{6};
-    case sum:
-    case avg:  // An exact sum is two error-free additions of six operations each.
-      return distinct + ir::Work{.plain = 12, .float64 = is_integer(graph[call.arguments.front()].type) ? 0.0 : 13.0};
-    case stddev:
-      return distinct + ir::Work{.plain = 30, .float64 = 56};
-    case min:
-    case max:
-    case first:
-    case last:
-    case only:
-    case collect:
-      return distinct + ir::Work{30};
-    case avedev:
-    case median:
-    case min_by:
-    case max_by:
-      return distinct + ir::Work{200};
-    case host:
-      return distinct + ir::Work{graph.host_functions[call.host.value()].cost.value_or(kHostCallInstructions)};
-  }
-  throw ir::Bug("no such aggregate function");
 }
 
 }  // namespace eplc::optimizer

@@ -30,7 +30,7 @@ class ExprEstimates {
   /// A window's size, or its period in milliseconds.
   double number(ir::ExprId expr);
   /// A row on a link.
-  double coded_bytes(const ir::Schema& columns);
+  ir::RowBytes coded_bytes(const ir::Schema& columns);
   /// One evaluation of each.
   ir::Work work(const std::vector<ir::ExprId>& roots);
 
@@ -46,8 +46,5 @@ class ExprEstimates {
   std::map<ir::ExprId, double> selectivities_;
   bool assumed_ = false;
 };
-
-/// Adding one value to an accumulator, or taking it out.
-ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call);
 
 }  // namespace eplc::optimizer

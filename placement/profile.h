@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "ir/host.h"
+#include "ir/workload.h"
 
 namespace eplc::placement {
 
@@ -26,6 +29,8 @@ struct Interval {
   double mean = 0;
   double low = 0;
   double high = 0;
+
+  double under(ir::Outlook outlook) const { return std::array{mean, low, high}.at(ir::index(outlook)); }
 };
 
 enum class Basis : std::uint8_t { measured, datasheet, assumed };
@@ -41,12 +46,19 @@ struct Figure {
 
 /// What either end of a link spends.
 struct Radio {
-  /// Waking up for a frame, and whatever else does not depend on its size.
+  /// What does not depend on a frame's size.
   Figure frame_mj;
   Figure byte_mj;
   /// The radio stays on this long after a frame, unless the next comes first.
   Figure tail_mw;
   Figure tail_s;
+  /// Leaving sleep, once for a burst of frames; without it `frame_mj` includes that.
+  std::optional<Figure> wake_mj;
+  /// Without it, an acknowledgement costs what a frame of its size does.
+  std::optional<Figure> ack_mj;
+  /// While a LoRa frame is on air. With them, airtime prices the bytes in place of `byte_mj`.
+  std::optional<Figure> transmit_mw;
+  std::optional<Figure> receive_mw;
 };
 
 struct Profile {
@@ -55,6 +67,7 @@ struct Profile {
   Processor processor = Processor::x86_64;
   ir::Needs offers;
   Figure ram_bytes;
+  Figure flash_bytes;
   /// Turns a battery's charge into energy.
   Figure volts;
   /// With the program doing nothing.
@@ -63,7 +76,20 @@ struct Profile {
   Figure event_mj;
   Figure instruction_mj;
   Figure instructions_per_s;
+  /// Operations whose energy is known apart from their instructions: `multiply.double`, or `multiply` of any type.
+  std::map<std::string, Figure> operation_mj;
+  /// Of one busy processor, in the user's currency.
+  double money_per_hour = 0;
   std::map<LinkType, Radio> radios;
+};
+
+/// What building or emulating a node's program has shown the estimates to lack.
+struct Correction {
+  std::uint64_t ram_bytes = 0;
+  std::uint64_t flash_bytes = 0;
+  /// Factors, on its instructions and on the bytes that it sends.
+  double instructions = 1;
+  double traffic = 1;
 };
 
 inline bool is_microcontroller(const Profile& profile) { return profile.target == Target::wearable; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "placement/cost/prices.h"
+
 namespace eplc::placement {
 namespace {
 
@@ -11,26 +13,6 @@ constexpr double kFrameBytes = 9;
 constexpr double kDeliveryBytes = 1;
 /// To code and check one byte of a frame, at either end: counted in QEMU for a Cortex-M4 that sends wrist samples.
 constexpr double kInstructionsPerByte = 280;
-
-/// Instructions for one operation. Where there is no hardware for it, the figure is that of libgcc's routines.
-struct FloatCost {
-  double float32;
-  double float64;
-};
-
-FloatCost float_cost(Processor processor) {
-  switch (processor) {
-    case Processor::cortex_m3:
-      return {35, 60};
-    case Processor::cortex_m4:
-    case Processor::xtensa:
-      return {1, 60};
-    case Processor::aarch64:
-    case Processor::x86_64:
-      return {1, 1};
-  }
-  throw ir::Bug("no such processor");
-}
 
 }  // namespace
 
@@ -54,14 +36,12 @@ double CostModel::figure(const Figure& figure) const {
 double CostModel::weight(DeviceId device) const { return system_[device].battery_mj ? kBatteryWeight : 1; }
 
 double CostModel::instructions(UnitId unit, DeviceId device) const {
-  const FloatCost cost = float_cost(system_[device].profile.processor);
-  const ir::Work& work = work_[unit];
-  return work.plain + (work.float32 * cost.float32) + (work.float64 * cost.float64);
+  return effort_of(work_[unit], system_[device], outlook_).instructions;
 }
 
 double CostModel::bytes_of(const Wire& wire) const {
   const ir::Estimate& estimate = estimates_[wire.producer];
-  return ((estimate.inserts + estimate.removes) * estimate.row_bytes) + (estimate.deliveries * kDeliveryBytes);
+  return ((estimate.inserts + estimate.removes) * estimate.row_bytes[1]) + (estimate.deliveries * kDeliveryBytes);
 }
 
 double CostModel::deliveries_of(const Wire& wire) const { return estimates_[wire.producer].deliveries; }

@@ -137,17 +137,22 @@ class Deployer {
       if (const auto* sink = std::get_if<ir::Sink>(&node.op)) outputs[node.statement] = sink->name;
     }
     for (const ir::StatementId id : graph_.statements.ids()) {
-      std::string name = sources_.cite(graph_.statements[id].where);
-      known.insert(name);
-      for (const std::string& alias : {outputs[id], graph_.statements[id].name}) {
-        if (!alias.empty()) known.insert(alias);
-        if (!mentions(system_.capacities, name)) name = alias;
+      const std::vector<std::string> names{sources_.cite(graph_.statements[id].where), outputs[id],
+                                           graph_.statements[id].name};
+      for (const std::string& name : names) {
+        if (!name.empty()) known.insert(name);
       }
-      const auto given = [&](auto member) { return setting(system_.capacities, name, member); };
-      deployment_.declarations.statements[id] = {given(&ir::StatementLimits::rows), given(&ir::StatementLimits::keys),
-                                                 given(&ir::StatementLimits::length)};
+      const auto given = [&](const auto& section, auto member) {
+        const auto name = std::ranges::find_if(names, [&](const std::string& one) { return mentions(section, one); });
+        return setting(section, name != names.end() ? *name : "", member);
+      };
+      using Limits = ir::StatementLimits;
+      deployment_.declarations.statements[id] = {
+          given(system_.capacities, &Limits::rows), given(system_.capacities, &Limits::keys),
+          given(system_.capacities, &Limits::length), given(system_.estimates, &Limits::passes)};
     }
     check_names(system_.capacities, known, "the queries have no statement");
+    check_names(system_.estimates, known, "the queries have no statement");
   }
 
   Deployment& deployment_;

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "placement/cost/instructions.h"
 #include "placement/system/spellings.h"
 #include "targets/embedded.h"
 
@@ -14,8 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kSmallestPayload = 32;
-constexpr double kLargestPayload = 65535;
+constexpr double kMostPerHour = 1e9;
+
+Figure unstated_flash() { return {{0x1p20, 0x1p16, 0x1p22}, Basis::assumed, "the profile gives none"}; }
 
 /// The embedded `targets/*/FOLDER/NAME.json`, by name.
 std::map<std::string, targets::EmbeddedFile> built_in(std::string_view folder) {
@@ -45,17 +47,20 @@ class ProfileReader {
   Profile profile(const Json& json, std::string name) {
     const Record record(json, "a profile",
                         {"target", "processor", "ram", "voltage", "idle", "event", "instruction", "speed", "radios"},
-                        {"format", "description"}, diagnostics_);
+                        {"format", "description", "flash", "operations", "price_per_hour"}, diagnostics_);
     record.check_format();
     Profile profile{.name = std::move(name),
                     .target = record.choice<Target>("target", kTargets).value_or(Target::cloud),
                     .processor = record.choice<Processor>("processor", kProcessors).value_or(Processor::x86_64),
                     .ram_bytes = figure(record, "ram", Dimension::size),
+                    .flash_bytes = optional_figure(record, "flash", Dimension::size).value_or(unstated_flash()),
                     .volts = figure(record, "voltage", Dimension::voltage),
                     .idle_mw = figure(record, "idle", Dimension::power),
                     .event_mj = figure(record, "event", Dimension::energy),
                     .instruction_mj = figure(record, "instruction", Dimension::energy),
-                    .instructions_per_s = figure(record, "speed", Dimension::rate)};
+                    .instructions_per_s = figure(record, "speed", Dimension::rate),
+                    .money_per_hour = record.number("price_per_hour", 0, kMostPerHour).value_or(0)};
+    if (const Json* operations = record.find("operations")) profile.operation_mj = read_operations(*operations);
     if (!is_microcontroller(profile)) profile.offers = {true, true, true, true};
     if (!diagnostics_.has_errors()) check_processor(profile, record.where("processor"));
     if (const Json* radios = record.find("radios")) profile.radios = read_radios(*radios);
@@ -91,6 +96,17 @@ class ProfileReader {
     return {value, *basis, record.text("source").value_or("")};
   }
 
+  std::optional<Figure> optional_figure(const Record& owner, std::string_view key, Dimension dimension) {
+    return owner.find(key) != nullptr ? std::optional(figure(owner, key, dimension)) : std::nullopt;
+  }
+
+  std::map<std::string, Figure> read_operations(const Json& json) {
+    const Record record(json, "'operations'", {}, operation_names(), diagnostics_);
+    std::map<std::string, Figure> energies;
+    for (const Json& entry : json.items) energies[entry.key] = figure(record, entry.key, Dimension::energy);
+    return energies;
+  }
+
   std::map<LinkType, Radio> read_radios(const Json& json) {
     const Record record(json, "'radios'", {}, {kLinkTypes.begin(), kLinkTypes.end()}, diagnostics_);
     std::map<LinkType, Radio> radios;
@@ -113,9 +129,16 @@ class ProfileReader {
   }
 
   Radio radio(const Json& json) {
-    const Record record(json, "a radio", {"frame", "byte", "tail_power", "tail_time"}, {"description"}, diagnostics_);
-    return {figure(record, "frame", Dimension::energy), figure(record, "byte", Dimension::energy),
-            figure(record, "tail_power", Dimension::power), figure(record, "tail_time", Dimension::duration)};
+    const Record record(json, "a radio", {"frame", "byte", "tail_power", "tail_time"},
+                        {"description", "wake", "acknowledgement", "transmit", "receive"}, diagnostics_);
+    return {figure(record, "frame", Dimension::energy),
+            figure(record, "byte", Dimension::energy),
+            figure(record, "tail_power", Dimension::power),
+            figure(record, "tail_time", Dimension::duration),
+            optional_figure(record, "wake", Dimension::energy),
+            optional_figure(record, "acknowledgement", Dimension::energy),
+            optional_figure(record, "transmit", Dimension::power),
+            optional_figure(record, "receive", Dimension::power)};
   }
 
   ir::Sources& sources_;
@@ -130,17 +153,6 @@ std::optional<std::string> read_file(const fs::path& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return text.str();
-}
-
-Transport override_transport(Transport transport, const Record& link, ir::Diagnostics& diagnostics) {
-  const double payload = link.quantity("payload", Dimension::size).value_or(transport.payload_bytes);
-  if (payload < kSmallestPayload || payload > kLargestPayload) {
-    diagnostics.error(link.where("payload"),
-                      fmt::format("'payload' must be from {} B to {} B", kSmallestPayload, kLargestPayload));
-    return transport;
-  }
-  return {static_cast<std::uint32_t>(payload), link.quantity("delay", Dimension::duration).value_or(transport.delay_s),
-          link.positive("bandwidth", Dimension::bandwidth).value_or(transport.bytes_per_s)};
 }
 
 }  // namespace
@@ -165,13 +177,6 @@ std::optional<Profile> load_profile(const std::string& name, ir::Span where, ir:
     diagnostics.error(where, fmt::format("there is no built-in profile '{}'", name), suggest(name, names_of(files)));
   }
   return json ? std::optional(reader.profile(*json, path.stem())) : std::nullopt;
-}
-
-Transport read_transport(const Record& link, LinkType type, ir::Sources& sources, ir::Diagnostics& diagnostics) {
-  const targets::EmbeddedFile file = built_in("links").at(to_string(type));
-  const Json json = ProfileReader(sources, diagnostics).parse(file.path, file.text).value();
-  const Record usual(json, "a link type", {"payload", "delay", "bandwidth"}, {}, diagnostics);
-  return override_transport(override_transport({}, usual, diagnostics), link, diagnostics);
 }
 
 }  // namespace eplc::placement

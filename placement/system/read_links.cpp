@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "placement/system/profile_file.h"
 #include "placement/system/reader.h"
 #include "placement/system/spellings.h"
+#include "placement/system/transport_file.h"
 
 namespace eplc::placement {
 namespace {
@@ -40,7 +40,7 @@ bool is_usually_intermittent(const System& system, const SystemLink& link) {
 }
 
 void add_link(Reader& reader, const Json& json) {
-  const Record record(json, "a link", {"from", "to", "type"}, {"payload", "delay", "bandwidth", "intermittent"},
+  const Record record(json, "a link", {"from", "to", "type"}, with_transport_keys({"intermittent"}),
                       reader.diagnostics);
   const auto from = reader.node(record, "from");
   const auto to = reader.node(record, "to");

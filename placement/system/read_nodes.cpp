@@ -50,7 +50,8 @@ std::optional<double> energy_of(Reader& reader, const Json& battery, const Profi
 
 SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
-  const Record record(json, "a node", {"profile"}, {"ram", "battery", "min_life", "count", "forward_only", "operators"},
+  const Record record(json, "a node", {"profile"},
+                      {"ram", "flash", "battery", "min_life", "count", "forward_only", "operators"},
                       reader.diagnostics);
   SystemNode node{.name = json.key, .where = json.key_where};
   if (const auto name = record.text("profile")) {
@@ -61,6 +62,8 @@ SystemNode read_node(Reader& reader, const Json& json) {
   node.operators = reader.words(record, "operators");
   const double ram = record.positive("ram", Dimension::size).value_or(node.profile.ram_bytes.value.mean);
   node.ram_bytes = static_cast<std::uint64_t>(ram);
+  const double flash = record.positive("flash", Dimension::size).value_or(node.profile.flash_bytes.value.mean);
+  node.flash_bytes = static_cast<std::uint64_t>(flash);
   node.min_life_s = record.positive("min_life", Dimension::duration);
   if (const Json* battery = record.find("battery")) {
     node.battery_mj = energy_of(reader, *battery, node.profile);

@@ -54,12 +54,17 @@ ir::StatementLimits read_capacity(Reader& reader, const Json& json) {
   return {record.count("rows"), record.count("keys"), read_length(record)};
 }
 
+ir::StatementLimits read_estimate(Reader& reader, const Json& json) {
+  return {.passes = Record(json, "an estimate", {"passes"}, {}, reader.diagnostics).number("passes", 0, 1)};
+}
+
 }  // namespace
 
 void read_sources(Reader& reader, const Record& file) {
   reader.system.sources = reader.named(file, "sources", read_source);
   reader.system.sources_where = file.where("sources");
   reader.system.capacities = reader.named(file, "capacities", read_capacity);
+  reader.system.estimates = reader.named(file, "estimates", read_estimate);
 }
 
 }  // namespace eplc::placement

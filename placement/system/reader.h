@@ -39,7 +39,7 @@ inline DeviceId read_node_name(Reader& reader, const Json& name) { return reader
 bool read_nodes(Reader& reader, const Record& file);
 /// It also sorts the nodes, so no `DeviceId` may be kept before it.
 void read_links(Reader& reader, const Record& file);
-/// And `capacities`.
+/// And `capacities` and `estimates`.
 void read_sources(Reader& reader, const Record& file);
 void read_outputs(Reader& reader, const Record& file);
 /// `private`, `pins` and `objective`.

@@ -80,6 +80,14 @@ std::optional<std::uint32_t> Record::count(std::string_view key) const {
   return std::nullopt;
 }
 
+std::optional<double> Record::number(std::string_view key, double least, double most) const {
+  const Json* member = find(key, Json::Kind::number, "a number, without quotes");
+  if (member == nullptr) return std::nullopt;
+  if (member->number >= least && member->number <= most) return member->number;
+  diagnostics_.error(member->where, fmt::format("'{}' must be from {} to {}", key, least, most));
+  return std::nullopt;
+}
+
 std::optional<double> Record::quantity(std::string_view key, Dimension dimension) const {
   const Json* member = find(key);
   const auto read = member != nullptr ? read_quantity(*member, {dimension}, diagnostics_) : std::nullopt;

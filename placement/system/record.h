@@ -34,6 +34,7 @@ class Record {
   std::optional<bool> flag(std::string_view key) const;
   /// A whole number from 1 up.
   std::optional<std::uint32_t> count(std::string_view key) const;
+  std::optional<double> number(std::string_view key, double least, double most) const;
   std::optional<double> quantity(std::string_view key, Dimension dimension) const;
   /// A quantity above zero.
   std::optional<double> positive(std::string_view key, Dimension dimension) const;

@@ -9,6 +9,7 @@ inline constexpr std::array kTargets{"wearable", "phone", "edge", "cloud"};
 inline constexpr std::array kProcessors{"cortex_m3", "cortex_m4", "xtensa", "aarch64", "x86_64"};
 inline constexpr std::array kLinkTypes{"ble", "lorawan", "wifi", "lte", "ethernet"};
 inline constexpr std::array kObjectives{"battery", "energy", "latency", "bandwidth", "money"};
+inline constexpr std::array kCodecs{"plain", "light", "strong"};
 inline constexpr std::array kBases{"measured", "datasheet", "assumed"};
 
 }  // namespace eplc::placement

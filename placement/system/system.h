@@ -7,6 +7,7 @@
 
 #include "ir/source.h"
 #include "ir/workload.h"
+#include "placement/cost/transport.h"
 #include "placement/profile.h"
 
 // A system file, checked but not yet matched with any query.
@@ -27,12 +28,6 @@ struct Named {
 struct Word {
   std::string name;
   ir::Span where;
-};
-
-struct Transport {
-  std::uint32_t payload_bytes = 0;
-  double delay_s = 0;
-  double bytes_per_s = 0;
 };
 
 /// Each device of `from` has one such link, to its parent among the devices of `to`.
@@ -58,6 +53,8 @@ struct SystemNode {
   /// The kinds of operator that it can run, as `ir::kind_name` spells them; empty for all.
   std::vector<Word> operators;
   std::uint64_t ram_bytes = 0;
+  std::uint64_t flash_bytes = 0;
+  Correction correction;
   std::optional<double> battery_mj;
   std::optional<double> min_life_s;
   /// Its first link.
@@ -104,6 +101,8 @@ struct System {
   std::vector<Named<SourceEntry>> sources;
   std::vector<Named<OutputEntry>> outputs;
   std::vector<Named<ir::StatementLimits>> capacities;
+  /// Only their `passes`.
+  std::vector<Named<ir::StatementLimits>> estimates;
   std::vector<Named<Secret>> secrets;
   /// Operators or statements, and the nodes where they must run.
   std::vector<Named<DeviceId>> pins;

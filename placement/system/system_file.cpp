@@ -8,7 +8,7 @@ std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagn
   const auto json = parse_json(sources, id, diagnostics);
   if (!json) return std::nullopt;
   const Record file(*json, "a system file", {"nodes", "sources", "outputs"},
-                    {"links", "capacities", "private", "pins", "objective", "format"}, diagnostics);
+                    {"links", "capacities", "estimates", "private", "pins", "objective", "format"}, diagnostics);
   file.check_format();
   Reader reader{sources, diagnostics};
   if (!read_nodes(reader, file)) return std::nullopt;

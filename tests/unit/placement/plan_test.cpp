@@ -74,7 +74,8 @@ TEST_CASE("each limit rejects with its reason") {
   CHECK(contains(failure(watch_and_cloud("", R"("min_life": "90 years")")), "and must last 90 years"));
   CHECK(contains(failure(watch_and_cloud("", R"("ram": "100 B")")), "of RAM, has 100 B"));
   CHECK(contains(failure(replaced(watch_and_cloud(), "60 s", "50 ms")), "takes 101 ms to arrive, and may take 50 ms"));
-  CHECK(contains(failure(replaced(watch_and_cloud(), "ble\" }", "lorawan\" }")), "and its link carries 0.73 B/s"));
+  CHECK(contains(failure(replaced(watch_and_cloud(), "ble\" }", R"(ble", "bandwidth": "0.1 B/s" })")),
+                 "and its link carries 0.1 B/s"));
   CHECK(contains(failure(replaced(watch_and_cloud(), "10 Hz", "10 MHz")), "of its processor"));
 }
 

@@ -172,7 +172,7 @@ TEST_CASE("a user's profile is read, and its faults point into it") {
   const std::string profile(targets::embedded_file("targets/wearable/profiles/pebble.json").value());
   const std::string system = replaced(kSystem, "nrf52840", path.string());
   const std::vector<Fault> faults{
-      {R"("idle")", R"("sleep")", ".json:10:3: error: a profile has no key 'sleep'", "a profile needs 'idle'"},
+      {R"("idle")", R"("sleep")", ".json:12:3: error: a profile has no key 'sleep'", "a profile needs 'idle'"},
       {R"("value": "1.78 mW", "low": "1.743 mW")", R"("value": "0 mW")", "'value' must be more than zero"},
       {"1.743 mW", "2 mW", "the value of 'idle' must lie between 'low' and 'high'"},
       {R"("low": "24 KiB", )", "", "'ram' is assumed, so it needs 'low' and 'high'"},

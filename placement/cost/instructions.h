@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "placement/profile.h"
+
+// The table `targets/instructions.json`, which `bench/count_instructions.py` fills from runs in QEMU.
+namespace eplc::placement {
+
+double instructions_of(const std::string& operation, Processor processor);
+
+/// The operations of the table, and their families: `multiply` beside `multiply.double`.
+std::vector<std::string> operation_names();
+
+/// `multiply` of `multiply.double`.
+std::string family_of(const std::string& operation);
+
+}  // namespace eplc::placement

@@ -1,0 +1,73 @@
+// Operators and devices. Links are in link_prices.cpp.
+#include "placement/cost/prices.h"
+
+#include "placement/cost/instructions.h"
+
+namespace eplc::placement {
+namespace {
+
+/// The counts of the table are those of its own programs; another's code is inlined and shared differently.
+constexpr Interval kCountError{1, 0.5, 2};
+
+const Figure* own_energy(const Profile& profile, const std::string& operation) {
+  auto figure = profile.operation_mj.find(operation);
+  if (figure == profile.operation_mj.end()) figure = profile.operation_mj.find(family_of(operation));
+  return figure != profile.operation_mj.end() ? &figure->second : nullptr;
+}
+
+}  // namespace
+
+Effort& Effort::operator+=(const Effort& more) {
+  *this = {instructions + more.instructions, events + more.events, compute_mw + more.compute_mw,
+           sensing_mw + more.sensing_mw};
+  return *this;
+}
+
+Effort operator*(const Effort& effort, double times) {
+  return {effort.instructions * times, effort.events * times, effort.compute_mw * times, effort.sensing_mw * times};
+}
+
+Effort effort_of(const ir::Work& work, const SystemNode& node, ir::Outlook outlook) {
+  const Profile& profile = node.profile;
+  const double scale = kCountError.under(outlook) * node.correction.instructions;
+  Effort effort;
+  for (const auto& [operation, per_s] : work.counts) {
+    const double instructions = per_s * instructions_of(operation, profile.processor) * scale;
+    const Figure* own = own_energy(profile, operation);
+    effort.instructions += instructions;
+    effort.compute_mw +=
+        own != nullptr ? per_s * own->value.under(outlook) : instructions * profile.instruction_mj.value.under(outlook);
+  }
+  return effort;
+}
+
+Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlook outlook) {
+  Effort effort = effort_of(estimate.work, node, outlook);
+  effort.events = estimate.events;
+  effort.sensing_mw = estimate.events * node.profile.event_mj.value.under(outlook);
+  return effort;
+}
+
+double idle_mw(const SystemNode& node, ir::Outlook outlook) { return node.profile.idle_mw.value.under(outlook); }
+
+double cpu_load(const SystemNode& node, double instructions_per_s) {
+  return instructions_per_s / node.profile.instructions_per_s.value.mean;
+}
+
+double money_per_month(const SystemNode& node, double instructions_per_s) {
+  return cpu_load(node, instructions_per_s) * node.profile.money_per_hour * kSecondsPerMonth / 3600;
+}
+
+std::array<std::pair<const char*, double>, 9> DevicePrice::parts_mw() const {
+  return {{{"idle", idle_mw},
+           {"sensing", operators.sensing_mw},
+           {"compute", operators.compute_mw},
+           {"codec", links.codec_mw},
+           {"wake", links.wake_mw},
+           {"bytes", links.bytes_mw},
+           {"tail", links.tail_mw},
+           {"acks", links.ack_mw},
+           {"retries", links.retry_mw}}};
+}
+
+}  // namespace eplc::placement
