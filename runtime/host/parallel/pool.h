@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace eplc::host::parallel {
+
+/// Waits for another thread that is microseconds from making `ready` true.
+template <class Ready>
+void await(Ready&& ready) {
+  for (unsigned spins = 0; !ready(); ++spins) {
+    if (spins > 2000) std::this_thread::yield();
+  }
+}
+
+/// Threads that start when they are first needed, and sleep between jobs.
+class Pool {
+ public:
+  Pool() = default;
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  /// Calls `job(0)` on this thread and `job(1)` to `job(count - 1)` on others. Throws what any of them threw.
+  void run(std::size_t count, const std::function<void(std::size_t thread)>& job);
+
+  /// Calls `job` once for each task, on whichever of `count` threads is free.
+  void for_each(std::size_t count, std::size_t tasks,
+                const std::function<void(std::size_t task, std::size_t thread)>& job);
+
+ private:
+  void serve(std::size_t thread, std::uint64_t seen);
+  void attempt(std::size_t thread);
+  void begin_round(std::size_t count);
+
+  std::vector<std::thread> threads_;
+  std::mutex mutex_;
+  std::condition_variable begun_;
+  /// The round's number in the high half and its threads in the low half. A round without threads ends them all.
+  std::atomic<std::uint64_t> round_{0};
+  std::atomic<std::size_t> busy_{0};
+  const std::function<void(std::size_t)>* job_ = nullptr;
+  std::exception_ptr failure_;
+};
+
+}  // namespace eplc::host::parallel
