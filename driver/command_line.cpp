@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <charconv>
 
+#include "driver/calibrate/calibrate.h"
 #include "driver/commands.h"
 #include "driver/exit.h"
 #include "ir/diagnostics.h"
@@ -89,16 +90,20 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOp
   return command;
 }
 
+void add_time(CLI::App& command, host::InputOptions& input) {
+  add_value(command, "--time", "COLUMN[:unit]", "The time column, in s, ms, us or ns (default: ts, time or timestamp)",
+            [&](const std::string& text) { input.time = host::parse_time_column(text); });
+  add_value(command, "--lateness", "DURATION", "How far a row may go back in time (default: 0)",
+            [&](const std::string& text) { input.lateness = host::parse_duration(text); });
+}
+
 void add_input(CLI::App& command, host::InputOptions& input, host::ReplayOptions& replay) {
   add_value(command, "--input", "[STREAM=]FILE", "CSV or JSON Lines of one stream, or a log; - is standard input",
             [&](const std::string& text) { input.files.push_back(host::parse_input_file(text)); })
       ->take_all();
-  add_value(command, "--time", "COLUMN[:unit]", "The time column, in s, ms, us or ns (default: ts, time or timestamp)",
-            [&](const std::string& text) { input.time = host::parse_time_column(text); });
+  add_time(command, input);
   add_value(command, "--start", "TIME", "Where the clock starts (default: the first input time)",
             [&](const std::string& text) { input.start = host::parse_instant(text); });
-  add_value(command, "--lateness", "DURATION", "How far a row may go back in time (default: 0)",
-            [&](const std::string& text) { input.lateness = host::parse_duration(text); });
   command.add_flag("--drain", replay.drain, "Close the open windows at the end of the input");
   add_value(command, "--batch-size", "N", "The most events in one call of the fragment (default: 1024)",
             [&](const std::string& text) { replay.batch_size = parse_count(text, 1); });
@@ -109,6 +114,10 @@ CLI::Option* add_system(CLI::App& command, SystemOptions& system) {
   add_value(command, "--place", "HOW", "cheapest (default), first, last or random:SEED", [&](const std::string& text) {
     parse_place(text, system);
   })->needs(file);
+  add_value(command, "--sample", "[STREAM=]FILE", "A recording on which to measure rates, compression and instructions",
+            [&](const std::string& text) { system.sample.files.push_back(host::parse_input_file(text)); })
+      ->take_all()
+      ->needs(file);
   return file;
 }
 
@@ -133,12 +142,17 @@ void add_run(CLI::App& app, RunOptions& options) {
             [&](const std::string& text) { options.replay.checkpoint_every = parse_count(text, 1); })
       ->excludes(system)
       ->group("");
-  command.callback([&] { options.system.file.empty() ? run(options) : run_placed(options); });
+  command.callback([&] {
+    options.system.sample.time = options.input.time;
+    options.system.sample.lateness = options.input.lateness;
+    options.system.file.empty() ? run(options) : run_placed(options);
+  });
 }
 
 void add_plan(CLI::App& app, PlanOptions& options) {
   CLI::App& command = add_command(app, "plan", "Choose where each operator runs, and explain why", options.query);
   add_system(command, options.system)->required();
+  add_time(command, options.system.sample);
   add_text(command, "-o", "FILE", "Write the report, as .json or .html; - prints the JSON", options.report);
   command.add_flag("--all", options.all, "List every candidate");
   command.callback([&] { plan(options); });
@@ -147,6 +161,7 @@ void add_plan(CLI::App& app, PlanOptions& options) {
 void add_compile(CLI::App& app, CompileOptions& options) {
   CLI::App& command = add_command(app, "compile", "Write and build a project for each node", options.query);
   add_system(command, options.system)->required();
+  add_time(command, options.system.sample);
   add_text(command, "-o", "DIR", "The folder for the plan and the projects", options.folder)->required();
   command.callback([&] { compile(options); });
 }
@@ -156,6 +171,15 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   add_input(command, options.input, options.replay);
   command.add_flag("--json", options.json, "Print the figures as JSON");
   command.callback([&] { bench(options); });
+}
+
+void add_calibrate(CLI::App& app, CalibrateOptions& options) {
+  CLI::App& command = *app.add_subcommand("calibrate", "Fit a profile to measurements of a device's power");
+  add_text(command, "measurements", "FILE.csv", "Mean power under several loads", options.measurements)->required();
+  add_text(command, "--profile", "NAME|FILE", "The profile to start from", options.profile)->required();
+  add_text(command, "--link", "TYPE", "Whose radio sent the frames, if the profile has several", options.link);
+  add_text(command, "-o", "FILE.json", "Write the fitted profile", options.output);
+  command.callback([&] { calibrate(options); });
 }
 
 std::string explain(const CLI::ParseError& error, CLI::App& app, const char* first_argument) {
@@ -182,11 +206,13 @@ void dispatch(int argc, char** argv) {
   PlanOptions plan_options;
   CompileOptions compile_options;
   BenchOptions bench_options;
+  CalibrateOptions calibrate_options;
   add_check(app, check_options);
   add_run(app, run_options);
   add_plan(app, plan_options);
   add_compile(app, compile_options);
   add_bench(app, bench_options);
+  add_calibrate(app, calibrate_options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -27,6 +27,8 @@ struct SystemOptions {
   Place place = Place::cheapest;
   /// Of `--place random:SEED`.
   std::uint64_t seed = 0;
+  /// Of `--sample`; without files, nothing is measured.
+  host::InputOptions sample;
 };
 
 struct CheckOptions {

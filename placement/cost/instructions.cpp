@@ -60,6 +60,8 @@ double instructions_of(const std::string& operation, Processor processor) {
   throw ir::Bug("no such processor");
 }
 
+std::string dearest_of(const std::string& name) { return instruction_table().contains(name) ? name : name + ".double"; }
+
 std::string family_of(const std::string& operation) { return operation.substr(0, operation.find('.')); }
 
 std::vector<std::string> operation_names() {

@@ -10,7 +10,7 @@ namespace {
 
 /// Of the progress mark that ends a burst, and of an acknowledgement.
 constexpr double kBurstBytes = 2;
-constexpr double kAckBytes = 4;
+constexpr double kAckBytes = 5;
 /// The strong codec keeps large tables for each sender.
 constexpr std::uint32_t kMostStrongSenders = 16;
 
@@ -135,7 +135,7 @@ std::vector<Codec> codecs_of(const Transport& transport, const SystemNode& sende
 ir::Work codec_work(const Frames& frames, Codec codec, const Transport& transport) {
   constexpr double kStrongInstructions = 1500;
   if (transport.value_bytes) return ir::Work("copy", frames.values_per_s);
-  const ir::Work framing = ir::Work("code_byte", frames.bytes_per_s) + ir::Work("frame", frames.frames_per_s);
+  const ir::Work framing = ir::Work("code_byte", frames.bytes_per_s) + ir::Work("code_frame", frames.frames_per_s);
   switch (codec) {
     case Codec::plain:
       return framing + ir::Work("code_plain", frames.values_per_s);

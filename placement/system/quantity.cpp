@@ -126,14 +126,15 @@ std::optional<Quantity> read_quantity(const Json& json, std::initializer_list<Di
   return refuse(fmt::format("must be {}, and '{}' is no unit of that", usual.what, unit), list_units(usual));
 }
 
-std::string show(double value, Dimension dimension) {
+std::string show(double value, Dimension dimension, int digits) {
   const std::vector<Scale>& scales = units_of(dimension).scales;
   const Scale* best = scales.data();
   for (const Scale& scale : scales) {
     if (scale.shown_from > 0 && value >= scale.shown_from * scale.factor) best = &scale;
   }
   const double amount = value / best->factor;
-  return amount >= 100 ? fmt::format("{:.0f} {}", amount, best->name) : fmt::format("{:.3g} {}", amount, best->name);
+  if (amount >= std::pow(10, digits - 1)) return fmt::format("{:.0f} {}", amount, best->name);
+  return fmt::format("{:.{}g} {}", amount, digits, best->name);
 }
 
 }  // namespace eplc::placement

@@ -22,7 +22,7 @@ struct Quantity {
 std::optional<Quantity> read_quantity(const Json& json, std::initializer_list<Dimension> dimensions,
                                       ir::Diagnostics& diagnostics);
 
-/// To three digits, in the unit that suits it: `24 KiB`, `3.38 mW`, `120 s`.
-std::string show(double value, Dimension dimension);
+/// In the unit that suits it: `24 KiB`, `3.38 mW`, `120 s`.
+std::string show(double value, Dimension dimension, int digits = 3);
 
 }  // namespace eplc::placement
