@@ -171,7 +171,7 @@ std::string agreement(const Plan& plan) {
   for (const Link& link : plan.links) {
     text += fmt::format("{}>{} {} {} {}:", link.from, link.to, link.payload_bytes, link.batch_ms, link.progress);
     const ir::Graph& graph = plan.devices[link.from].graph;
-    for (const auto& [send, receive, shape, urgent] : link.channels) {
+    for (const auto& [send, receive, shape, urgent, other] : link.channels) {
       text += fmt::format("{} {} {}(", shape.single, shape.removes, shape.ticks);
       for (const ir::ColumnId column : graph[send].output) {
         text += fmt::format("{} {},", graph[column].name, ir::to_string(graph[column].type));
