@@ -64,6 +64,12 @@ class Chooser {
         return removal_ == Removal::none ? first_ever(true) : use("order", "Only<{}, {}>", argument(0), room_);
       case host:
         return host_class(result);
+      case approx_distinct:
+        return distinct_sketch(call_.sketch);
+      case approx_quantile:
+        return quantile_sketch(call_.sketch);
+      case approx_frequency:
+        return frequency_sketch(call_.sketch);
     }
     throw ir::Bug("unknown aggregate function");
   }
@@ -100,6 +106,25 @@ class Chooser {
   std::string identity() {
     chosen_.identity = declare_row(program_, "RowIdentity", call_.identity);
     return chosen_.identity->name;
+  }
+
+  std::string distinct_sketch(const ir::Sketch& sizes) {
+    program_.include("sketch/distinct");
+    if (removal_ == Removal::none) return fmt::format("DistinctCount<{}, {}, {}>", sizes.bits, sizes.listed, fixed());
+    return fmt::format("SlidingDistinctCount<{}, {}, {}>", sizes.bits, sizes.listed, room_);
+  }
+
+  std::string quantile_sketch(const ir::Sketch& sizes) {
+    program_.include("sketch/quantile");
+    return fmt::format("Quantile<{}, {}, {}, {}, {}>", sizes.bits, sizes.width, sizes.billionths,
+                       removal_ != Removal::none, room_);
+  }
+
+  std::string frequency_sketch(const ir::Sketch& sizes) {
+    program_.include("sketch/frequency");
+    const std::string counts =
+        fmt::format("Frequencies<{}, {}, {}, {}, {}>", sizes.width, sizes.depth, sizes.seed, sizes.listed, fixed());
+    return sizes.top == 0 ? counts : fmt::format("TopValues<{}, {}, {}, {}>", argument(0), counts, sizes.top, fixed());
   }
 
   std::string host_class(ir::Type result) {

@@ -241,8 +241,11 @@ std::string Exprs::print(const ir::Fold& fold, ir::Type type) const {
 
 std::string Exprs::print(const ir::GroupValue& value) const {
   const Program::Groups& groups = program_->groups.at(value.aggregate);
-  return fmt::format("group_result(env, {}, {}, &{}::{})", program_->state(value.aggregate),
-                     groups.key.make((*this)(value.keys)), groups.state, groups.accumulators.at(value.result));
+  const std::string where =
+      fmt::format("{}, {}, &{}::{}", program_->state(value.aggregate), groups.key.make((*this)(value.keys)),
+                  groups.state, groups.accumulators.at(value.result));
+  if (value.probe) return fmt::format("group_frequency({}, {})", where, (*this)(*value.probe));
+  return fmt::format("group_result(env, {})", where);
 }
 
 RowType declare_row(Program& program, const std::string& name, const std::vector<ir::ExprId>& ids) {

@@ -36,6 +36,29 @@ enum class AggregateFunction : std::uint8_t {
   only,
   /// A class from a host header.
   host,
+  /// Of any value that is no list. Gives long.
+  approx_distinct,
+  /// The argument and the result are double.
+  approx_quantile,
+  /// Answers the `probe` of a `GroupValue`. Its own result is the list of its top values, or without any its rows.
+  approx_frequency,
+};
+
+/// The sizes of an approximate aggregate, as the classes in runtime/core/sketch take them.
+struct Sketch {
+  /// Of a register's number, or of a bucket's fraction.
+  std::uint32_t bits = 0;
+  /// The most buckets of a quantile; the counters in each of a frequency's `depth` rows.
+  std::uint32_t width = 0;
+  std::uint32_t depth = 0;
+  /// Up to this many values are only listed.
+  std::uint32_t listed = 0;
+  /// Which quantile.
+  std::uint32_t billionths = 0;
+  std::uint32_t seed = 0;
+  std::uint32_t top = 0;
+
+  bool operator==(const Sketch&) const = default;
 };
 
 struct AggregateCall {
@@ -50,6 +73,7 @@ struct AggregateCall {
   /// For `first`, `last`, `collect`, `min_by` and `max_by` in an `Aggregate`: the serial of each window before it,
   /// by which a row that leaves out of turn is found.
   std::vector<ExprId> identity;
+  Sketch sketch;
 };
 
 /// `column := call`.
@@ -116,6 +140,8 @@ struct GroupValue {
   NodeId aggregate;
   std::vector<ExprId> keys;
   ColumnId result;
+  /// With this, the result is an `approx_frequency`, and the value is how often it has seen the probe: a long.
+  std::optional<ExprId> probe;
 };
 
 using ExprKind = std::variant<Literal, ColumnRef, VariableRef, Now, Call, HostCall, Let, Fold, GroupValue>;

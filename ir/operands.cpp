@@ -44,7 +44,7 @@ class Operands {
   void of(WindowRows&) {}
   void of(Range& x) { all(x.count); }
   void of(Fold& x) { all(x.over, x.call); }
-  void of(GroupValue& x) { all(x.keys); }
+  void of(GroupValue& x) { all(x.keys, x.probe); }
 
   void of(KeepLast& x) { all(x.size); }
   void of(KeepRecent& x) { all(x.period, x.timestamp); }

@@ -136,12 +136,17 @@ class Printer {
     if (operands.size() == 1) return std::string(function.infix) + operands.front();
     return "(" + join(operands, fmt::format(" {} ", function.infix)) + ")";
   }
+  std::string of(const Sketch& x) const {
+    return words(part("bits", x.bits), part("width", x.width), part("depth", x.depth), part("listed", x.listed),
+                 part("billionths", x.billionths), part("seed", x.seed), part("top", x.top));
+  }
   std::string of(const AggregateCall& x) const {
-    const std::string name = one_of(x.function, "count", "sum", "avg", "stddev", "avedev", "median", "min", "max",
-                                    "first", "last", "min_by", "max_by", "collect", "only", of(x.host));
+    const std::string name =
+        one_of(x.function, "count", "sum", "avg", "stddev", "avedev", "median", "min", "max", "first", "last", "min_by",
+               "max_by", "collect", "only", of(x.host), "approx_distinct", "approx_quantile", "approx_frequency");
     return name + "(" +
            words(flag("ever", x.ever), flag("distinct", x.distinct), bare(x.arguments), part("offset", x.offset),
-                 part("where", x.filter), part("identity", x.identity)) +
+                 part("where", x.filter), part("identity", x.identity), of(x.sketch)) +
            ")";
   }
   std::string of(const ColumnRef& x) const { return of(x.column); }
@@ -154,7 +159,9 @@ class Printer {
   static std::string of(const WindowRows& x) { return of(x.window); }
   std::string of(const Range& x) const { return words(of(x.index), "below", of(x.count)); }
   std::string of(const Fold& x) const { return fmt::format("({} over {})", of(x.call), of(x.over)); }
-  std::string of(const GroupValue& x) const { return of(x.aggregate) + of(x.keys) + "." + of(x.result); }
+  std::string of(const GroupValue& x) const {
+    return of(x.aggregate) + of(x.keys) + "." + of(x.result) + (x.probe ? "(" + of(*x.probe) + ")" : "");
+  }
 
   std::string of(const KeepLast& x) const { return words("last", of(x.size)); }
   std::string of(const KeepRecent& x) const { return words("recent", of(x.period), part("by", x.timestamp)); }

@@ -44,6 +44,7 @@ bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
     case AggregateFunction::stddev:
     case AggregateFunction::avedev:
     case AggregateFunction::median:
+    case AggregateFunction::approx_quantile:
       return keeps_type && result == kDouble;
     case AggregateFunction::min:
     case AggregateFunction::max:
@@ -56,6 +57,10 @@ bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
       return arguments.size() == 2 && arguments.front() == result;
     case AggregateFunction::collect:
       return arguments.size() == 1 && result.list && arguments.front() == element_of(result);
+    case AggregateFunction::approx_distinct:
+    case AggregateFunction::approx_frequency:
+      return arguments.size() == 1 && !arguments.front().list &&
+             result == (call.sketch.top > 0 ? list_of(arguments.front()) : kLong);
     case AggregateFunction::host:
       return call.host && accepts(graph.host_functions[*call.host], arguments, result);
   }
@@ -102,7 +107,7 @@ struct TypeRules {
                                [&](const Assignment& key) { return graph[key.column].type; }),
             "a group is looked up by other keys than its aggregate has");
     require(std::ranges::count(aggregate.results, x.result, &Aggregate::Result::column) == 1 &&
-                graph[x.result].type == type,
+                (x.probe ? kLong : graph[x.result].type) == type,
             "a group value is no result of its aggregate");
   }
 };

@@ -106,6 +106,11 @@ ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call, 
     case min_by:
     case max_by:
       return distinct + ir::Work("rank.double");
+    case approx_distinct:
+    case approx_quantile:
+      return distinct + ir::Work("lookup");
+    case approx_frequency:
+      return ir::Work("lookup") * call.sketch.depth;
     case host:
       return distinct + host_work(graph, call.host.value());
   }
@@ -118,11 +123,14 @@ ir::Work result_work(const ir::Graph& graph, const ir::AggregateCall& call) {
     case avg:
     case avedev:
     case median:
+    case approx_distinct:
+    case approx_quantile:
       return ir::Work("divide.double") + ir::Work("convert.double");
     case stddev:
       return ir::Work("deviation_result.double");
     case host:
       return host_work(graph, call.host.value());
+    case approx_frequency:
     case count:
     case sum:
     case min:

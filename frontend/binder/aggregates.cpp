@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "frontend/binder/rows.h"
+#include "frontend/binder/sketches.h"
 #include "frontend/input_limits.h"
 #include "frontend/text.h"
 
@@ -44,7 +45,16 @@ constexpr Builtin kBuiltins[] = {{"count", Aggregate::count},
                                  {"leaving", Aggregate::count},
                                  {"rate", Aggregate::count},
                                  {"window", Aggregate::collect},
-                                 {"sorted", Aggregate::collect}};
+                                 {"sorted", Aggregate::collect},
+                                 {"approx_count_distinct", Aggregate::approx_distinct},
+                                 {"approx_distinct", Aggregate::approx_distinct},
+                                 {"approx_percentile", Aggregate::approx_quantile},
+                                 {"approx_quantile", Aggregate::approx_quantile},
+                                 {"percentile_approx", Aggregate::approx_quantile},
+                                 {"approx_median", Aggregate::approx_quantile},
+                                 {"approx_frequency", Aggregate::approx_frequency},
+                                 {"countminsketch", Aggregate::count, true},
+                                 {"countminsketchadd", Aggregate::count, true}};
 
 const Builtin* find_builtin(std::string_view name) {
   const auto* found = std::ranges::find(kBuiltins, name, &Builtin::name);
@@ -80,6 +90,7 @@ class AggregateBinder {
     shared_.call.ever = builtin && builtin->ever;
     if (word_ == "leaving") return plain(b_, leaving());
     if (word_ == "rate") return plain(b_, rate());
+    if (word_.starts_with("countminsketch")) refuse_count_min();
     switch (shared_.call.function) {
         // clang-format off
       case Aggregate::count: return count();
@@ -90,12 +101,20 @@ class AggregateBinder {
       case Aggregate::min_by: case Aggregate::max_by: return by_key();
       case Aggregate::collect: return word_ == "sorted" ? sorted() : window();
       case Aggregate::host: return host();
+      case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency:
+        return plain(b_, reduce_(bind_sketch(call_, shared_)));
         // clang-format on
     }
     throw ir::Bug("unknown aggregate");
   }
 
  private:
+  [[noreturn]] void refuse_count_min() const {
+    refuse(call_.name.where, fmt::format("'{}' is not allowed here", call_.name.text),
+           "'create table' has countMinSketch(), and an 'into table' of its own has countMinSketchAdd(value); "
+           "elsewhere use approx_frequency(value)");
+  }
+
   void bind_named(const ast::Expr& argument) {
     const auto* named = argument.as<ast::expr::Named>();
     const std::string name = named ? lower_case(named->name.text) : "";

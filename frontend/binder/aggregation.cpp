@@ -11,7 +11,7 @@ using Report = ir::Aggregate::Report;
 
 bool same_call(const ir::AggregateCall& x, const ir::AggregateCall& y) {
   return x.function == y.function && x.arguments == y.arguments && x.filter == y.filter && x.distinct == y.distinct &&
-         x.ever == y.ever && x.offset == y.offset && x.host == y.host;
+         x.ever == y.ever && x.offset == y.offset && x.host == y.host && x.sketch == y.sketch;
 }
 
 bool finds_rows(const ir::AggregateCall& call) {
@@ -24,6 +24,7 @@ bool finds_rows(const ir::AggregateCall& call) {
 void check_outside_lambdas(const Binder& b, const Reduction& reduction) {
   std::vector<ExprId> exprs = reduction.group_by.value_or(std::vector<ExprId>{});
   exprs.insert(exprs.end(), reduction.call.arguments.begin(), reduction.call.arguments.end());
+  if (reduction.probe) exprs.push_back(*reduction.probe);
   if (reduction.call.filter) exprs.push_back(*reduction.call.filter);
   for (const ExprId e : exprs) {
     const ir::ColumnSet read = ir::columns_read(b.graph, e);
@@ -77,14 +78,16 @@ ExprId Aggregation::grouping_bit(const Scope& scope, const ast::Expr& key) {
 }
 
 ExprId Aggregation::reduce(const Reduction& reduction) {
-  const Local wanted{reduction.group_by.value_or(groups_.keys), reduction.of_leavers, reduction.recent};
+  const Local wanted{reduction.group_by.value_or(groups_.keys), reduction.of_leavers, reduction.recent,
+                     reduction.probe};
   check_outside_lambdas(b_, reduction);
   const auto is_wanted = [&](const Local& local) {
-    return local.keys == wanted.keys && local.of_leavers == wanted.of_leavers && local.recent == wanted.recent;
+    return local.keys == wanted.keys && local.of_leavers == wanted.of_leavers && local.recent == wanted.recent &&
+           local.probe == wanted.probe;
   };
   if (is_wanted({groups_.keys})) return result_of(main_, reduction);
   if (has_sets() || feed_.per_trigger) {
-    unsupported(b_.here, "'group_by:' and 'rate' with grouping sets, 'unidirectional' or 'on'",
+    unsupported(b_.here, "'group_by:', 'rate' and 'approx_frequency' with grouping sets, 'unidirectional' or 'on'",
                 "compute it in a statement of its own");
   }
   auto local = std::ranges::find_if(locals_, is_wanted);
@@ -115,6 +118,7 @@ ir::ColumnSet Aggregation::fields_read(const std::vector<ExprId>& exprs) const {
     if (std::ranges::none_of(local.aggregate.results, [&](const auto& result) { return read.contains(result.column); }))
       continue;
     for (const ExprId key : local.keys) read.merge(ir::columns_read(b_.graph, key));
+    if (local.probe) read.merge(ir::columns_read(b_.graph, *local.probe));
   }
   std::erase_if(read, [&](ColumnId column) { return computed_.contains(column) || is_context_property(b_, column); });
   return read;
@@ -153,12 +157,14 @@ NodeId Aggregation::rows_for(const Local& local, NodeId input) {
 }
 
 /// An aggregate that delivers nothing, and whose results are looked up.
-void Aggregation::emit_aside(NodeId input, ir::Aggregate aggregate, const std::vector<ExprId>& keys) {
+void Aggregation::emit_aside(NodeId input, ir::Aggregate aggregate, const std::vector<ExprId>& keys,
+                             std::optional<ExprId> probe) {
   assign_keys(aggregate, keys);
   aggregate.report = Report::nothing;
   const NodeId node = b_.producing(aggregate, {input});
   for (const ir::Aggregate::Result& result : aggregate.results) {
-    lookups_[b_.ref(result.column)] = b_.add(ir::GroupValue{node, keys, result.column}, b_.graph[result.column].type);
+    lookups_[b_.ref(result.column)] =
+        b_.add(ir::GroupValue{node, keys, result.column, probe}, b_.graph[result.column].type);
   }
 }
 
@@ -179,7 +185,7 @@ NodeId Aggregation::emit_groups(NodeId input, const OutputPlan& plan, const std:
 }
 
 NodeId Aggregation::emit(NodeId input, Form form, const OutputPlan& plan, const std::vector<ExprId>& exprs) {
-  for (const Local& local : locals_) emit_aside(rows_for(local, input), local.aggregate, local.keys);
+  for (const Local& local : locals_) emit_aside(rows_for(local, input), local.aggregate, local.keys, local.probe);
   if (form == Form::row_for_all || form == Form::row_per_group) return emit_groups(input, plan, exprs);
   if (plan.snapshot) {
     if (!main_.results.empty()) emit_aside(input, main_, groups_.keys);

@@ -39,6 +39,7 @@ class Aggregation {
     std::vector<ExprId> keys;
     bool of_leavers = false;
     std::optional<ExprId> recent;
+    std::optional<ExprId> probe;
     ir::Aggregate aggregate;
   };
 
@@ -47,7 +48,8 @@ class Aggregation {
   ExprId grouping_bit(const Scope& scope, const ast::Expr& key);
   void assign_keys(ir::Aggregate& aggregate, const std::vector<ExprId>& keys);
   NodeId rows_for(const Local& local, NodeId input);
-  void emit_aside(NodeId input, ir::Aggregate aggregate, const std::vector<ExprId>& keys);
+  void emit_aside(NodeId input, ir::Aggregate aggregate, const std::vector<ExprId>& keys,
+                  std::optional<ExprId> probe = {});
   NodeId emit_groups(NodeId input, const OutputPlan& plan, const std::vector<ExprId>& exprs);
 
   Binder& b_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "frontend/binder/rows.h"
+#include "frontend/binder/sketches.h"
 #include "frontend/text.h"
 
 namespace eplc::frontend {
@@ -68,8 +69,7 @@ void refuse_misplaced(const Binder& b, const ast::Expr& e, const ast::Name& name
            "for example group by rollup(key)");
   }
   if (word == "istream") unsupported(e.where, "'istream()' here", "it works in a select of one plain stream");
-  if (is_one_of(word, {"transpose", "current_evaluation_context", "event_identity_equals", "countminsketch",
-                       "countminsketchadd"}) &&
+  if (is_one_of(word, {"transpose", "current_evaluation_context", "event_identity_equals"}) &&
       host_overloads(b, name).empty()) {
     unsupported(e.where, fmt::format("the function '{}'", name.text),
                 "write a C++ function of that name, and pass it with --host");
@@ -233,6 +233,7 @@ Value bind_method(Binder& b, const Scope& scope, const ast::Expr& e, const ast::
     if (!names_value(b, scope, owner->substr(0, owner->find('.'))))
       return bind_static_call(call, *owner, e.operands[0]);
   }
+  if (auto value = bind_count_min_method(call, e.operands[0])) return std::move(*value);
   if (is_enumeration_method(name.text)) return bind_enumeration(call, e.operands[0]);
   const Value receiver = bind(b, scope, e.operands[0]);
   auto result = bind_any_method(call, receiver);

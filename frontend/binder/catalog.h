@@ -36,6 +36,17 @@ struct StreamInfo {
   std::string start_timestamp;
   std::string end_timestamp;
 
+  struct CountMin {
+    /// The sketch of one statement that adds to the column.
+    struct Feeder {
+      NodeId aggregate;
+      ColumnId result;
+      ir::Type counted;
+    };
+    ir::Sketch sizes;
+    std::vector<Feeder> feeders;
+    bool is_read = false;
+  };
   struct AggregateColumn {
     ir::AggregateFunction function;
     const ast::Expr* declared = nullptr;
@@ -46,6 +57,7 @@ struct StreamInfo {
     bool fed = false;
     bool mirrored = false;
     bool restarts = false;
+    std::optional<CountMin> sketch;
   };
   std::vector<std::string> primary_key;
   std::map<std::string, AggregateColumn> aggregates;

@@ -138,8 +138,10 @@ struct Reduction {
   /// For `rate`: it takes the rows that have left the window, or those that came in the last `recent` milliseconds.
   bool of_leavers = false;
   std::optional<ExprId> recent;
+  /// For `approx_frequency`: the value that it is asked for, which is of the row that is reported.
+  std::optional<ExprId> probe;
 
-  bool takes_other_rows() const { return group_by || of_leavers || recent; }
+  bool takes_other_rows() const { return group_by || of_leavers || recent || probe; }
 };
 using Reducer = std::function<ExprId(const Reduction&)>;
 bool is_aggregate(const Binder& b, const ast::Expr& e);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frontend/binder/results.h"
+#include "frontend/binder/sketches.h"
 #include "frontend/binder/statements.h"
 #include "frontend/text.h"
 #include "ir/walk.h"
@@ -42,12 +43,15 @@ std::vector<const ast::SelectItem*> aggregate_items(const Binder& b, const ast::
 }
 
 void check_restartable(const AggregateColumn& column, const std::string& name, ir::Span where) {
+  if (column.sketch && column.restarts)
+    unsupported(where, fmt::format("a delete or a reset of the sketch '{}'", name),
+                "declare its table in a context that ends");
   if (column.mirrored && column.restarts)
     unsupported(where, fmt::format("a delete or a reset of the aggregate '{}'", name), std::string(kShareable));
 }
 
 /// The column that an item feeds.
-const AggregateColumn& fed_column(const Binder& b, StreamInfo& table, const ast::SelectItem& item, bool mirrors) {
+AggregateColumn& fed_column(const Binder& b, StreamInfo& table, const ast::SelectItem& item, bool mirrors) {
   const ast::Name name = column_name(item);
   const auto found = table.aggregates.find(name.text);
   if (found == table.aggregates.end()) {
@@ -55,7 +59,8 @@ const AggregateColumn& fed_column(const Binder& b, StreamInfo& table, const ast:
            suggest(name.text, table.row.member_names()));
   }
   AggregateColumn& column = found->second;
-  if (!is_aggregate(b, item.value) || aggregate_function(ast::called_name(item.value)) != column.function) {
+  if (!is_aggregate(b, item.value) || aggregate_function(ast::called_name(item.value)) != column.function ||
+      column.sketch.has_value() != (ast::called_name(item.value) == "countminsketchadd")) {
     refuse(item.value.where, fmt::format("the table declares another aggregate for '{}'", name.text),
            "select the aggregate that it declares, and nothing around it");
   }
@@ -100,7 +105,7 @@ void upsert(Binder& b, NodeId from, const StreamInfo& table, const std::vector<E
 /// Whether the item's next value follows from the stored one and the new row.
 bool accumulates(const ast::SelectItem& item, const StreamInfo& table, bool rows_leave) {
   const std::string name = ast::called_name(item.value);
-  const bool is_simple = is_one_of(name, {"countever", "minever", "maxever", "lastever"}) ||
+  const bool is_simple = is_one_of(name, {"countever", "minever", "maxever", "lastever", "countminsketchadd"}) ||
                          (!rows_leave && is_one_of(name, {"count", "sum", "avg", "min", "max"}));
   const auto has_own_groups = [](const ast::Expr& e) {
     const auto* named = e.as<ast::expr::Named>();
@@ -110,6 +115,14 @@ bool accumulates(const ast::SelectItem& item, const StreamInfo& table, bool rows
   return is_simple && stored &&
          (stored->is_number() || stored->is(ir::kString) || (name == "lastever" && stored->is(ir::kBoolean))) &&
          !item.value.as<ast::expr::Call>()->distinct && std::ranges::none_of(item.value.operands, has_own_groups);
+}
+
+/// What the table itself stores of a `countMinSketchAdd`.
+ast::Expr as_count(ast::Expr call) {
+  ast::Name& name = std::get<ast::expr::Call>(call.kind).name;
+  check_arity(name, call.operands.size(), 1, 2);
+  name.text = "countever";
+  return call;
 }
 
 /// The assignments that add one row to an aggregate column.
@@ -176,14 +189,22 @@ bool accumulate_in_table(Binder& b, const ast::Select& select, const Feed& feed)
   const Groups groups = select.group_by ? bind_groups(b, feed.scope, *select.group_by) : Groups{};
   if (!groups.sets.empty()) return false;
   Assignments values;
+  std::vector<std::pair<AggregateColumn*, ir::AggregateCall>> sketched;
   b.for_each_reporting(select.items, [&](const ast::SelectItem& item) {
     if (std::ranges::count(items, &item) == 0) return void(bind(b, feed.scope, item.value));
     const Override here(b.here, item.value.where);
     const std::string name = column_name(item).text;
-    const Accumulation step{b, fed_column(b, table, item, false), *table.row.find(name), name, values};
-    bind_aggregate(b, feed.scope, item.value, only_row(feed.scope), step);
+    AggregateColumn& column = fed_column(b, table, item, false);
+    const Accumulation step{b, column, *table.row.find(name), name, values};
+    bind_aggregate(b, feed.scope, column.sketch ? as_count(item.value) : item.value, only_row(feed.scope),
+                   [&](const Reduction& reduction) {
+                     if (column.sketch) sketched.emplace_back(&column, reduction.call);
+                     return step(reduction);
+                   });
   });
-  upsert(b, feed.emit(Form::row_per_group), table, groups.keys, values);
+  const NodeId rows = feed.emit(Form::row_per_group);
+  upsert(b, rows, table, groups.keys, values);
+  for (const auto& [column, call] : sketched) add_to_count_min(b, rows, table, *column, groups.keys, call);
   return true;
 }
 

@@ -85,7 +85,8 @@ class Registers {
         return keep(reduction.name, reduction.type, b_.is_null(rows()), [&](ExprId) { return value; });
         // clang-format off
       case Aggregate::stddev: case Aggregate::avedev: case Aggregate::median: case Aggregate::min_by:
-      case Aggregate::max_by: case Aggregate::collect: case Aggregate::only: case Aggregate::host: break;
+      case Aggregate::max_by: case Aggregate::collect: case Aggregate::only: case Aggregate::host:
+      case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency: break;
         // clang-format on
     }
     return over_lists(reduction);
@@ -275,7 +276,8 @@ class MatchBinder {
     const Row row = current_row(variable->as<expr::Identifier>()->name);
     return bind_aggregate(b_, {{row}}, e, &row.value, [&](const Reduction& reduction) {
       if (reduction.takes_other_rows())
-        refuse(e.where, "an aggregate in 'measures' sees only the rows of the match", "drop 'group_by:' and 'rate'");
+        refuse(e.where, "an aggregate in 'measures' sees only the rows of the match",
+               "drop 'group_by:', 'rate' and 'approx_frequency'");
       return named_by(*variable)->reduce(reduction);
     });
   }

@@ -1,5 +1,5 @@
 // `create table`.
-#include "frontend/binder/expressions.h"
+#include "frontend/binder/sketches.h"
 #include "frontend/binder/statements.h"
 #include "frontend/text.h"
 
@@ -15,12 +15,15 @@ Value bind_aggregate_column(Binder& b, const Column& column, StreamInfo& table) 
     refuse(call.where, "a table's column has a type, or an aggregate of types", "for example sum(int)");
   if (column.primary_key)
     refuse(column.name.where, "an aggregate cannot be a primary key", "use the keys of the 'group by'");
+  if (ast::called_name(call) == "countminsketch")
+    return declare_count_min(b, call, table.name, table.aggregates[column.name.text]);
   Scope scope{.claim = [&](const ast::Expr& e, const Scope& at) -> std::optional<Value> {
     const auto name = ast::dotted_name(e);
     return name && !names_field(b, at, *name) ? std::optional(null_of_type(b, {{*name, e.where}})) : std::nullopt;
   }};
   if (column.event_type) scope.rows.push_back({"", null_of_type(b, {*column.event_type}), column.event_type->text});
   return bind_aggregate(b, scope, call, only_row(scope), [&](const Reduction& reduction) {
+    if (reduction.probe) refuse(call.where, "a table cannot hold 'approx_frequency'", "declare a countMinSketch()");
     table.aggregates[column.name.text] = {reduction.call.function, &call};
     return b.null(reduction.type);
   });
@@ -29,7 +32,7 @@ Value bind_aggregate_column(Binder& b, const Column& column, StreamInfo& table) 
 }  // namespace
 
 void bind_statement(Binder& b, const ast::CreateTable& table) {
-  StreamInfo info{.kind = StreamInfo::Kind::table, .context = b.context};
+  StreamInfo info{.kind = StreamInfo::Kind::table, .name = table.name.text, .context = b.context};
   std::vector<Member> members;
   b.for_each_reporting(table.columns, [&](const Column& column) {
     const auto* type = std::get_if<ast::TypeName>(&column.type);

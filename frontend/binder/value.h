@@ -26,7 +26,7 @@ struct Value {
   ExprId id{};
   ir::Type type;
   Kind kind = Kind::plain;
-  /// The declared type that an event came from, if any.
+  /// The declared type that an event came from, if any; for a `countMinSketch` column, its table.
   std::string schema;
   std::vector<Member> members;
 

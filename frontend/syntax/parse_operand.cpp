@@ -81,6 +81,21 @@ Expr record(Cursor& in, ir::Span start) {
   return node(in, start, shape, std::move(values));
 }
 
+/// `{topk: 3}`, as JSON has it, or with bare names.
+Expr settings(Cursor& in, ir::Span start) {
+  expr::Record shape;
+  in.expect("{");
+  std::vector<Expr> values = in.list([&](Cursor&) {
+    const ir::Span where = in.here();
+    shape.names.push_back(in.peek().kind == Token::Kind::string ? ast::Name{in.take().text, where}
+                                                                : in.name("a setting"));
+    in.expect(":");
+    return expression(in);
+  });
+  in.expect("}");
+  return node(in, start, shape, std::move(values));
+}
+
 Expr creation(Cursor& in) {
   const ir::Span start = in.take().where;
   if (in.accept("{")) return record(in, start);
@@ -117,6 +132,7 @@ Expr primary(Cursor& in) {
   if (auto value = literal(in)) return std::move(*value);
   if (in.at("( select")) return subquery(in);
   if (in.at("(")) return bracketed_expression(in);
+  if (in.at("{") && in.at(":", 2) && !in.at("?", 1)) return settings(in, start);
   if (in.at("{")) return array(in, start, std::nullopt);
   if (in.at("?")) return parameter(in);
   if (in.at("case")) return case_of(in);

@@ -17,7 +17,11 @@ Keeps keeps_of(const ir::AggregateCall& call, bool removes) {
     case avg:
     case stddev:
     case host:
+    case approx_frequency:
       return summary;
+    case approx_distinct:
+      return removes && !call.ever ? Keeps::distinct_values : summary;
+    case approx_quantile:
     case avedev:
     case median:
       return Keeps::distinct_values;
@@ -71,7 +75,9 @@ WorstCase Flows::Rules::operator()(const ir::Aggregate& aggregate) const {
   const Limit present = running ? in.live + in.inserts.delivery : in.inserts.delivery;
   WorstCase worst{in};
   for (const auto& [column, call] : aggregate.results) {
-    const Limit seen = call.ever && running ? in.inserts.ever() : present;
+    Limit seen = call.ever && running ? in.inserts.ever() : present;
+    if (call.function == ir::AggregateFunction::approx_quantile && !call.distinct && !(running && input_removes))
+      seen = least(seen, call.sketch.width);
     const Keeps keeps = keeps_of(call, running && input_removes);
     if (keeps == Keeps::rows) worst.rows = most(worst.rows, seen);
     if (keeps == Keeps::distinct_values) worst.rows = most(worst.rows, least(distinct(call.arguments), seen));

@@ -6,6 +6,7 @@
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
 #include "optimizer/bound/rules.h"
+#include "optimizer/bound/sketches.h"
 
 namespace eplc::optimizer::bounds {
 namespace {
@@ -150,6 +151,10 @@ struct StateOf {
         return copies + (8 + (3 * kExactSumBytes));
       case host:
         return copies + (16.0 + graph.host_functions[call.host.value()].state_bytes);
+      case approx_distinct:
+      case approx_quantile:
+      case approx_frequency:
+        return copies + sketch_footprint(call, removes, room, value);
       case avedev:
       case median:
         return copies + tree(room, value);

@@ -171,6 +171,10 @@ Extent Values::of(const ir::AggregateCall& call, ir::NodeId node, const std::fun
       return either(of(call.arguments.front(), node), {1, 0, 0});
     case collect:
       return {.length = of(call.arguments.front(), node).length, .items = rows()};
+    case approx_frequency:
+      return {.length = of(call.arguments.front(), node).length, .items = call.sketch.top};
+    case approx_distinct:
+    case approx_quantile:
     case count:
     case sum:
     case avg:
