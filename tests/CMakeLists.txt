@@ -22,6 +22,7 @@ eplc_unit_tests(optimizer optimizer frontend)
 eplc_unit_tests(placement placement optimizer frontend)
 eplc_unit_tests(codegen codegen optimizer frontend host)
 eplc_unit_tests(core host)
+eplc_unit_tests(sketch)
 eplc_unit_tests(host host)
 
 # Tests of the built program. They run from the root, find it in EPLC, and keep compiled queries out of the user's cache.

@@ -191,7 +191,9 @@ NodeId Aggregation::emit(NodeId input, Form form, const OutputPlan& plan, const 
     if (!main_.results.empty()) emit_aside(input, main_, groups_.keys);
     return feed_.serials.empty() ? b_.filter(input, b_.boolean(false)) : b_.then(input, ir::Snapshot{feed_.serials});
   }
-  if (main_.results.empty()) return input;
+  // Even without results of its own, it holds rows until those that stand aside have seen the whole delivery.
+  const auto waits = [&](const Local& local) { return feed_.has_batches || local.probe; };
+  if (main_.results.empty() && std::ranges::none_of(locals_, waits)) return input;
   assign_keys(main_, groups_.keys);
   main_.report = Report::each_row;
   return main_node_ = b_.then(input, main_);
