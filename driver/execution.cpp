@@ -8,8 +8,6 @@
 #include "codegen/host_source.h"
 #include "driver/exit.h"
 #include "driver/host_code.h"
-#include "runtime/host/input.h"
-#include "runtime/host/ordering.h"
 #include "runtime/host/source_text.h"
 
 namespace eplc::driver {
@@ -54,17 +52,17 @@ const core::Descriptor& load_fragment(const Program& program, const std::string&
   return load_descriptor(job_of(program, name, std::move(text)));
 }
 
-std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,
-                                               const host::InputOptions& options) {
-  std::vector<std::unique_ptr<host::EventSource>> sources;
-  if (!options.files.empty()) sources.push_back(host::open_inputs(inputs, options));
+std::unique_ptr<host::Intake> open_events(const Program& program, host::Inputs inputs,
+                                          const host::InputOptions& options) {
+  auto intake = std::make_unique<host::Intake>(inputs, options);
+  intake->add_files();
   for (const ir::Node& node : program.graph.nodes) {
     const auto* source = std::get_if<ir::Source>(&node.op);
     if (source == nullptr || !source->generator || is_fed(*source, inputs, options)) continue;
-    sources.push_back(host::open_text(inputs, source->name, generate(program, *source), options));
+    intake->add(source->name, generate(program, *source));
   }
-  if (sources.empty()) throw Failure(Exit::usage, "there is no input; give --input STREAM=FILE or --input LOG");
-  return host::merge_by_time(std::move(sources));
+  if (!intake->has_texts()) throw Failure(Exit::usage, "there is no input; give --input STREAM=FILE or --input LOG");
+  return intake;
 }
 
 void print_report(const host::ReplayReport& report) {

@@ -5,7 +5,7 @@
 #include "codegen/toolchain/native.h"
 #include "driver/program.h"
 #include "runtime/core/descriptor.h"
-#include "runtime/host/event.h"
+#include "runtime/host/intake.h"
 #include "runtime/host/options.h"
 #include "runtime/host/replay.h"
 
@@ -21,8 +21,8 @@ const core::Descriptor& load_fragment(const Program& program);
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text);
 
 /// The events of the files, and of the host source of each stream that no `STREAM=FILE` or log feeds, merged by time.
-std::unique_ptr<host::EventSource> open_events(const Program& program, host::Inputs inputs,
-                                               const host::InputOptions& options);
+std::unique_ptr<host::Intake> open_events(const Program& program, host::Inputs inputs,
+                                          const host::InputOptions& options);
 
 void print_report(const host::ReplayReport& report);
 

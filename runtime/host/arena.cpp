@@ -19,7 +19,12 @@ void Arena::own_text(char* text) {
 
 const void* Arena::copy_event(const core::InputInfo& input, const void* fields) {
   char* event = copy(fields, input.event_size);
-  for (const core::FieldInfo& field : fields_of(input)) {
+  own_views(fields_of(input), event);
+  return event;
+}
+
+void Arena::own_views(Fields fields, char* event) {
+  for (const core::FieldInfo& field : fields) {
     if (!field.used || load<bool>(event, field.null_offset)) continue;
     if (field.is_list) {
       const auto list = load<eplc_list>(event, field.offset);
@@ -31,7 +36,6 @@ const void* Arena::copy_event(const core::InputInfo& input, const void* fields) 
       own_text(event + field.offset);
     }
   }
-  return event;
 }
 
 }  // namespace eplc::host

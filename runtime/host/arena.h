@@ -29,6 +29,8 @@ class Arena {
 
   /// An event's C struct, with the strings and lists that the fragment reads.
   const void* copy_event(const core::InputInfo& input, const void* fields);
+  /// Points the strings and lists of an event or a result at copies.
+  void own_views(Fields fields, char* event);
 
   /// Everything taken so far is dead. The newest chunk is the largest, and stays.
   void reset() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,8 @@ struct InputOptions {
   std::optional<core::Time> start;
   /// How far a row may go back in time, in milliseconds.
   core::Time lateness = 0;
+  /// The rows of CSV or flat JSON are a table: they need no time column, and all have the time 0.
+  bool untimed = false;
 };
 
 struct ReplayOptions {
@@ -49,6 +52,8 @@ struct PrintOptions {
   Format format = Format::jsonl;
   /// The one output to print; empty for all.
   std::string output;
+  /// Called before each write, by the thread that makes it.
+  std::function<void()> before_writing = {};
 };
 
 /// `STREAM=FILE` or `FILE`.

@@ -3,137 +3,136 @@
 #include <algorithm>
 #include <tuple>
 
-#include "runtime/host/arena.h"
-
 namespace eplc::host {
 namespace {
 
-constexpr std::size_t kBlockSize = 1024;
-
-Events view_of(const std::vector<Event>& events) { return {events.data(), static_cast<std::uint32_t>(events.size())}; }
-
-class Sorter final : public EventSource {
- public:
-  Sorter(std::unique_ptr<EventSource> source, Inputs inputs, core::Time lateness)
-      : source_(std::move(source)), inputs_(inputs), lateness_(lateness) {}
-
-  Events read() override {
-    block_.clear();
-    while (!has_due() && !finished_) hold(source_->read());
-    // Slots are reused only by a later `hold`, so the block's events stay valid until the next call.
-    while (has_due() && block_.size() < kBlockSize) {
-      std::pop_heap(held_.begin(), held_.end(), is_later);
-      block_.push_back(held_.back().event);
-      free_slots_.push_back(held_.back().slot);
-      held_.pop_back();
-    }
-    return view_of(block_);
-  }
-
-  std::vector<std::string> warnings() const override { return source_->warnings(); }
-
- private:
-  struct Held {
-    Event event;
-    std::uint64_t arrival;
-    std::size_t slot;
-  };
-
-  static bool is_later(const Held& a, const Held& b) {
-    return std::tie(a.event.time, a.arrival) > std::tie(b.event.time, b.arrival);
-  }
-
-  bool has_due() const { return !held_.empty() && (finished_ || latest_ - held_.front().event.time >= lateness_); }
-
-  void hold(Events events) {
-    finished_ = events.size == 0;
-    for (Event event : events) {
-      const std::size_t slot = take_slot();
-      if (event.input != kClockOnly) event.fields = slots_[slot].copy_event(inputs_[event.input], event.fields);
-      latest_ = std::max(latest_, event.time);
-      held_.push_back({event, arrivals_++, slot});
-      std::push_heap(held_.begin(), held_.end(), is_later);
-    }
-  }
-
-  std::size_t take_slot() {
-    if (free_slots_.empty()) {
-      slots_.emplace_back();
-      return slots_.size() - 1;
-    }
-    const std::size_t slot = free_slots_.back();
-    free_slots_.pop_back();
-    slots_[slot].reset();
-    return slot;
-  }
-
-  std::unique_ptr<EventSource> source_;
-  Inputs inputs_;
-  core::Time lateness_;
-  core::Time latest_ = INT64_MIN;
-  std::uint64_t arrivals_ = 0;
-  bool finished_ = false;
-  /// A heap, earliest first.
-  std::vector<Held> held_;
-  /// The memory of one held event each.
-  std::vector<Arena> slots_;
-  std::vector<std::size_t> free_slots_;
-  std::vector<Event> block_;
-};
-
-class Merger final : public EventSource {
- public:
-  explicit Merger(std::vector<std::unique_ptr<EventSource>> sources) : sources_(std::move(sources)) {
-    for (const auto& source : sources_) lanes_.push_back({source.get(), {}});
-  }
-
-  /// A block ends when a lane runs dry, since reading on would invalidate the events taken from it.
-  Events read() override {
-    for (Lane& lane : lanes_) {
-      if (is_dry(lane)) lane.rest = lane.source->read();
-    }
-    lanes_.erase(std::remove_if(lanes_.begin(), lanes_.end(), is_dry), lanes_.end());
-    block_.clear();
-    while (!lanes_.empty()) {
-      Lane& lane = *std::min_element(lanes_.begin(), lanes_.end(),
-                                     [](const Lane& a, const Lane& b) { return a.rest[0].time < b.rest[0].time; });
-      block_.push_back(*lane.rest.data++);
-      if (--lane.rest.size == 0) break;
-    }
-    return view_of(block_);
-  }
-
-  std::vector<std::string> warnings() const override {
-    std::vector<std::string> all;
-    for (const auto& source : sources_) {
-      for (std::string& warning : source->warnings()) all.push_back(std::move(warning));
-    }
-    return all;
-  }
-
- private:
-  struct Lane {
-    EventSource* source;
-    Events rest;
-  };
-
-  static bool is_dry(const Lane& lane) { return lane.rest.size == 0; }
-
-  std::vector<std::unique_ptr<EventSource>> sources_;
-  std::vector<Lane> lanes_;
-  std::vector<Event> block_;
-};
+Batch take_first(Batches& batches) {
+  --batches.size;
+  return *batches.data++;
+}
 
 }  // namespace
 
-std::unique_ptr<EventSource> sort_by_time(std::unique_ptr<EventSource> source, Inputs inputs, core::Time lateness) {
-  if (lateness == 0) return source;
-  return std::make_unique<Sorter>(std::move(source), inputs, lateness);
+Sorter::Sorter(Inputs inputs, core::Time lateness)
+    : inputs_(inputs), layouts_(inputs.begin(), inputs.end()), lateness_(lateness) {}
+
+bool Sorter::is_later(const Held& a, const Held& b) {
+  return std::tie(a.time, a.arrival) > std::tie(b.time, b.arrival);
 }
 
-std::unique_ptr<EventSource> merge_by_time(std::vector<std::unique_ptr<EventSource>> sources) {
-  if (sources.size() == 1) return std::move(sources[0]);
-  return std::make_unique<Merger>(std::move(sources));
+Parcel Sorter::sort(Batches batches, bool is_last) {
+  auto block = std::make_shared<Block>(inputs_);
+  for (const Batch& batch : batches) {
+    for (std::uint32_t row = 0; row < batch.size; ++row) {
+      hold(batch, row);
+      release(lateness_, *block);
+    }
+  }
+  if (is_last) release(0, *block);
+  return {block->batches(), block};
+}
+
+void Sorter::hold(const Batch& batch, std::uint32_t row) {
+  Held held{batch.times[row], arrivals_++, batch.input, take_slot(), nullptr};
+  if (batch.input != kClockOnly) {
+    const EventLayout& layout = layouts_[batch.input];
+    held.fields = slots_[held.slot].take(inputs_[batch.input].event_size);
+    layout.copy_row(batch, row, held.fields);
+    if (layout.has_views()) slots_[held.slot].own_views(fields_of(inputs_[batch.input]), held.fields);
+  }
+  if (held.time >= latest_) {
+    latest_ = held.time;
+    in_order_.push_back(held);
+  } else {
+    late_.push_back(held);
+    std::push_heap(late_.begin(), late_.end(), is_later);
+  }
+}
+
+void Sorter::release(core::Time age, Block& block) {
+  while (!in_order_.empty()) {
+    const bool is_late = !late_.empty() && is_later(in_order_.front(), late_.front());
+    const Held held = is_late ? late_.front() : in_order_.front();
+    if (latest_ - held.time < age) return;
+    if (is_late) {
+      std::pop_heap(late_.begin(), late_.end(), is_later);
+      late_.pop_back();
+    } else {
+      in_order_.pop_front();
+    }
+    if (held.input != kClockOnly && layouts_[held.input].has_views()) {
+      block.memory.own_views(fields_of(inputs_[held.input]), held.fields);
+    }
+    block.add({held.time, held.input, held.fields});
+    free_slots_.push_back(held.slot);
+  }
+}
+
+std::uint32_t Sorter::take_slot() {
+  if (free_slots_.empty()) {
+    slots_.emplace_back();
+    return static_cast<std::uint32_t>(slots_.size() - 1);
+  }
+  const std::uint32_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  slots_[slot].reset();
+  return slot;
+}
+
+void Merger::add(std::size_t source, Parcel parcel) {
+  if (parcel.batches.size > 0) lanes_[source].parcels.push_back(std::move(parcel));
+}
+
+void Merger::end(std::size_t source, std::exception_ptr failure) {
+  lanes_[source].has_ended = true;
+  lanes_[source].failure = std::move(failure);
+}
+
+void Merger::take(Shipment& shipment) {
+  while (gather_heads(shipment)) take_runs(shipment).parcels.pop_front();
+}
+
+/// False if the merge cannot go on.
+bool Merger::gather_heads(Shipment& shipment) {
+  heads_.clear();
+  for (Lane& lane : lanes_) {
+    if (!lane.parcels.empty()) {
+      heads_.push_back(&lane);
+    } else if (!lane.has_ended || lane.failure) {
+      shipment.is_last = lane.has_ended;
+      shipment.failure = lane.failure;
+      return false;
+    }
+  }
+  for (Lane* lane : heads_) {
+    if (lane->rest.size == 0) lane->rest = take_first(lane->parcels.front().batches);
+    shipment.owners.push_back(lane->parcels.front().owner);
+  }
+  shipment.is_last = heads_.empty();
+  return !heads_.empty();
+}
+
+/// Returns the lane whose first parcel has run out.
+Merger::Lane& Merger::take_runs(Shipment& shipment) {
+  for (;;) {
+    Lane* first = heads_[0];
+    // The last time at which `first` still comes before all the others.
+    core::Time until = core::kNever;
+    for (std::size_t i = 1; i < heads_.size(); ++i) {
+      const core::Time time = heads_[i]->rest.times[0];
+      const core::Time earliest = first->rest.times[0];
+      until = time < earliest ? earliest - 1 : std::min(until, time);
+      if (time < earliest) first = heads_[i];
+    }
+    Batch& rest = first->rest;
+    std::uint32_t size = rest.times[rest.size - 1] <= until ? rest.size : 1;
+    while (size < rest.size && rest.times[size] <= until) ++size;
+    shipment.batches.push_back(rest.part(0, size));
+    rest = rest.part(size, rest.size - size);
+    if (rest.size > 0) continue;
+    if (first->parcels.front().batches.size == 0) return *first;
+    rest = take_first(first->parcels.front().batches);
+  }
 }
 
 }  // namespace eplc::host

@@ -9,6 +9,7 @@
 #include "runtime/core/eplc.h"
 #include "runtime/host/event.h"
 #include "runtime/host/options.h"
+#include "runtime/host/text/result_format.h"
 
 namespace eplc::host {
 
@@ -21,12 +22,41 @@ class ResultSink {
   virtual void take(const eplc_result* first, std::size_t count) = 0;
   /// Passes on what it holds, since input may now keep us waiting. Throws `Error` if any result could not be written.
   virtual void flush() {}
+  /// Says where to find, in `take`, how many devices the results cover.
+  virtual void cover(const eplc_coverage* /*coverage*/) {}
   /// What it could not pass on.
   virtual std::vector<std::string> warnings() const { return {}; }
 };
 
-/// Prints results as JSON Lines or CSV to a file descriptor. `outputs` must outlive the result.
-/// Throws `UsageError` if the options do not fit the outputs.
-std::unique_ptr<ResultSink> make_printer(Outputs outputs, const PrintOptions& options, int file);
+/// Prints results as JSON Lines or CSV to a file descriptor, in large writes.
+class Printer final : public ResultSink {
+ public:
+  /// Throws `UsageError` if the options do not fit the outputs.
+  Printer(Outputs outputs, const PrintOptions& options, int file);
+
+  void take(const eplc_result* first, std::size_t count) override;
+  void flush() override;
+  void cover(const eplc_coverage* coverage) override { coverage_ = coverage; }
+  std::vector<std::string> warnings() const override;
+
+  const ResultFormat& format() const { return format_; }
+  /// Writes lines that `format` made elsewhere, and counts the rows that it left out. Throws as `flush`.
+  void print(std::string_view lines, std::size_t left_out);
+
+ private:
+  void write(std::string_view text);
+
+  ResultFormat format_;
+  TextBuffer text_;
+  int file_;
+  std::function<void()> before_writing_;
+  const eplc_coverage* coverage_ = nullptr;
+  std::uint64_t left_out_ = 0;
+  int error_ = 0;
+};
+
+inline std::unique_ptr<ResultSink> make_printer(Outputs outputs, const PrintOptions& options, int file) {
+  return std::make_unique<Printer>(outputs, options, file);
+}
 
 }  // namespace eplc::host

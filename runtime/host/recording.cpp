@@ -1,30 +1,36 @@
 #include "runtime/host/recording.h"
 
 #include "runtime/host/instance.h"
-#include "runtime/host/replay.h"
 
 namespace eplc::host {
 
 Recording::Recording(const core::Descriptor& descriptor, EventSource& source, std::size_t batch_size)
-    : descriptor_(descriptor) {
+    : descriptor_(descriptor), block_(inputs_of(descriptor)) {
   for (Events events = source.read(); events.size > 0; events = source.read()) {
-    while (events.size > 0) add(take_run(events, batch_size));
+    for (const Event& event : events) add(event);
+  }
+  const Feeder feeder(descriptor, batch_size);
+  for (Batch batch : block_.batches()) {
+    while (batch.size > 0) calls_.push_back(feeder.take_call(batch, block_.memory));
   }
 }
 
-void Recording::add(Events run) {
-  if (run[0].input == kClockOnly) return calls_.push_back({run[0], nullptr});
-  const core::InputInfo& input = descriptor_.inputs[run[0].input];
-  std::vector<Event> copies(run.begin(), run.end());
-  for (Event& event : copies) event.fields = memory_.copy_event(input, event.fields);
-  if (run.size > 1) batches_.emplace_back().assign(input, {copies.data(), run.size});
-  calls_.push_back({copies[0], run.size > 1 ? &batches_.back() : nullptr});
-  events_ += run.size;
+void Recording::add(Event event) {
+  if (event.input != kClockOnly) {
+    const core::InputInfo& input = descriptor_.inputs[event.input];
+    scratch_.reset();
+    char* fields = scratch_.copy(event.fields, input.event_size);
+    block_.memory.own_views(fields_of(input), fields);
+    event.fields = fields;
+    ++events_;
+  }
+  block_.add(event);
 }
 
 void Recording::play(void* fragment) const {
   for (const Call& call : calls_) {
-    require_ok(call.batch != nullptr ? call.batch->push(fragment) : push_event(descriptor_, fragment, call.first));
+    const eplc_status status = call.make(descriptor_, fragment);
+    if (EPLC_UNLIKELY(status != EPLC_OK)) require_ok(status);
   }
 }
 

@@ -2,12 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <vector>
 
-#include "runtime/host/arena.h"
-#include "runtime/host/column_batch.h"
-#include "runtime/host/event.h"
+#include "runtime/host/feeder.h"
 
 namespace eplc::host {
 
@@ -24,17 +21,11 @@ class Recording {
   void play(void* fragment) const;
 
  private:
-  struct Call {
-    Event first;
-    /// Null for one event.
-    const ColumnBatch* batch;
-  };
-
-  void add(Events run);
+  void add(Event event);
 
   const core::Descriptor& descriptor_;
-  Arena memory_;
-  std::deque<ColumnBatch> batches_;
+  Block block_;
+  Arena scratch_;
   std::vector<Call> calls_;
   std::uint64_t events_ = 0;
 };

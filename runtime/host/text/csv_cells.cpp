@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/host/text/bytes.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -10,6 +11,10 @@ namespace {
 const char* skip_spaces(const char* at) {
   while (*at == ' ') ++at;
   return at;
+}
+
+const char* find_quote(const char* at, const char* end) {
+  return at + std::min(between(at, end).find('"'), between(at, end).size());
 }
 
 std::string_view undouble_quotes(std::string_view text, Arena& memory) {
@@ -26,11 +31,13 @@ std::optional<Token> CsvCells::cut(const char*& at, const char* end, Arena& memo
   const char* begin = at;
   const char* opening = skip_spaces(at);
   if (*opening != '"') {
-    at = CellEnds(at, separator).next();
+    at = scan_until(at, [&](std::uint64_t word) {
+      return bytes_equal(word, separator) | bytes_equal(word, '\n') | bytes_equal(word, '\r');
+    });
     return Token{between(begin, at), opening};
   }
-  const char* closing = std::find(opening + 1, end, '"');
-  while (closing != end && closing[1] == '"') closing = std::find(closing + 2, end, '"');
+  const char* closing = find_quote(opening + 1, end);
+  while (closing != end && closing[1] == '"') closing = find_quote(closing + 2, end);
   if (closing == end) return std::nullopt;
   at = skip_spaces(closing + 1);
   if (!ends_cell(*at)) {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "runtime/host/text/row_reader.h"
+#include "runtime/host/text/row_parser.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
 namespace {
 
 constexpr int kMostTitleLines = 1000;
+constexpr char kSeparators[] = {',', ';', '\t', '|'};
 
 /// One line, read as the header with one separator.
 class Candidate {
@@ -18,10 +19,8 @@ class Candidate {
     header.cells.separator = separator;
     read_names();
     for (const FlatField& field : fields) header.columns.push_back(find_column(field, fields));
-    const auto time_column = find_time_column(header.names, time);
-    if (!time_column) fault = no_time_column(line, time);
-    header.time_column = time_column.value_or(0);
-    matches += static_cast<int>(time_column.has_value());
+    header.time_column = find_time_column(header.names, time);
+    matches += static_cast<int>(header.time_column.has_value());
   }
 
   CsvHeader header;
@@ -81,25 +80,54 @@ class Candidate {
   const char* line_;
 };
 
+Candidate best_candidate(const char* line, const std::vector<FlatField>& fields, const TimeColumn& time) {
+  std::optional<Candidate> best;
+  for (const char separator : kSeparators) {
+    Candidate candidate(line, separator, fields, time);
+    if (!best || candidate.matches > best->matches) best = std::move(candidate);
+  }
+  return std::move(*best);
+}
+
 }  // namespace
 
-CsvHeader read_csv_header(TextFile& file, const std::vector<FlatField>& fields, const TimeColumn& time) {
+CsvHeader read_csv_header(TextFile& file, const std::vector<FlatField>& fields, const InputOptions& options) {
   InputError error(file.name() + ":1:1: error: the file has no header\n");
   int most_matches = -1;
   for (int line = 0; line < kMostTitleLines && (!file.empty() || file.extend()); ++line) {
-    std::optional<Candidate> best;
-    for (const char separator : {',', ';', '\t', '|'}) {
-      Candidate candidate(file.begin(), separator, fields, time);
-      if (!best || candidate.matches > best->matches) best = std::move(candidate);
+    Candidate best = best_candidate(file.begin(), fields, options.time);
+    if (options.untimed) {
+      best.header.time_column.reset();
+      if (best.header.names.empty() && !best.fault) best.fault = {file.begin(), "the header names no column"};
+    } else if (!best.header.time_column) {
+      best.fault = no_time_column(file.begin(), options.time);
     }
-    if (best->fault && best->matches > most_matches) {
-      most_matches = best->matches;
-      error = file.diagnose(*best->fault);
+    if (best.fault && best.matches > most_matches) {
+      most_matches = best.matches;
+      error = file.diagnose(*best.fault);
     }
     file.consume(skip_line_break(end_of_line(file.begin())));
-    if (!best->fault) return std::move(best->header);
+    if (!best.fault) return std::move(best.header);
   }
   throw InputError(error);
+}
+
+std::optional<CsvHeader> as_csv_header(const char* line, const std::vector<FlatField>& fields, const TimeColumn& time) {
+  Candidate best = best_candidate(line, fields, time);
+  return best.fault || best.matches == 0 ? std::nullopt : std::optional(std::move(best.header));
+}
+
+CsvHeader implied_csv_header(const char* line, const std::vector<FlatField>& fields, const TimeColumn& time) {
+  const auto count = [&](char separator) { return std::count(line, end_of_line(line), separator); };
+  CsvHeader header;
+  header.cells.separator = *std::max_element(std::begin(kSeparators), std::end(kSeparators),
+                                             [&](char a, char b) { return count(a) < count(b); });
+  for (const FlatField& field : fields) {
+    header.columns.emplace_back(header.names.size());
+    header.names.push_back(field.name);
+  }
+  header.time_column = find_time_column(header.names, time);
+  return header;
 }
 
 }  // namespace eplc::host

@@ -16,7 +16,7 @@ std::vector<FieldTree> members_of(Fields fields, std::int32_t parent) {
   std::vector<FieldTree> members;
   for (std::uint32_t i = parent + 1; i < fields.size; ++i) {
     if (fields[i].parent != parent) continue;
-    FieldTree tree{fields[i], fields[i].name, json_key(fields[i].name), {}, fields[i].used};
+    FieldTree tree{fields[i], i, fields[i].name, json_key(fields[i].name), {}, fields[i].used};
     if (fields[i].is_struct) tree.members = members_of(fields, static_cast<std::int32_t>(i));
     for (const FieldTree& member : tree.members) tree.wanted |= member.wanted;
     for (std::uint32_t back = 1; back <= members.size(); ++back) {
@@ -31,6 +31,11 @@ std::vector<FieldTree> members_of(Fields fields, std::int32_t parent) {
 }  // namespace
 
 std::vector<FieldTree> field_trees(Fields fields) { return members_of(fields, -1); }
+
+void add_used_positions(const FieldTree& field, std::vector<std::uint32_t>& positions) {
+  if (field.info.used) positions.push_back(field.position);
+  for (const FieldTree& member : field.members) add_used_positions(member, positions);
+}
 
 std::vector<FlatField> flatten(const std::vector<FieldTree>& fields) {
   std::vector<FlatField> columns;

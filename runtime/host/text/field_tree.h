@@ -14,6 +14,8 @@ inline constexpr std::uint32_t kWhole = UINT32_MAX;
 /// A field and, for a struct, its members.
 struct FieldTree {
   core::FieldInfo info;
+  /// Among all the fields of its stream.
+  std::uint32_t position;
   std::string name;
   /// `"name":`
   std::string json_key;
@@ -24,8 +26,16 @@ struct FieldTree {
   std::uint32_t twin = 0;
 };
 
+/// One number, boolean or string.
+inline bool is_scalar(const core::FieldInfo& field) {
+  return !field.is_list && !field.is_struct && field.type != core::FieldType::dynamic;
+}
+
 /// The fields that no struct holds.
 std::vector<FieldTree> field_trees(Fields fields);
+
+/// The positions of those that the fragment reads, of `field` and its members.
+void add_used_positions(const FieldTree& field, std::vector<std::uint32_t>& positions);
 
 /// A CSV column. Members of a struct have one each, as `position.x`; a list is one column of JSON.
 struct FlatField {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/host/text/scan.h"
+
 namespace eplc::host {
 namespace {
 
@@ -77,8 +79,14 @@ void JsonEvent::make_lists(const FieldTree& field, std::uint32_t size) {
 
 void JsonEvent::read_scalar(const FieldTree& field, std::uint32_t element) {
   char* value = make_value(field.info, event_, element);
-  const char* end = scan_number(json_.here(), field.info.type, '.', value);
-  if (end != nullptr && ends_json_value(*end)) return json_.move_to(end);
+  const char* begin = json_.here();
+  const char* end = is_digit(*begin) || *begin == '-' ? end_of_json_word(begin) : begin;
+  const auto scan = [&](auto number) {
+    const bool scanned = scan_number(begin, end, '.', number);
+    store(value, 0, number);
+    return scanned;
+  };
+  if (with_type(field.info.type, scan)) return json_.move_to(end);
   require(json_.peek() != '{' && json_.peek() != '[', field, "a single value");
   const Token token = json_.scalar();
   if (token.quoted && !is_text(field.info.type) && means_null(token.text)) {

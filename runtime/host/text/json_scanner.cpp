@@ -54,14 +54,21 @@ std::string_view JsonScanner::skip(int depth) {
   return between(begin, at_);
 }
 
+void JsonScanner::postpone() {
+  judges_numbers_ = false;
+  skip();
+  judges_numbers_ = true;
+}
+
 /// Python and others write NaN and the infinities without quotes.
 Token JsonScanner::word() {
   const char* begin = at_;
   at_ = skip_json_number(begin);
   if (at_ != nullptr && ends_json_value(*at_)) return {between(begin, at_), begin};
-  for (at_ = begin; !ends_json_value(*at_);) ++at_;
+  at_ = end_of_json_word(begin);
   const std::string_view text = between(begin, at_);
   if (text.empty()) expected("a value");
+  if (!judges_numbers_ && (is_digit(*begin) || *begin == '-')) return {text, begin};
   for (const std::string_view literal : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
     if (text == literal) return {text, begin};
   }

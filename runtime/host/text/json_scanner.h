@@ -4,14 +4,14 @@
 #include <string_view>
 
 #include "runtime/host/arena.h"
+#include "runtime/host/text/bytes.h"
 #include "runtime/host/text/scalars.h"
-#include "runtime/host/text/scan.h"
-#include "runtime/host/text/text_file.h"
+#include "runtime/host/text/text_window.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
 
-/// Steps through JSON on one line, which ends in a line break and is padded as a `TextFile` is. Throws `TextFault`.
+/// Steps through JSON on one line, which ends in a line break and is padded as a `TextWindow` is. Throws `TextFault`.
 class JsonScanner {
  public:
   static constexpr int kDeepest = 256;
@@ -72,6 +72,9 @@ class JsonScanner {
   /// Steps over any value, and gives its text.
   std::string_view skip(int depth = 0);
 
+  /// The same for a value that will be read later, which is when its numbers are judged.
+  void postpone();
+
   [[noreturn]] void expected(const char* what);
 
  private:
@@ -91,6 +94,7 @@ class JsonScanner {
 
   const char* at_;
   Arena* memory_;
+  bool judges_numbers_ = true;
 };
 
 /// The end of the JSON number at `at`; null if there is none.
@@ -98,5 +102,10 @@ const char* skip_json_number(const char* at);
 
 /// Whether `c` may follow a value.
 constexpr bool ends_json_value(char c) { return c == ',' || c == '}' || c == ']' || is_blank(c) || is_line_break(c); }
+
+inline const char* end_of_json_word(const char* at) {
+  while (!ends_json_value(*at)) ++at;
+  return at;
+}
 
 }  // namespace eplc::host

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "runtime/host/event.h"
-#include "runtime/host/text/text_file.h"
+#include "runtime/host/text/text_window.h"
 #include "runtime/host/text/times.h"
 #include "runtime/host/text/words.h"
 

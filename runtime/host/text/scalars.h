@@ -24,6 +24,11 @@ class NumberStyle {
   /// The mark that `scan_number` may accept.
   char plain_mark() const { return separator_ == ',' ? '.' : mark_; }
 
+  /// The mark that earlier numbers have shown; a digit if none has.
+  char learned_mark() const { return mark_; }
+
+  bool operator==(const NumberStyle& other) const { return mark_ == other.mark_; }
+
   /// The number as C writes it: `1.234,5` becomes `1234.5`. With `whole`, a mark before three digits is never a guess.
   std::string normalize(const Token& token, bool whole);
 

@@ -4,124 +4,164 @@
 #include <limits>
 #include <type_traits>
 
-#include "runtime/host/event.h"
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-// The readers' fast paths. They look at eight bytes at a time, so they only work inside a `TextFile`'s window.
+#include "runtime/host/text/bytes.h"
+
+// Plainly written numbers, read without a loop or a branch on their digits. Each function takes all the text from `at`
+// to `end`, or gives false and leaves it to `parse_scalar`. They read around it, so it must be in a `TextWindow`.
 namespace eplc::host {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-
-constexpr std::uint64_t each_byte(std::uint8_t byte) { return byte * std::uint64_t{0x0101010101010101}; }
-
-/// Marks, with their top bit, bytes that are below `limit`. Only the first mark is exact.
-constexpr std::uint64_t bytes_below(std::uint64_t word, std::uint8_t limit) {
-  return (word - each_byte(limit)) & ~word & each_byte(0x80);
-}
-constexpr std::uint64_t bytes_equal(std::uint64_t word, char byte) { return bytes_below(word ^ each_byte(byte), 1); }
-constexpr std::uint64_t non_digits(std::uint64_t word) {
-  return (((word ^ each_byte('0')) + each_byte(0x76)) | word) & each_byte(0x80);
+/// The number whose eight digits are the bytes of `word`, each from 0 to 9, the first one lowest.
+EPLC_INLINE std::uint64_t join_digits(std::uint64_t word) {
+  word = (word * ((10 << 8) + 1) >> 8) & 0x00FF00FF00FF00FF;
+  word = (word * ((100 << 16) + 1) >> 16) & 0x0000FFFF0000FFFF;
+  return word * ((std::uint64_t{10000} << 32) + 1) >> 32;
 }
 
-EPLC_INLINE bool is_ascii(const char* at, const char* end) {
-  std::uint64_t all = 0;
-  for (; end - at >= 8; at += 8) all |= load<std::uint64_t>(at);
-  all |= load<std::uint64_t>(at) & ((std::uint64_t{1} << 8 * (end - at)) - 1);
-  return (all & each_byte(0x80)) == 0;
+/// The same for sixteen.
+EPLC_INLINE std::uint64_t join_digits(UnsignedBytes digits) {
+#ifdef __SSE2__
+  const __m128i twos =
+      _mm_srli_epi16(_mm_mullo_epi16(core::bits_as<__m128i>(digits), _mm_set1_epi16((10 << 8) + 1)), 8);
+  const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32((1 << 16) + 100));
+  const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32((1 << 16) + 10000));
+  const auto halves = load<std::uint64_t>(&eights);
+  return ((halves & 0xFFFFFFFF) * kPowersOfTen[8]) + (halves >> 32);
+#else
+  return (join_digits(load<std::uint64_t>(&digits)) * kPowersOfTen[8]) + join_digits(load<std::uint64_t>(&digits, 8));
+#endif
 }
 
-/// The first byte from `at` on that `mark` marks.
-template <class Mark>
-EPLC_INLINE const char* scan_until(const char* at, Mark mark) {
-  for (;; at += 8) {
-    if (const std::uint64_t marks = mark(load<std::uint64_t>(at))) return at + (__builtin_ctzll(marks) / 8);
-  }
-}
-
-inline constexpr std::uint64_t kPowersOfTen[] = {1,
-                                                 10,
-                                                 100,
-                                                 1000,
-                                                 10000,
-                                                 100000,
-                                                 1000000,
-                                                 10000000,
-                                                 100000000,
-                                                 1000000000,
-                                                 10000000000,
-                                                 100000000000,
-                                                 1000000000000,
-                                                 10000000000000,
-                                                 100000000000000,
-                                                 1000000000000000,
-                                                 10000000000000000,
-                                                 100000000000000000,
-                                                 1000000000000000000};
-/// This many digits always fit 63 bits.
-inline constexpr std::ptrdiff_t kSafeDigits = 18;
-
-/// Appends the digits at `at` to `value`, which may wrap, and returns their end.
-EPLC_INLINE const char* scan_digits(const char* at, std::uint64_t& value) {
-  for (;;) {
-    const std::uint64_t others = non_digits(load<std::uint64_t>(at));
-    std::uint64_t word = load<std::uint64_t>(at) ^ each_byte('0');
-    const int count = others != 0 ? __builtin_ctzll(others) / 8 : 8;
-    if (count == 0) return at;
-    word <<= 64 - (8 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
-    value = value * kPowersOfTen[count] + word;
-    at += count;
-    if (count < 8) return at;
-  }
-}
-
-/// Reads `-12` and returns its end; null if there is no such number that fits.
-template <class T>
-EPLC_INLINE const char* scan_integer(const char* at, T& value) {
-  const bool negative = *at == '-';
-  at += static_cast<int>(negative);
+/// From 1 to 19 digits.
+EPLC_INLINE bool scan_digits(const char* at, const char* end, std::uint64_t& value) {
+  const auto size = static_cast<std::size_t>(end - at);
+  const auto word = [&](std::ptrdiff_t back, std::uint64_t& digits) {
+    digits = (load<std::uint64_t>(end - back - 8) ^ each_byte('0')) & last_bytes<std::uint64_t>(end - at - back);
+    return (((digits + each_byte(0x76)) | digits) & each_byte(0x80)) == 0;
+  };
   std::uint64_t digits = 0;
-  const char* end = scan_digits(at, digits);
-  if (end == at || end - at > kSafeDigits || digits > static_cast<std::uint64_t>(std::numeric_limits<T>::max())) {
-    return nullptr;
+  if (size - 1 < 8) {
+    const bool valid = word(0, digits);
+    value = join_digits(digits);
+    return valid;
   }
-  value = static_cast<T>(negative ? 0 - digits : digits);
-  return end;
+  if (size - 1 >= 19) return false;
+  const UnsignedBytes last = (load<UnsignedBytes>(end - 16) - '0') & last_bytes<UnsignedBytes>(end - at);
+  if (size > 16 && !word(16, digits)) return false;
+  value = (size > 16 ? join_digits(digits) * kPowersOfTen[16] : 0) + join_digits(last);
+  return top_bits(last > 9) == 0;
 }
 
-/// Reads `-12.5` and returns its end; null if one exact division does not give the nearest value.
+/// `-12`, if it fits.
 template <class T>
-EPLC_INLINE const char* scan_decimal(const char* at, char decimal_mark, T& value) {
-  const bool negative = *at == '-';
-  at += static_cast<int>(negative);
+EPLC_INLINE bool scan_integer(const char* at, const char* end, T& value) {
+  const auto negative = static_cast<std::uint64_t>(*at == '-');
   std::uint64_t digits = 0;
-  const char* point = scan_digits(at, digits);
-  const char* fraction = *point == decimal_mark ? point + 1 : point;
-  const char* end = fraction != point ? scan_digits(fraction, digits) : point;
-  if (point == at || end - at > kSafeDigits || digits > std::uint64_t{1} << 53) return nullptr;
-  const double nearest = static_cast<double>(static_cast<std::int64_t>(digits)) /
-                         static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[end - fraction]));
-  const auto bits = core::bits_as<std::uint64_t>(nearest);
-  // Rounding twice is only wrong if the double lies exactly between two floats.
-  if (std::is_same_v<T, float> && (bits & 0x1FFFFFFF) == 0x10000000) return nullptr;
-  value = static_cast<T>(core::bits_as<double>(bits | static_cast<std::uint64_t>(negative) << 63));
-  return end;
+  const bool valid = scan_digits(at + negative, end, digits);
+  value = static_cast<T>((digits ^ (0 - negative)) + negative);
+  return valid && digits <= static_cast<std::uint64_t>(std::numeric_limits<T>::max());
 }
 
-/// Reads a plainly written number into `to`, and returns its end. Null leaves the text to `parse_scalar`.
-EPLC_INLINE const char* scan_number(const char* at, core::FieldType type, char decimal_mark, char* to) {
-  return with_type(type, [&](auto value) __attribute__((always_inline)) -> const char* {
-    using T = decltype(value);
-    const char* end = nullptr;
-    if constexpr (std::is_floating_point_v<T>) {
-      end = scan_decimal(at, decimal_mark, value);
-    } else if constexpr (std::is_signed_v<T>) {
-      end = scan_integer(at, value);
+/// `digits` over ten to the `decimals`.
+struct Decimal {
+  std::uint64_t digits;
+  int decimals;
+};
+
+/// `12` or `12.5`, of 16 characters or fewer, or if `Long` of 17 to 31 with 19 digits that matter.
+template <bool Long>
+EPLC_INLINE bool scan_decimal_of(const char* at, const char* end, char mark, Decimal& value) {
+  const auto digits_before = [](const char* to) { return load<UnsignedBytes>(to - 16) - '0'; };
+  const auto size = static_cast<int>(end - at);
+  const std::uint32_t last32 =
+      top_bits(digits_before(end) > 9) << 16 | (Long ? top_bits(digits_before(end - 16) > 9) : 0);
+  const std::uint32_t others = last32 >> (32 - size);
+  // Without a mark, it is as if one followed the digits.
+  const int whole = __builtin_ctz(others | 1U << size);
+  const int marks = static_cast<int>(others != 0);
+  value.decimals = size - whole - marks;
+  const int unmoved = value.decimals | ((marks - 1) & 32);
+  const auto closed_up = [&](int back) {
+    const auto keep = last_bytes<UnsignedBytes>(unmoved - back);
+    return ((digits_before(end - back) & keep) | (digits_before(end - back - 1) & ~keep)) &
+           last_bytes<UnsignedBytes>(size - marks - back);
+  };
+  const std::uint64_t high = Long ? join_digits(closed_up(16)) : 0;
+  value.digits = (high * kPowersOfTen[16]) + join_digits(closed_up(0));
+  const int strangers = marks & static_cast<int>(at[whole] != mark);
+  return ((others & (others - 1)) | (others & 1) | strangers) == 0 && high < 1000;
+}
+
+EPLC_INLINE bool scan_decimal(const char* at, const char* end, char mark, Decimal& value) {
+  const auto last = static_cast<std::size_t>(end - at - 1);
+  return last < 16 ? scan_decimal_of<false>(at, end, mark, value)
+                   : last < 31 && scan_decimal_of<true>(at, end, mark, value);
+}
+
+/// For each number of decimals, its power of ten as a fraction of 64 bits, rounded down, times a power of two.
+struct TenthPowers {
+  constexpr TenthPowers() {
+    Uint128 divisor = 1;
+    for (int decimals = 0; decimals < 31; ++decimals, divisor *= 10) {
+      // Long division of 1, a bit at a time.
+      for (Uint128 rest = 1; fractions[decimals] >> 63 == 0; ++shifts[decimals]) {
+        fractions[decimals] = fractions[decimals] << 1 | static_cast<std::uint64_t>(rest >= divisor);
+        rest = 2 * (rest >= divisor ? rest - divisor : rest);
+      }
     }
-    store(to, 0, value);
-    return end;
-  });
+  }
+  std::uint64_t fractions[31] = {};
+  /// The power is `fraction` over two to one less than this.
+  int shifts[31] = {};
+};
+inline constexpr TenthPowers kTenthPowers;
+
+/// The nearest double, by Eisel and Lemire's method with one product. False if that is too close to call.
+EPLC_INLINE bool round_long_decimal(Decimal number, double& value) {
+  if (number.digits == 0) return false;
+  const int zeros = __builtin_clzll(number.digits);
+  auto product =
+      static_cast<std::uint64_t>(Uint128{number.digits << zeros} * kTenthPowers.fractions[number.decimals] >> 64);
+  const int low = static_cast<int>(product >> 63) ^ 1;
+  product <<= low;
+  const std::uint64_t exponent = 1023 + 127 - zeros - low - kTenthPowers.shifts[number.decimals];
+  value = core::bits_as<double>((exponent << 52) + (product >> 11) + (product >> 10 & 1));
+  // The product is too small by less than 4.
+  return (product & 0x7FF) - (0x400 - 4) > 4;
+}
+
+/// `-12.5`, to the nearest value.
+template <class T>
+EPLC_INLINE bool scan_floating(const char* at, const char* end, char mark, T& value) {
+  static constexpr PowersOfTen<double, 16> kExactPowers;
+  const auto negative = static_cast<std::uint64_t>(*at == '-');
+  at += negative;
+  Decimal number{};
+  if (!scan_decimal(at, end, mark, number)) return false;
+  double nearest = 0;
+  if (end - at <= 16) {
+    nearest = static_cast<double>(static_cast<std::int64_t>(number.digits)) / kExactPowers[number.decimals];
+  } else if (!round_long_decimal(number, nearest)) {
+    return false;
+  }
+  const auto bits = core::bits_as<std::uint64_t>(nearest);
+  value = static_cast<T>(core::bits_as<double>(bits | negative << 63));
+  // Rounding twice is only wrong if the double lies exactly between two floats.
+  return std::is_same_v<T, double> || (bits & 0x1FFFFFFF) != 0x10000000;
+}
+
+template <class T>
+EPLC_INLINE bool scan_number(const char* at, const char* end, char mark, T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return scan_floating(at, end, mark, value);
+  } else if constexpr (std::is_signed_v<T>) {
+    return scan_integer(at, end, value);
+  } else {
+    return false;
+  }
 }
 
 }  // namespace eplc::host

@@ -1,89 +1,52 @@
 #include "runtime/host/text/text_buffer.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
-#include "runtime/host/text/scan.h"
+#include "runtime/host/text/number_text.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
-namespace {
 
-constexpr std::size_t kLongestPrinted = 48;
-constexpr std::uint64_t kEightDigits = 100'000'000;
+void TextBuffer::put_integer(std::int64_t value) { end_at(write_integer(room(kNumberRoom), value)); }
+void TextBuffer::put_floating(double value) { end_at(write_floating(room(kNumberRoom), value)); }
+void TextBuffer::put_floating(float value) { end_at(write_floating(room(kNumberRoom), value)); }
 
-/// The eight digits of `value` as bytes from 0 to 9, the first one lowest.
-EPLC_INLINE std::uint64_t spread_digits(std::uint64_t value) {
-  const std::uint64_t fours = value / 10000 | (value % 10000) << 32;
-  const std::uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
-  return tens | (twos - 10 * tens) << 8;
-}
-
-/// It may overwrite up to seven bytes after the end that it returns.
-char* write_digits(char* to, std::uint64_t value) {
-  if (value >= kEightDigits) {
-    to = write_digits(to, value / kEightDigits);
-    store(to, 0, spread_digits(value % kEightDigits) | each_byte('0'));
-    return to + 8;
+/// It takes 16 bytes at a time, and never reads outside `text`: a short one is gathered from its two ends.
+template <class IsSpecial>
+EPLC_INLINE bool TextBuffer::put_if_plain(std::string_view text, bool quoted, IsSpecial is_special) {
+  const std::size_t size = text.size();
+  char* to = room(size + 2);
+  *to = '"';
+  to += static_cast<int>(quoted);
+  const auto copy = [&](auto zero, std::size_t at) {
+    const auto piece = load<decltype(zero)>(text.data(), at);
+    store(to, at, piece);
+    return piece;
+  };
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  const auto test = [&](std::uint64_t a, std::uint64_t b) {
+    return is_special(core::bits_as<UnsignedBytes>(Words{a, b}));
+  };
+  Bytes special{};
+  if (size >= 16) {
+    for (std::size_t at = 0; at < size; at += 16) special |= is_special(copy(UnsignedBytes{}, std::min(at, size - 16)));
+  } else if (size >= 8) {
+    special = test(copy(std::uint64_t{}, 0), copy(std::uint64_t{}, size - 8));
+  } else if (size >= 4) {
+    special = test(copy(std::uint32_t{}, 0) * 0x100000001ULL, copy(std::uint32_t{}, size - 4) * 0x100000001ULL);
+  } else if (size > 0) {
+    const std::uint64_t ends = each_byte(copy(std::uint8_t{}, 0)) >> 32 | each_byte(copy(std::uint8_t{}, size - 1))
+                                                                              << 32;
+    special = test(ends, each_byte(copy(std::uint8_t{}, size / 2)));
   }
-  const std::uint64_t digits = spread_digits(value);
-  const int zeros = __builtin_ctzll(digits | std::uint64_t{1} << 56) / 8;
-  store(to, 0, (digits | each_byte('0')) >> (8 * zeros));
-  return to + 8 - zeros;
+  if (top_bits(special) != 0) return false;
+  to[size] = '"';
+  end_at(to + size + static_cast<int>(quoted));
+  return true;
 }
-
-/// Sensors' values have few digits. Of the decimals with up to 15 digits (6 for a float) only one reads back as a given
-/// value, so if rounding to that many finds one, it is the shortest. Null if it does not.
-template <class T>
-char* write_short_decimal(char* to, T magnitude) {
-  constexpr int kDigits = std::numeric_limits<T>::digits10;
-  if (magnitude >= static_cast<T>(kPowersOfTen[kDigits])) return nullptr;
-  int decimals = std::min(kDigits, 8);
-  while (magnitude >= static_cast<T>(kPowersOfTen[kDigits - decimals])) --decimals;
-  const auto scale = static_cast<std::int64_t>(kPowersOfTen[decimals]);
-  const auto whole = static_cast<std::int64_t>(magnitude);
-  const double rest = static_cast<double>(magnitude) - static_cast<double>(whole);
-  const std::int64_t fraction = (static_cast<std::int64_t>(2 * rest * static_cast<double>(scale)) + 1) / 2;
-  if (static_cast<T>((whole * scale) + fraction) / static_cast<T>(scale) != magnitude) return nullptr;
-  to = write_digits(to, whole);
-  *to = '.';
-  const std::uint64_t digits = spread_digits(fraction * kPowersOfTen[8 - decimals]);
-  store(to, 1, digits | each_byte('0'));
-  return to + 9 - (__builtin_clzll(digits | 1) / 8);
-}
-
-template <class T>
-char* write_floating(char* to, T value) {
-  if (std::isnan(value)) return std::copy_n("NaN", 3, to);
-  *to = '-';
-  to += static_cast<int>(std::signbit(value));
-  const T magnitude = std::fabs(value);
-  if (std::isinf(value)) return std::copy_n("Infinity", 8, to);
-  char* limit = to + kLongestPrinted - 4;
-  if (magnitude != 0 && (magnitude < static_cast<T>(1e-4) || magnitude >= (sizeof(T) == 4 ? 1e7 : 1e16))) {
-    return std::to_chars(to, limit, magnitude, std::chars_format::scientific).ptr;
-  }
-  if (char* end = write_short_decimal(to, magnitude)) return end;
-  char* end = std::to_chars(to, limit, magnitude, std::chars_format::fixed).ptr;
-  return magnitude == static_cast<T>(static_cast<std::int64_t>(magnitude)) ? std::copy_n(".0", 2, end) : end;
-}
-
-}  // namespace
-
-void TextBuffer::put_integer(std::int64_t value) {
-  char* to = room(kLongestPrinted);
-  *to = '-';
-  const auto bits = static_cast<std::uint64_t>(value);
-  end_at(write_digits(to + static_cast<int>(value < 0), value < 0 ? 0 - bits : bits));
-}
-
-void TextBuffer::put_floating(double value) { end_at(write_floating(room(kLongestPrinted), value)); }
-void TextBuffer::put_floating(float value) { end_at(write_floating(room(kLongestPrinted), value)); }
 
 void TextBuffer::put_json_string(std::string_view text) {
+  if (put_if_plain(text, true, [](UnsignedBytes c) { return (c == '"') | (c == '\\') | (c < ' '); })) return;
   char* to = room((6 * text.size()) + 2);
   *to++ = '"';
   for (const char c : text) {
@@ -103,11 +66,9 @@ void TextBuffer::put_json_string(std::string_view text) {
 }
 
 void TextBuffer::put_csv_cell(std::string_view text) {
-  const auto is_special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
-  if (!text.empty() && !is_blank(text.front()) && !is_blank(text.back()) &&
-      std::none_of(text.begin(), text.end(), is_special)) {
-    return put(text);
-  }
+  const auto is_special = [](UnsignedBytes c) { return (c == ',') | (c == '"') | (c == '\n') | (c == '\r'); };
+  if (!text.empty() && !is_blank(text.front()) && !is_blank(text.back()) && put_if_plain(text, false, is_special))
+    return;
   put('"');
   for (const char c : text) {
     if (c == '"') put(c);

@@ -27,19 +27,23 @@ class TextBuffer {
   }
 
   void put_integer(std::int64_t value);
-  /// The shortest text that reads back as `value`, and never looks like an integer: `7.0`, `1e+17`, `NaN`, `-Infinity`.
+  /// As `write_floating`.
   void put_floating(double value);
   void put_floating(float value);
   void put_json_string(std::string_view text);
   /// In quotes if it is empty or would be misread without them.
   void put_csv_cell(std::string_view text);
 
- private:
+  /// Where the text ends, with room for `bytes` more. What is written there counts after `end_at`.
   char* room(std::size_t bytes) {
     if (EPLC_UNLIKELY(bytes > bytes_.size() - size_)) bytes_.resize((2 * size_) + bytes + 256);
     return bytes_.data() + size_;
   }
   void end_at(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
+
+ private:
+  template <class IsSpecial>
+  bool put_if_plain(std::string_view text, bool quoted, IsSpecial is_special);
 
   std::vector<char> bytes_;
   std::size_t size_ = 0;

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <string>
 
-#include "runtime/host/text/text_file.h"
+#include "runtime/host/text/text_window.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -214,11 +214,83 @@ std::optional<core::Time> scale_down(std::string_view number, int exponent) {
   return negative ? -value - static_cast<int>(inexact) : value;
 }
 
+/// Whether `word` is `shape` where that has no 0, and has digits where it has. `digits` gets their values.
+EPLC_INLINE bool has_shape(std::uint64_t word, const char (&shape)[9], std::uint64_t& digits) {
+  const auto wanted = load<std::uint64_t>(shape);
+  const std::uint64_t fixed = (non_digits(wanted) >> 7) * 0xFF;
+  digits = word ^ wanted;
+  return ((digits & fixed) | (((digits + each_byte(0x76)) | digits) & each_byte(0x80))) == 0;
+}
+
+/// The two digits from byte `at` on.
+EPLC_INLINE int pair_at(std::uint64_t digits, int at) {
+  return static_cast<int>(((digits * 10) + (digits >> 8)) >> 8 * at & 0xFF);
+}
+
+/// Takes `Z` or `+01:00` off the end, and gives its offset.
+EPLC_INLINE core::Time take_iso_zone(const char*& end) {
+  std::uint64_t digits = 0;
+  if (end[-1] == 'Z') {
+    --end;
+  } else if ((end[-6] == '+' || end[-6] == '-') &&
+             has_shape(load<std::uint64_t>(end - 8) >> 24, "00:00\0\0\0", digits) && pair_at(digits, 0) < 24 &&
+             pair_at(digits, 3) < 60) {
+    end -= 6;
+    return (*end == '+' ? 1 : -1) * (pair_at(digits, 0) * kHour + pair_at(digits, 3) * kMinute);
+  }
+  return 0;
+}
+
 }  // namespace
+
+bool scan_time_number(const char* at, const char* end, char mark, TimeUnit unit, core::Time& time) {
+  Decimal number{};
+  if (!scan_decimal(at, end, mark, number)) return false;
+  const int exponent = exponent_of(unit) - number.decimals;
+  if (exponent < -18 || (exponent >= 0 && number.digits >= kPowersOfTen[18 - exponent])) return false;
+  time = static_cast<core::Time>(exponent < 0 ? number.digits / kPowersOfTen[-exponent]
+                                              : number.digits * kPowersOfTen[exponent]);
+  return true;
+}
+
+bool IsoTimes::scan_shaped(const char* at, const char* end, core::Time& time) {
+  if (std::memcmp(at, day_text_, sizeof day_text_) != 0 && !learn_day(at)) return false;
+  std::uint64_t clock = 0;
+  if (!has_shape(load<std::uint64_t>(at + 11), "00:00:00", clock)) return false;
+  const int hour = pair_at(clock, 0);
+  const int minute = pair_at(clock, 3);
+  const int second = pair_at(clock, 6);
+  const core::Time zone = take_iso_zone(end);
+  const std::ptrdiff_t decimals = end - at - 20;
+  std::uint64_t fraction = 0;
+  if (decimals != -1 && (at[19] != '.' || !scan_digits(at + 20, end, fraction))) return false;
+  if (decimals > 0)
+    fraction = decimals <= 3 ? fraction * kPowersOfTen[3 - decimals] : fraction / kPowersOfTen[decimals - 3];
+  time = day_ + (hour * kHour) + (minute * kMinute) + (second * 1000) + static_cast<core::Time>(fraction) - zone;
+  return hour < 24 && minute < 60 && second < 60;
+}
+
+bool IsoTimes::learn_day(const char* at) {
+  std::uint64_t front = 0;
+  std::uint64_t back = 0;
+  if (!has_shape(load<std::uint64_t>(at), "0000-00-", front) ||
+      !has_shape(load<std::uint64_t>(at + 2), "00-00-00", back)) {
+    return false;
+  }
+  const Date date{(pair_at(front, 0) * 100) + pair_at(front, 2), pair_at(front, 5), pair_at(back, 6)};
+  if (!exists(date) || (at[10] != 'T' && at[10] != ' ')) return false;
+  std::memcpy(day_text_, at, sizeof day_text_);
+  day_ = days_since_1970(date) * kDay;
+  return true;
+}
 
 std::optional<core::Time> parse_date(const Token& token) { return DateParser(token).parse(); }
 
 core::Time parse_time(const Token& token, TimeUnit unit, NumberStyle& style) {
+  if (core::Time time = 0; unit == TimeUnit::milliseconds && token.text.size() <= 18 && !token.text.empty() &&
+                           std::from_chars(token.text.begin(), token.text.end(), time).ptr == token.text.end()) {
+    return time;
+  }
   if (const auto date = parse_date(token)) return *date;
   if (means_null(token.text)) throw TextFault{token.where, "this row has no time"};
   if (const auto time = scale_down(style.normalize(token, unit != TimeUnit::seconds), exponent_of(unit))) return *time;

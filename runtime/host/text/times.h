@@ -6,6 +6,7 @@
 #include "runtime/core/value.h"
 #include "runtime/host/options.h"
 #include "runtime/host/text/scalars.h"
+#include "runtime/host/text/scan.h"
 
 // Times as files write them. Functions throw `TextFault`.
 namespace eplc::host {
@@ -19,5 +20,29 @@ std::optional<core::Time> parse_date(const Token& token);
 
 /// Milliseconds, rounded down, for a date or for a number of `unit`s.
 core::Time parse_time(const Token& token, TimeUnit unit, NumberStyle& style);
+
+// Fast paths, on the terms of `scan.h`.
+
+EPLC_INLINE bool scan_milliseconds(const char* at, const char* end, core::Time& time) {
+  return end - at <= 18 && scan_integer(at, end, time);
+}
+
+/// A number of `unit`s without a sign.
+bool scan_time_number(const char* at, const char* end, char mark, TimeUnit unit, core::Time& time);
+
+/// Reads `2024-03-05T10:00:00.250+01:00`, with or without the fraction and the zone. It remembers the last day.
+class IsoTimes {
+ public:
+  EPLC_INLINE bool scan(const char* at, const char* end, core::Time& time) {
+    return end - at >= 19 && at[4] == '-' && scan_shaped(at, end, time);
+  }
+
+ private:
+  bool scan_shaped(const char* at, const char* end, core::Time& time);
+  bool learn_day(const char* at);
+
+  char day_text_[11] = {};
+  core::Time day_ = 0;
+};
 
 }  // namespace eplc::host

@@ -1,112 +1,11 @@
-#include <doctest/doctest.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstdio>
 #include <random>
 
-#include "runtime/host/input.h"
-#include "runtime/host/ordering.h"
-#include "runtime/host/printer.h"
-#include "runtime/host/text/scan.h"
-#include "runtime/host/text/text_buffer.h"
+#include "runtime/host/intake.h"
+#include "tests/unit/host/echo.h"
 
-namespace eplc::host {
+namespace eplc::host::test {
 namespace {
-
-using Type = core::FieldType;
-using Format = PrintOptions::Format;
-
-TextFile text_in_pieces(const std::string& text, std::size_t piece) {
-  return {"in", [text, piece, given = std::size_t{0}](char* buffer, std::size_t capacity) mutable {
-            const std::size_t size = text.copy(buffer, std::min(piece, capacity), given);
-            given += size;
-            return size;
-          }};
-}
-
-/// A stream `S` whose events are laid out as results too, so that what was read can be printed.
-class Echo {
- public:
-  struct Field {
-    const char* name;
-    Type type;
-    std::int32_t parent = -1;
-    bool is_list = false;
-    bool is_struct = false;
-    bool used = true;
-  };
-
-  Echo(std::initializer_list<Field> fields) {
-    std::uint32_t size = sizeof(eplc_result);
-    for (const Field& field : fields) {
-      fields_.push_back(
-          {field.name, field.type, field.is_list, field.is_struct, field.used, field.parent, size, size + 16});
-      size += 24;
-    }
-    const auto count = static_cast<std::uint32_t>(fields_.size());
-    input_ = {"S", fields_.data(), count, size, nullptr, nullptr};
-    output_ = {"S", fields_.data(), count, size};
-  }
-
-  /// `time:event` for each event. It is the same however the text arrives.
-  std::string operator()(const std::string& text, const char* stream = "S") const {
-    std::string whole = brief(print(*open(text, stream, SIZE_MAX), Format::jsonl));
-    for (const std::size_t piece : {1, 7}) CHECK(brief(print(*open(text, stream, piece), Format::jsonl)) == whole);
-    return whole;
-  }
-
-  std::unique_ptr<EventSource> open(const std::string& text, const char* stream = "S",
-                                    std::size_t piece = SIZE_MAX) const {
-    return open_text({&input_, 1}, stream, text_in_pieces(text, piece), options);
-  }
-
-  /// The error that opening or reading gives.
-  std::string error(const std::string& text, const char* stream = "S") const {
-    try {
-      for (const auto source = open(text, stream); source->read().size > 0;) continue;
-    } catch (const Error& fault) {
-      return fault.what();
-    }
-    return "no error";
-  }
-
-  std::string print(EventSource& source, Format format) const {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
-    const auto printer = make_printer({&output_, 1}, {format, {}}, fileno(file.get()));
-    for (Events events = source.read(); events.size > 0; events = source.read()) {
-      for (const Event& event : events) {
-        if (event.input == kClockOnly) continue;
-        std::vector<std::uint64_t> result(input_.event_size / 8);
-        std::memcpy(result.data(), event.fields, input_.event_size);
-        store(result.data(), 0, eplc_result{event.time, input_.event_size, 0, false});
-        printer->take(reinterpret_cast<const eplc_result*>(result.data()), 1);
-      }
-    }
-    printer->flush();
-    std::string text(static_cast<std::size_t>(lseek(fileno(file.get()), 0, SEEK_END)), ' ');
-    REQUIRE(pread(fileno(file.get()), text.data(), text.size(), 0) == static_cast<ssize_t>(text.size()));
-    return text;
-  }
-
-  static std::string brief(std::string text) {
-    for (const auto& [from, to] : {std::pair{R"({"stream":"S","time":)", ""}, {R"(,"event":)", ":"}, {"}\n", " "}}) {
-      for (std::size_t at = 0; (at = text.find(from, at)) != text.npos;) text.replace(at, std::strlen(from), to);
-    }
-    return text.substr(0, text.size() - 1);
-  }
-
-  InputOptions options;
-
- private:
-  std::vector<core::FieldInfo> fields_;
-  core::InputInfo input_{};
-  core::OutputInfo output_{};
-};
-
-#define CHECK_HAS(text, part) CHECK_MESSAGE((text).find(part) != std::string::npos, (text))
 
 TEST_CASE("a CSV as people save it gives the rows of a clean one") {
   const Echo echo{{"wind_speed", Type::float64}, {"n", Type::int32}, {"name", Type::string}};
@@ -243,60 +142,20 @@ TEST_CASE("late rows are sorted in, and files are merged, keeping the order of e
   echo.options.lateness = 50;
   std::mt19937 random(2);
   std::vector<std::pair<core::Time, std::string>> rows;
-  std::vector<std::unique_ptr<EventSource>> sources;
+  Intake intake(echo.inputs(), echo.options);
   for (int file = 0; file < 3; ++file) {
     std::string text = "ts,s\n";
     for (int i = 0; i < 3000; ++i) {
       rows.emplace_back(i + (random() % 51), std::to_string(rows.size()));
       text += std::to_string(rows.back().first) + "," + rows.back().second + "\n";
     }
-    sources.push_back(echo.open(text, "S", 1000));
+    intake.add("S", text_in_pieces(text, 1000));
   }
   std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first; });
   std::string expected = "s\n";
   for (const auto& row : rows) expected += row.second + "\n";
-  CHECK((echo.print(*merge_by_time(std::move(sources)), Format::csv) == expected));
-}
-
-template <class T>
-std::string printed(T value) {
-  TextBuffer text;
-  text.put_floating(value);
-  return std::string(text.text());
-}
-
-TEST_CASE("numbers print short, and look floating") {
-  CHECK(printed(7.0) == "7.0");
-  CHECK(printed(-0.0) == "-0.0");
-  CHECK(printed(100000.0) == "100000.0");
-  CHECK(printed(9007199254740992.0) == "9007199254740992.0");
-  CHECK(printed(1e17) == "1e+17");
-  CHECK(printed(0.1 + 0.2) == "0.30000000000000004");
-  CHECK(printed(0.1F) == "0.1");
-  CHECK(printed(-HUGE_VAL) == "-Infinity");
-  TextBuffer text;
-  for (const std::int64_t value : {INT64_MIN, 0L, 100'000'000L}) text.put_integer(value);
-  CHECK(text.text() == "-92233720368547758080100000000");
-}
-
-TEST_CASE_TEMPLATE("the fast paths agree with the standard library", T, float, double) {
-  std::mt19937_64 random(3);
-  int wrong = 0;
-  for (int i = 0; i < 200'000; ++i) {
-    std::string text = std::to_string(random() % kPowersOfTen[1 + (random() % 7)]) + "." +
-                       std::to_string(random() % kPowersOfTen[1 + (random() % 12)]) + "\n" + std::string(8, ' ');
-    T expected = 0;
-    std::from_chars(text.data(), text.data() + text.size(), expected);
-    T scanned = 0;
-    wrong += static_cast<int>(scan_decimal(text.data(), '.', scanned) != nullptr && scanned != expected);
-
-    char shortest[64];
-    std::string fixed(shortest, std::to_chars(shortest, std::end(shortest), expected, std::chars_format::fixed).ptr);
-    if (fixed.find('.') == fixed.npos) fixed += ".0";
-    wrong += static_cast<int>(expected < 1e7 && printed(expected) != fixed);
-  }
-  CHECK(wrong == 0);
+  CHECK((echo.print(intake, Format::csv) == expected));
 }
 
 }  // namespace
-}  // namespace eplc::host
+}  // namespace eplc::host::test

@@ -1,0 +1,168 @@
+#include "runtime/host/text/result_format.h"
+
+#include <cmath>
+#include <type_traits>
+
+#include "runtime/host/error.h"
+#include "runtime/host/text/json_writer.h"
+#include "runtime/host/text/number_text.h"
+#include "runtime/host/text/words.h"
+
+namespace eplc::host {
+namespace {
+
+/// Fixed text is copied in pieces of this size, whatever its own.
+constexpr std::size_t kPiece = 32;
+
+std::optional<std::uint32_t> chosen_output(Outputs outputs, const std::string& name) {
+  if (name.empty()) return outputs.size == 1 ? std::optional(0U) : std::nullopt;
+  for (std::uint32_t i = 0; i < outputs.size; ++i) {
+    if (outputs[i].name == name) return i;
+  }
+  throw UsageError("the queries have no output " + quote(name) + "; they have " + list_names(outputs));
+}
+
+template <bool Json, class T>
+EPLC_INLINE char* write_value(char* to, T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    static constexpr char kWords[2][8] = {"false", "true"};
+    std::memcpy(to, kWords[static_cast<int>(value)], 8);
+    return to + 5 - static_cast<int>(value);
+  } else if constexpr (std::is_integral_v<T>) {
+    return write_integer(to, value);
+  } else {
+    if (!Json || std::isfinite(value)) return write_floating(to, value);
+    *to = '"';
+    to = write_floating(to + 1, value);
+    *to = '"';
+    return to + 1;
+  }
+}
+
+template <bool Json>
+EPLC_INLINE void put_text_or_compound(TextBuffer& text, const FieldTree& field, const char* row) {
+  if (!field.info.is_list && (!Json || field.info.type == core::FieldType::string)) {
+    const auto value = load<eplc_text>(row, field.info.offset);
+    Json ? text.put_json_string({value.data, value.size}) : text.put_csv_cell({value.data, value.size});
+  } else if (Json) {
+    put_json_value(text, field, row, kWhole);
+  } else {
+    TextBuffer list;
+    put_json_value(list, field, row, kWhole);
+    text.put_csv_cell(list.text());
+  }
+}
+
+}  // namespace
+
+ResultFormat::Fixed::Fixed(std::string text) : size_(text.size()), padded_(std::move(text)) {
+  padded_.resize(size_ + kPiece);
+}
+
+EPLC_INLINE char* ResultFormat::Fixed::write(char* to) const {
+  const std::size_t size = size_;
+  const char* from = padded_.data();
+  std::memcpy(to, from, kPiece);
+  if (EPLC_UNLIKELY(size > kPiece)) std::memcpy(to, from, size);
+  return to + size;
+}
+
+ResultFormat::ResultFormat(Outputs outputs, const PrintOptions& options)
+    : is_json_(options.format == PrintOptions::Format::jsonl), only_(chosen_output(outputs, options.output)) {
+  if (!is_json_ && !only_) {
+    throw UsageError("CSV holds one output; choose it with --output. The queries have " + list_names(outputs));
+  }
+  for (const core::OutputInfo& output : outputs) layouts_.push_back(layout_of(output));
+}
+
+ResultFormat::Layout ResultFormat::layout_of(const core::OutputInfo& output) const {
+  TextBuffer head;
+  head.put(R"({"stream":)");
+  head.put_json_string(output.name);
+  head.put(R"(,"time":)");
+  Layout layout{field_trees(fields_of(output)), Fixed(std::string(head.text()))};
+  layout.room = head.text().size() + (4 * kNumberRoom);
+  const auto add = [&](const FieldTree& field, std::string before) {
+    layout.room += before.size() + kNumberRoom;
+    layout.cells.push_back({field.info.offset, field.info.null_offset,
+                            is_scalar(field.info) ? field.info.type : core::FieldType::dynamic, &field,
+                            Fixed(std::move(before))});
+  };
+  if (is_json_) {
+    for (const FieldTree& field : layout.fields)
+      add(field, (layout.cells.empty() ? R"(,"event":{)" : ",") + field.json_key);
+  } else {
+    for (const FlatField& column : flatten(layout.fields)) add(*column.field, "");
+  }
+  return layout;
+}
+
+void ResultFormat::put_header(TextBuffer& text) const {
+  if (is_json_) return;
+  const std::vector<FlatField> columns = flatten(layouts_[*only_].fields);
+  for (const FlatField& column : columns) {
+    if (&column != columns.data()) text.put(',');
+    text.put_csv_cell(column.name);
+  }
+  text.put('\n');
+}
+
+/// `to` has the layout's room, and so has the end that it returns.
+template <bool Json>
+EPLC_INLINE char* ResultFormat::write_cells(char* to, const Layout& layout, const char* row, TextBuffer& text) {
+  for (const Cell& cell : layout.cells) {
+    if constexpr (Json) to = cell.before.write(to);
+    if (load<bool>(row, cell.null_offset)) {
+      if constexpr (Json) to = std::copy_n("null", 4, to);
+    } else {
+      to = with_type(cell.type, [&](auto zero) EPLC_INLINE_LAMBDA {
+        if constexpr (std::is_same_v<decltype(zero), core::Text>) {
+          text.end_at(to);
+          put_text_or_compound<Json>(text, *cell.field, row);
+          return text.room(layout.room);
+        } else {
+          return write_value<Json>(to, load<decltype(zero)>(row, cell.offset));
+        }
+      });
+    }
+    if constexpr (!Json) *to++ = ',';
+  }
+  return to;
+}
+
+std::size_t ResultFormat::put(const eplc_result* first, std::size_t count, TextBuffer& text,
+                              const eplc_coverage* coverage) const {
+  if (!is_json_) return put_lines<false>(first, count, ending_, text);
+  if (coverage == nullptr || coverage->silent == 0) return put_lines<true>(first, count, ending_, text);
+  const Fixed ending(R"(},"coverage":{"heard":)" + std::to_string(coverage->devices - coverage->silent) + R"(,"of":)" +
+                     std::to_string(coverage->devices) + "}}\n");
+  return put_lines<true>(first, count, ending, text);
+}
+
+template <bool Json>
+std::size_t ResultFormat::put_lines(const eplc_result* result, std::size_t count, [[maybe_unused]] const Fixed& ending,
+                                    TextBuffer& text) const {
+  const std::optional<std::uint32_t> only = only_;
+  std::size_t left_out = 0;
+  for (; count > 0; --count, result = eplc_next_result(result)) {
+    if (only && result->output != *only) continue;
+    const Layout& layout = layouts_[result->output];
+    const auto* row = reinterpret_cast<const char*>(result);
+    char* to = text.room(layout.room);
+    if constexpr (Json) {
+      to = write_integer(layout.head.write(to), result->time);
+      if (result->removed) to = std::copy_n(R"(,"kind":"remove")", 16, to);
+      if (layout.cells.empty()) to = std::copy_n(R"(,"event":{)", 10, to);
+      text.end_at(ending.write(write_cells<true>(to, layout, row, text)));
+    } else if (result->removed) {
+      ++left_out;
+    } else {
+      to = write_cells<false>(to, layout, row, text) + static_cast<int>(layout.cells.empty());
+      to[-1] = '\n';
+      text.end_at(to);
+    }
+  }
+  return left_out;
+}
+
+}  // namespace eplc::host
