@@ -27,7 +27,8 @@ LinkEnd end_of(const placement::Plan& plan, std::uint32_t number, const placemen
           link.payload_bytes,
           link.batch_ms,
           link.progress,
-          leads_to_merge(plan, link)};
+          leads_to_merge(plan, link),
+          link.coding};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "ir/graph.h"
 #include "ir/source.h"
+#include "placement/plan.h"
 
 namespace eplc::codegen {
 
@@ -22,6 +23,7 @@ struct LinkEnd {
   bool heartbeat = false;
   /// It leads to a node that merges it with other input.
   bool ordered = false;
+  placement::Coding coding;
 };
 
 struct Links {

@@ -50,6 +50,8 @@ class LinkInterface {
   void add_sending() {
     add(fmt::format("Gives `uplink.on_frame` what is waiting for {}, before it is due.", links_.out->peer), "void",
         "flush", {}, "self.uplink.flush(self.env.now, self.env.now);");
+    add("Gives `uplink.on_frame` what is waiting, and makes the next frame one that can be read after a gap.", "void",
+        "restart", {}, "self.uplink.restart();");
     add(fmt::format("From now on no frame is larger than `bytes`, nor ever than {}. False, with no change, below 6.",
                     links_.out->frame_bytes),
         "bool", "limit_frames", {"size_t bytes"}, "return self.uplink.limit_frames(bytes);");
@@ -81,7 +83,8 @@ std::string print_link_info(const Program& program) {
                       entry(!in.empty(), "awaits"),
                       entry(!in.empty(), "ended"),
                       entry(out.has_value(), "flush"),
-                      entry(LinkInterface::orders_events(program), "set_order")};
+                      entry(LinkInterface::orders_events(program), "set_order"),
+                      entry(out.has_value(), "restart")};
   return lines({in.empty() ? "" : fmt::format("static constexpr const char* senders[] = {{{}}};", join(senders)),
                 fmt::format("static constexpr LinkInfo links = {{{}}};", join(entries))});
 }

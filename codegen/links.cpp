@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "codegen/link_coding.h"
 #include "codegen/operators/printers.h"
 
 namespace eplc::codegen {
@@ -13,18 +14,10 @@ constexpr std::uint64_t kHeadBytes = 16;
 constexpr std::uint64_t kNumberBytes = 11;
 
 /// Declares the coder of a channel that carries rows of `type`.
-std::string declare_coder(const Site& site, const RowType& type, std::string_view suffix) {
-  site.program.include("link/column");
-  Lines members;
-  for (const ir::ColumnId column : type.columns) {
-    members.push_back(fmt::format("link::Column<{}> {};", value_type(site.graph[column].type), type.field(column)));
-  }
-  const std::string columns = members.empty() ? "Unit" : site.program.rows.claim(site.type_name("Columns"));
-  if (!members.empty())
-    site.program.types.push_back(
-        block(fmt::format("struct {}", columns), lines({lines(members), fields_function(type.fields)})) + ';');
+std::string declare_coder(const Site& site, const RowType& type, std::string_view suffix,
+                          const placement::Coding& coding = {}) {
   std::string coder = fmt::format("{}_{}", site.name(), suffix);
-  site.program.link.members.emplace_back(fmt::format("link::Channel<{}>", columns), coder);
+  site.program.link.members.emplace_back(declare_coder_type(site, type, coding), coder);
   return coder;
 }
 
@@ -38,8 +31,11 @@ void define_receive(const Site& site, std::size_t lane, const std::string& on_ro
   const RowType& row = site.program.row_of(site.id);
   const auto is_view = [&](ir::ColumnId column) { return ir::is_view(site.graph[column].type); };
   site.program.effects.uses_scratch |= std::ranges::any_of(row.columns, is_view);
+  const std::vector<LinkEnd>& in = site.program.options.links.in;
+  const std::string coder =
+      declare_coder(site, row, "decoder", lane < in.size() ? in[lane].coding : placement::Coding{});
   site.define("void", "take", {},
-              fmt::format("inbox[{}].take<{}>(env, {}, {}, {});", lane, row.name, declare_coder(site, row, "decoder"),
+              fmt::format("inbox[{}].take<{}>(env, {}, {}, {});", lane, row.name, coder,
                           block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
                           on_end.empty() ? "[](End) {}" : block("[&](End end)", on_end)));
 }
@@ -61,16 +57,14 @@ class LinkPrinter {
   }
 
  private:
-  std::string terms(const LinkEnd& end) const {
-    return fmt::format("{{/*plan=*/{:#x}U, /*link=*/{}, /*channels=*/{}, /*ordered=*/{}}}", links_.plan, end.number,
-                       end.channels, end.ordered);
-  }
+  std::string terms(const LinkEnd& end) const { return print_terms(links_.plan, end); }
 
   void add_uplink(const LinkEnd& out) {
     program_.include("link/sender");
-    code_.members.emplace_back(fmt::format("link::Sender<{}>", out.frame_bytes), "uplink");
-    code_.init.push_back(fmt::format("uplink.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, config.uplink);",
-                                     terms(out), out.batch_ms, out.heartbeat));
+    code_.members.emplace_back(sender_type(out), "uplink");
+    code_.init.push_back(
+        fmt::format("uplink.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, config.uplink, &env);", terms(out),
+                    out.batch_ms, out.heartbeat));
     code_.begin_timers = "uplink.begin_step(link::Phase::timers);";
     code_.begin_event = "uplink.begin_step(link::Phase::event);";
     code_.begin_draining = "uplink.begin_draining(env.now);";
@@ -167,7 +161,8 @@ class LinkPrinter {
 void print(const Site& site, const ir::Send& send) {
   const RowType& row = site.program.row_of(site.id);
   const std::string on_row = fmt::format("uplink.row(env.now, {}, {}, {}, {});", send.channel,
-                                         declare_coder(site, row, "encoder"), site.change(), site.input().make(row));
+                                         declare_coder(site, row, "encoder", site.program.options.links.out->coding),
+                                         site.change(), site.input().make(row));
   site.handle(on_row, send.shape.single ? "" : fmt::format("uplink.end(env.now, {}, {});", send.channel, site.end()));
 }
 

@@ -26,6 +26,11 @@ struct FieldLimits {
   std::optional<std::uint32_t> length;
   std::optional<std::uint32_t> items;
   std::optional<DeclaredRange> range;
+  /// Its values are multiples of this.
+  std::optional<double> scale;
+  /// Not a promise but a permission: a link may move a value by this much, or by this share of itself.
+  std::optional<double> max_error;
+  std::optional<double> max_share;
 };
 
 struct SourceLimits {

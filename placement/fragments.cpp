@@ -102,6 +102,10 @@ class Cutter {
     problem_.for_each_channel(chosen_.placement, [&](const Wire& wire, DeviceId link) { add_channel(wire, link); });
     add_devices();
     for (Link& link : plan_.links) {
+      const Transport& transport = system_[link.from].uplink->transport;
+      link.coding = coding_of(problem_.graph, problem_.deployment.declarations, transport,
+                              transport.codec.value_or(transport.lora ? Codec::plain : Codec::light),
+                              plan_.devices[link.from].graph, link_number_[link.from]);
       for (Channel& channel : link.channels) {
         channel.send = builders_[link.from].renumbered(channel.send);
         channel.receive = builders_[link.to].renumbered(channel.receive);
@@ -170,6 +174,7 @@ std::string agreement(const Plan& plan) {
   }
   for (const Link& link : plan.links) {
     text += fmt::format("{}>{} {} {} {}:", link.from, link.to, link.payload_bytes, link.batch_ms, link.progress);
+    text += to_string(link.coding);
     const ir::Graph& graph = plan.devices[link.from].graph;
     for (const auto& [send, receive, shape, urgent, other] : link.channels) {
       text += fmt::format("{} {} {}(", shape.single, shape.removes, shape.ticks);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/graph.h"
+#include "placement/coding.h"
 #include "placement/profile.h"
 
 namespace eplc::placement {
@@ -66,6 +67,7 @@ struct Link {
   std::vector<std::uint32_t> via;
   /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
   std::int64_t patience_ms = 0;
+  Coding coding;
 };
 
 /// A field by which the devices of a class are spread over those of a later one.

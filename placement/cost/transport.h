@@ -45,6 +45,9 @@ struct Transport {
   std::vector<double> batches_s;
   /// Without it, the plan chooses.
   std::optional<Codec> codec;
+  /// Without them, they follow from the payload and the codec.
+  std::optional<std::uint32_t> check_bytes;
+  std::optional<std::uint32_t> restart_frames;
   /// For pricing a protocol that is not ours: no codec and no headers, and this many bytes for each value.
   std::optional<double> value_bytes;
   /// In the user's currency. Bytes include those of the protocols below ours.

@@ -113,8 +113,10 @@ class Deployer {
       field_names_[source.name].insert(path);
       field_names_[std::string(kDefault)].insert(path);
       const auto given = [&](auto member) { return setting(entries, path, member); };
-      deployment_.declarations.fields[field.column] = {given(&ir::FieldLimits::keys), given(&ir::FieldLimits::length),
-                                                       given(&ir::FieldLimits::items), given(&ir::FieldLimits::range)};
+      deployment_.declarations.fields[field.column] = {
+          given(&ir::FieldLimits::keys),     given(&ir::FieldLimits::length), given(&ir::FieldLimits::items),
+          given(&ir::FieldLimits::range),    given(&ir::FieldLimits::scale),  given(&ir::FieldLimits::max_error),
+          given(&ir::FieldLimits::max_share)};
     }
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "placement/system/reader.h"
 
@@ -23,11 +24,36 @@ std::optional<ir::DeclaredRange> value_range(Reader& reader, const Json& json) {
   return std::nullopt;
 }
 
+constexpr double kLeastStep = 1e-30;
+constexpr double kMostStep = 1e15;
+
+/// A number, or a share such as "1%".
+void read_max_error(Reader& reader, const Record& record, ir::FieldLimits& limits) {
+  const Json* json = record.find("max_error");
+  if (json == nullptr || json->kind != Json::Kind::string) {
+    limits.max_error = record.number("max_error", kLeastStep, kMostStep);
+    return;
+  }
+  const std::string text = record.text("max_error").value();
+  char* rest = nullptr;
+  const double percent = std::strtod(text.c_str(), &rest);
+  if ((std::string_view(rest) == "%" || std::string_view(rest) == " %") && percent > 0 && percent < 100) {
+    limits.max_share = percent / 100;
+  } else {
+    reader.diagnostics.error(json->where, "'max_error' must be a number, or a share below 100%",
+                             R"(such as 0.5 or "1%")");
+  }
+}
+
 ir::FieldLimits read_field(Reader& reader, const Json& json) {
-  const Record record(json, "a field", {}, {"keys", "length", "items", "range"}, reader.diagnostics);
+  const Record record(json, "a field", {}, {"keys", "length", "items", "range", "scale", "max_error"},
+                      reader.diagnostics);
   const Json* range = record.find("range");
-  return {record.count("keys"), read_length(record), record.count("items"),
-          range != nullptr ? value_range(reader, *range) : std::nullopt};
+  ir::FieldLimits limits{record.count("keys"), read_length(record), record.count("items"),
+                         range != nullptr ? value_range(reader, *range) : std::nullopt,
+                         record.number("scale", kLeastStep, kMostStep)};
+  read_max_error(reader, record, limits);
+  return limits;
 }
 
 SourceEntry read_source(Reader& reader, const Json& json) {

@@ -48,6 +48,8 @@ class TransportReader {
     to.acknowledged = link.flag("acknowledged").value_or(to.acknowledged);
     to.bursts = link.flag("bursts").value_or(to.bursts);
     to.codec = link.choice<Codec>("codec", kCodecs);
+    to.restart_frames = link.count("restart_every");
+    add_check(link);
     to.value_bytes = link.positive("value_size", Dimension::size);
     to.overhead_bytes = link.quantity("overhead", Dimension::size).value_or(to.overhead_bytes);
     if (const auto price = link.number("price_per_mb", 0, kMostMoney)) to.money_per_byte = *price / 1e6;
@@ -65,6 +67,15 @@ class TransportReader {
       return;
     }
     transport_.payload_bytes = static_cast<std::uint32_t>(*payload);
+  }
+
+  void add_check(const Record& link) {
+    const auto bytes = link.number("check_bytes", 0, 4);
+    if (bytes && *bytes != 0 && *bytes != 1 && *bytes != 2 && *bytes != 4) {
+      diagnostics_.error(link.where("check_bytes"), "'check_bytes' must be 0, 1, 2 or 4");
+    } else if (bytes) {
+      transport_.check_bytes = static_cast<std::uint32_t>(*bytes);
+    }
   }
 
   void add_batch(Json batch) {
@@ -115,8 +126,9 @@ class TransportReader {
 }  // namespace
 
 std::vector<std::string> with_transport_keys(std::vector<std::string> others) {
-  others.insert(others.end(), {"payload", "delay", "bandwidth", "loss", "acknowledged", "bursts", "batches", "codec",
-                               "value_size", "overhead", "price_per_mb", "price_per_frame"});
+  others.insert(others.end(),
+                {"payload", "delay", "bandwidth", "loss", "acknowledged", "bursts", "batches", "codec", "restart_every",
+                 "check_bytes", "value_size", "overhead", "price_per_mb", "price_per_frame"});
   others.insert(others.end(), kLoraKeys.begin(), kLoraKeys.end());
   return others;
 }

@@ -78,6 +78,8 @@ struct LinkInfo {
   void (*flush)(void* fragment);
   /// Numbers the next events among all those of their millisecond, for a node that merges them.
   void (*set_order)(void* fragment, std::uint32_t order);
+  /// Sends what it holds back, and makes the next frame a restart point.
+  void (*restart)(void* fragment) = nullptr;
 
   const DownlinkInfo* downlinks = nullptr;
   std::uint32_t downlink_count = 0;

@@ -93,6 +93,8 @@ typedef struct eplc_services eplc_services;
 typedef struct eplc_uplink {
   void (*on_frame)(void* user, const uint8_t* frame, size_t size);
   void* user;
+  /* If it is not NULL, it gets in place of `on_frame` the frames that hold a row of an urgent output. */
+  void (*on_urgent_frame)(void* user, const uint8_t* frame, size_t size);
 } eplc_uplink;
 
 typedef struct eplc_config {

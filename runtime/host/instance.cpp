@@ -30,7 +30,7 @@ const char* reason_for(eplc_loss loss) {
     case EPLC_LOSS_RUNAWAY:
       return "statements kept inserting into each other";
     case EPLC_LOSS_LINK_FULL:
-      return "a link's queue was full";
+      return "a link lost it, or its queue was full";
     case EPLC_LOSS_BAD_FRAME:
       return "a frame was damaged";
     case EPLC_LOSS_KINDS:

@@ -3,96 +3,38 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "runtime/core/compare.h"
-#include "runtime/core/link/number_models.h"
+#include "runtime/core/codec/number_models.h"
+#include "runtime/core/codec/text_model.h"
 
+// The light codec's coders of fields and rows.
 namespace eplc::core::link {
 
-/// A reader's room for `count` elements, which take at least `bits_each`. A writer needs none.
-template <class T, class Io>
-T* room_for(Io& io, std::uint32_t& count, unsigned bits_each, const Record& record) {
-  if constexpr (!Io::kWrites) {
-    if (!io.require(std::uint64_t{count} * bits_each)) count = 0;
-    if (count != 0) return record.env->template temporary<T>(count);
-  }
-  return nullptr;
-}
+using codec::Grid;
+using codec::Hint;
+using codec::kNoHint;
+using codec::Record;
 
-/// Remembers a few short strings, and sends those as their place among them.
-class TextModel {
- public:
-  bool surprised_by(Text /*value*/, const Record& /*record*/) const { return false; }
-
-  template <class Io>
-  EPLC_APART Text code(Io& io, Text value, const Record& record) {
-    const unsigned found = Io::kWrites ? find(value) : 0;
-    if (!code_flag(io, found != kSlots)) return spell(io, value, record);
-    const Slot& slot = slots_[io.bits(found, kSlotBits)];
-    std::uint32_t size = slot.size;
-    char* copy = room_for<char>(io, size, 0, record);
-    if (copy == nullptr) return value;
-    __builtin_memcpy(copy, slot.bytes, size);
-    return {copy, size};
-  }
-
-  template <class A>
-  void archive(A& a) {
-    for (Slot& slot : slots_) {
-      a(slot.size);
-      if (!a.require(slot.size <= sizeof slot.bytes, EPLC_CORRUPT)) slot.size = 0;
-      for (unsigned i = 0; i < slot.size; ++i) a(slot.bytes[i]);
-    }
-    a(sizes_, oldest_);
-  }
-
- private:
-  static constexpr unsigned kSlotBits = 3;
-  static constexpr unsigned kSlots = 1U << kSlotBits;
-  struct Slot {
-    std::uint8_t size = 0;
-    std::uint8_t bytes[23] = {};
-  };
-
-  unsigned find(Text value) const {
-    unsigned i = 0;
-    while (i < kSlots && !identical(value, Text{reinterpret_cast<const char*>(slots_[i].bytes), slots_[i].size})) ++i;
-    return i;
-  }
-
-  template <class Io>
-  Text spell(Io& io, Text value, const Record& record) {
-    std::uint32_t size = code_adaptive(io, value.size, sizes_);
-    char* copy = room_for<char>(io, size, 8, record);
-    Slot* slot = size <= sizeof(Slot::bytes) ? &slots_[oldest_++ % kSlots] : nullptr;
-    if (slot != nullptr) slot->size = size;
-    for (std::uint32_t i = 0; i < size; ++i) {
-      const auto byte = static_cast<std::uint8_t>(io.bits(Io::kWrites ? value[i] : 0, 8));
-      if (copy != nullptr) copy[i] = static_cast<char>(byte);
-      if (slot != nullptr) slot->bytes[i] = byte;
-    }
-    return copy != nullptr ? Text{copy, size} : value;
-  }
-
-  Slot slots_[kSlots];
-  Magnitude sizes_;
-  std::uint8_t oldest_ = 0;
-};
-
-template <class Field>
+/// The coder of one field of a row: `Column<Short>`. If it is `Keyed`, columns with the hint `key` come before it.
+template <class Field, const Hint& H = kNoHint, bool Keyed = false>
 class Column;
 
-template <class Element>
+/// `Elements` is the coder of one element.
+template <class Element, class Elements = Column<Element>>
 class ListModel {
  public:
   bool surprised_by(View<Element> /*value*/, const Record& /*record*/) const { return false; }
 
   template <class Io>
   View<Element> code(Io& io, View<Element> list, Record record) {
-    std::uint32_t size = code_adaptive(io, list.size, sizes_);
-    auto* copy = room_for<Element>(io, size, 1, record);
+    return code_elements(io, list, codec::code_adaptive(io, list.size, sizes_), elements_, record);
+  }
+
+  template <class Io>
+  static View<Element> code_elements(Io& io, View<Element> list, std::uint32_t size, Elements& coder, Record record) {
+    auto* copy = codec::room_for<Element>(io, size, 1, record);
     record.surprising = true;
     for (std::uint32_t i = 0; i < size; ++i) {
-      const Element element = elements_.code(io, Io::kWrites ? list[i] : Element{}, record);
+      const Element element = coder.code(io, Io::kWrites ? list[i] : Element{}, record);
       if (copy != nullptr) copy[i] = element;
     }
     return copy != nullptr ? View<Element>{copy, size} : list;
@@ -104,63 +46,115 @@ class ListModel {
   }
 
  private:
-  Magnitude sizes_;
-  Column<Element> elements_;
+  codec::Magnitude sizes_;
+  Elements elements_;
 };
 
-template <class T>
+template <class T, const Hint& H, bool Keyed>
 struct ModelOf {
-  using Type = std::conditional_t<std::is_floating_point_v<T>, FloatModel<T>, IntegerModel<T>>;
+  using Exact =
+      std::conditional_t<std::is_floating_point_v<T>, codec::FloatModel<T, Keyed>, codec::IntegerModel<T, Keyed>>;
+  using Type = std::conditional_t<H.has_grid, codec::GridModel<T, H, Keyed>, Exact>;
 };
-template <>
-struct ModelOf<bool> {
-  using Type = BooleanModel;
+template <const Hint& H, bool Keyed>
+struct ModelOf<bool, H, Keyed> {
+  using Type = codec::BooleanModel;
 };
-template <>
-struct ModelOf<Text> {
-  using Type = TextModel;
+template <const Hint& H, bool Keyed>
+struct ModelOf<Text, H, Keyed> {
+  using Type = codec::TextModel;
 };
-template <class T>
-struct ModelOf<View<Nullable<T>>> {
+template <class T, const Hint& H, bool Keyed>
+struct ModelOf<View<Nullable<T>>, H, Keyed> {
   using Type = ListModel<Nullable<T>>;
 };
 
-/// The coder of one field of a row: `Column<Short>`.
-template <class T>
-class Column<Nullable<T>> {
+template <class T, const Hint& H, bool Keyed>
+class Column<Nullable<T>, H, Keyed> {
  public:
   EPLC_INLINE bool surprised_by(const Nullable<T>& field, const Record& record) const {
-    return field.present != present_ || (present_ && model_.surprised_by(field.value, record));
+    return field.present == null_ || (field.present && model_.surprised_by(field.value, record));
   }
 
   template <class Io>
-  EPLC_INLINE Nullable<T> code(Io& io, const Nullable<T>& field, const Record& record) {
-    if (record.surprising) present_ = code_flag(io, field.present);
-    if (!present_) return {};
-    return model_.code(io, field.value, record);
+  EPLC_INLINE Nullable<T> code(Io& io, const Nullable<T>& field, Record& record) {
+    if (EPLC_UNLIKELY(record.surprising)) null_ = codec::code_flag(io, !field.present);
+    if (Io::kWrites ? !field.present : null_) return {};
+    const T value = model_.code(io, field.value, record);
+    if constexpr (H.key) record.key = add_to_key(record.key, value);
+    return value;
   }
 
   template <class A>
   void archive(A& a) {
-    a(model_, present_);
+    a(model_, null_);
   }
 
  private:
-  typename ModelOf<T>::Type model_;
-  bool present_ = true;
+  /// Small numbers that follow each other get slots of their own.
+  static std::uint32_t add_to_key(std::uint32_t key, T value) {
+    if constexpr (std::is_integral_v<T>) {
+      return (key * 7) + static_cast<std::uint32_t>(value);
+    } else {
+      return finish_hash(hash(key, Nullable<T>{value}));
+    }
+  }
+
+  typename ModelOf<T, H, Keyed>::Type model_;
+  bool null_ = false;
 };
 
-/// The coders of a channel. `Columns` is a row of `Column`s, whose members are named as those of the rows it codes.
+/// The coders of a channel. `Columns` is a row of `Column`s or `PlainColumn`s, whose members are named as those of the
+/// rows it codes.
 template <class Columns>
-struct Channel {
-  Columns columns;
-  History history;
+class Channel {
+ public:
+  /// Forgets what it learnt before the link's last restart point. False if it has no memory to work in.
+  EPLC_INLINE bool enter(std::uint32_t span, Env* /*env*/) {
+    if (EPLC_UNLIKELY(span != span_)) restart(span);
+    return true;
+  }
+
+  template <class Row>
+  EPLC_INLINE bool surprised_by(const Row& row, const Record& record) const {
+    bool any = false;
+    Columns::fields([&](const auto& column, const auto& field)
+                        EPLC_INLINE_LAMBDA { any = any || column.surprised_by(field, record); },
+                    columns_, row);
+    return any;
+  }
+
+  template <class Writer, class Row>
+  EPLC_INLINE void write(Writer& writer, const Row& row, Record& record) {
+    record.history = &history_;
+    Columns::fields([&](auto& column, const auto& field) EPLC_INLINE_LAMBDA { column.code(writer, field, record); },
+                    columns_, row);
+  }
+
+  template <class Reader, class Row>
+  EPLC_INLINE void read(Reader& reader, Row& row, Record& record) {
+    record.history = &history_;
+    Columns::fields([&](auto& column, auto& field) { field = column.code(reader, field, record); }, columns_, row);
+  }
+
+  void clear(Env& /*env*/) {}
 
   template <class A>
   void archive(A& a) {
-    Columns::fields(a, columns);
-    a(history);
+    Columns::fields(a, columns_);
+    a(history_, span_);
   }
+
+ private:
+  EPLC_COLD void restart(std::uint32_t span) {
+    columns_ = {};
+    history_ = {};
+    span_ = span;
+  }
+
+  Columns columns_;
+  codec::History history_;
+  std::uint32_t span_ = 0;
 };
 
 }  // namespace eplc::core::link

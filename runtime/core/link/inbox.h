@@ -28,7 +28,8 @@ class Inbox {
   void receive(Env& env, Node& node, std::uint32_t lane, const std::uint8_t* frame, std::size_t size) {
     if (!accept(env, lane, frame, size)) return;
     run(node);
-    for (const Receiver& any : lanes_) {
+    for (Receiver& any : lanes_) {
+      any.count_missed(env);
       if (any.failed()) return refuse(env, EPLC_CORRUPT);
     }
   }

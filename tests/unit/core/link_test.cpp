@@ -71,7 +71,10 @@ std::string describe(Time time, std::uint32_t channel, End end) {
   return std::to_string(time) + " end " + std::to_string(channel) + " " + std::to_string(static_cast<int>(end));
 }
 
-constexpr Terms kTerms{0x1234'5678'9ABC'DEF0, 0, 3, true};
+template <class Field>
+using Light = Column<Field>;
+
+constexpr Terms kTerms{0x1234'5678'9ABC'DEF0, 0, 3, true, Codec::light, 2, false, false, 0};
 
 /// A sending node. It notes in `sent` what a receiver should note.
 struct Source {
@@ -106,7 +109,7 @@ struct Source {
   }
 
   Sender<244> sender;
-  Channel<Everything<Column>> channels[3];
+  Channel<Everything<Light>> channels[3];
   std::vector<Frame> frames;
   Log sent;
 };
@@ -155,7 +158,7 @@ struct Sink {
 
   Env env;
   Inbox<Lanes> inbox;
-  Channel<Everything<Column>> channels[Lanes][3];
+  Channel<Everything<Light>> channels[Lanes][3];
   Log got;
   Log calls;
 };
@@ -350,9 +353,11 @@ TEST_CASE("nonsense under a right checksum ends in a refusal") {
     eplc_status status = EPLC_OK;
     for (std::size_t i = 0; i < source.frames.size() && status == EPLC_OK; ++i) {
       Frame frame = source.frames[i];
-      if (i > 0) frame[kHeaderBytes + (random() % (frame.size() - kHeaderBytes))] = random();
-      store(&frame[1], chain.checksum_of(frame.data(), frame.size()));
-      chain.pass(load<std::uint32_t>(&frame[1]));
+      const std::size_t size = frame.size() - kTerms.check_bytes;
+      if (i > 0) frame[1 + (random() % (size - 1))] = random();
+      const std::uint32_t checksum = chain.checksum_of(frame.data(), size);
+      store<std::uint16_t>(&frame[size], checksum);
+      chain.pass(frame[0], checksum);
       status = sink.receive(frame);
     }
     CHECK((status != EPLC_OK || sink.inbox.ended()));
@@ -427,7 +432,9 @@ TEST_CASE("a record waits one period at most, and a jump of the clock costs one 
 
 TEST_CASE("links merge by time, phase and order, and wait for one that is behind") {
   Source first({1000}, kTerms);
-  Source second({1000}, {kTerms.plan, 1, 3, true});
+  Terms other = kTerms;
+  other.link = 1;
+  Source second({1000}, other);
   first.event(10);
   first.sender.begin_step(Phase::timers);
   first.row(20, 1, {});
