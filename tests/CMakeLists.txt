@@ -24,6 +24,7 @@ eplc_unit_tests(codegen codegen optimizer frontend host)
 eplc_unit_tests(core host)
 eplc_unit_tests(sketch)
 eplc_unit_tests(host host)
+eplc_unit_tests(bulk host)
 
 # Tests of the built program. They run from the root, find it in EPLC, and keep compiled queries out of the user's cache.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

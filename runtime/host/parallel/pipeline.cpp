@@ -71,7 +71,7 @@ void Pipeline::work_as(std::size_t worker, Procedure& procedure, std::size_t tas
   std::optional<Pinned> pinned;
   if (machine_.clusters.size() > 1 || demand_.scaling == Scaling::frequency) pinned.emplace(self.cpu);
   for (double ration = schedule.rationed ? std::ceil(self.share * tasks) : tasks; ration > 0; --ration) {
-    const std::size_t task = next_[self.group].value.fetch_add(1, std::memory_order_relaxed);
+    const std::size_t task = next_[self.group].take();
     if (task >= tasks) return;
     const std::size_t slot = groups > 1 ? task % slots() : worker;
     std::atomic<std::size_t>& ticket = tickets_[slot].value;

@@ -58,9 +58,6 @@ class Pipeline {
  private:
   static constexpr std::size_t kSlotsPerThread = 4;
 
-  struct alignas(64) Counter {
-    std::atomic<std::size_t> value{0};
-  };
   struct alignas(64) Timings {
     std::array<double, kStages> seconds{};
     std::array<double, kStages> samples{};

@@ -23,13 +23,15 @@ void Pool::run(std::size_t count, const std::function<void(std::size_t)>& job) {
 }
 
 void Pool::for_each(std::size_t count, std::size_t tasks, const std::function<void(std::size_t, std::size_t)>& job) {
-  alignas(64) std::atomic<std::size_t> next{0};
-  run(std::min(count, tasks), [&](std::size_t thread) {
-    // Large helpings while much is left keep the counter's cache line still.
-    for (std::size_t first = 0; first < tasks;) {
-      const std::size_t helping = ((tasks - first) / (8 * count)) + 1;
-      first = next.fetch_add(helping, std::memory_order_relaxed);
-      for (std::size_t task = first; task < std::min(first + helping, tasks); ++task) job(task, thread);
+  count = std::max<std::size_t>(std::min(count, tasks), 1);
+  // A thread gets the same share each time, whose memory its cache still holds, and then helps the others.
+  std::vector<Counter> next(count);
+  for (std::size_t share = 0; share < count; ++share) next[share].value = tasks * share / count;
+  run(count, [&](std::size_t thread) {
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      const std::size_t share = (thread + turn) % count;
+      const std::size_t end = tasks * (share + 1) / count;
+      for (std::size_t task = next[share].take(); task < end; task = next[share].take()) job(task, thread);
     }
   });
 }

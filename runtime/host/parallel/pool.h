@@ -20,6 +20,13 @@ void await(Ready&& ready) {
   }
 }
 
+/// On a cache line of its own.
+struct alignas(64) Counter {
+  std::atomic<std::size_t> value{0};
+
+  std::size_t take() { return value.fetch_add(1, std::memory_order_relaxed); }
+};
+
 /// Threads that start when they are first needed, and sleep between jobs.
 class Pool {
  public:

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/host/bulk/codec.h"
+
+namespace eplc::host::bulk {
+
+/// For signals: first or second differences in Rice codes, with Highway. It takes 16-bit values, and wider ones whose
+/// differences fit 16 bits.
+const Codec& rice_codec();
+
+}  // namespace eplc::host::bulk
