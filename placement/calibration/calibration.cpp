@@ -94,7 +94,7 @@ class Calibrator {
   /// Until it is measured, what its instructions cost.
   Figure& energy_of(const std::string& operation) {
     Profile& profile = result_.profile;
-    const double count = instructions_of(dearest_of(operation), profile.processor);
+    const double count = operation_named(operation).instructions.at(ir::index(profile.processor));
     const Interval& each = profile.instruction_mj.value;
     const Figure scaled{{each.mean * count, each.low * count, each.high * count}, Basis::assumed, "its instructions"};
     return profile.operation_mj.try_emplace(operation, scaled).first->second;

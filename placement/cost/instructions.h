@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -8,15 +9,18 @@
 // The table `targets/instructions.json`, which `bench/count_instructions.py` fills from runs in QEMU.
 namespace eplc::placement {
 
-double instructions_of(const std::string& operation, Processor processor);
+struct Operation {
+  /// `multiply.double`, of the family `multiply`.
+  std::string name;
+  std::string family;
+  /// Indexed by `Processor`.
+  std::array<double, 5> instructions{};
+};
 
-/// The operations of the table, and their families: `multiply` beside `multiply.double`.
+/// For a family, its operation on doubles.
+const Operation& operation_named(const std::string& name);
+
+/// The operations of the table, and their families.
 std::vector<std::string> operation_names();
-
-/// `multiply.double` of `multiply`; of an operation, itself.
-std::string dearest_of(const std::string& name);
-
-/// `multiply` of `multiply.double`.
-std::string family_of(const std::string& operation);
 
 }  // namespace eplc::placement

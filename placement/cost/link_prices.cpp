@@ -61,6 +61,20 @@ double acks_per_s(const Frames& frames, const Transport& transport) {
 
 double attempts(const Transport& transport, ir::Outlook outlook) { return 1 / (1 - transport.loss.under(outlook)); }
 
+/// What either end does to code the frames. The search asks often, so the operations are looked up once.
+Effort coding_effort(const Frames& frames, Codec codec, const Transport& transport, const SystemNode& node,
+                     ir::Outlook outlook) {
+  static const Operation strong{"code_strong", "code_strong", {1500, 1500, 1500, 1500, 1500}};
+  static const std::array per_value{&operation_named("code_plain"), &operation_named("code_light"), &strong};
+  static const Operation& per_byte = operation_named("code_byte");
+  static const Operation& per_frame = operation_named("code_frame");
+  static const Operation& copy = operation_named("copy");
+  if (transport.value_bytes) return effort_of(copy, frames.values_per_s, node, outlook);
+  Effort effort = effort_of(*per_value.at(ir::index(codec)), frames.values_per_s, node, outlook);
+  effort += effort_of(per_byte, frames.bytes_per_s, node, outlook);
+  return effort += effort_of(per_frame, frames.frames_per_s, node, outlook);
+}
+
 /// One end of a link.
 class EndPricer {
  public:
@@ -72,7 +86,7 @@ class EndPricer {
         outlook_(outlook) {}
 
   EndPrice price(const Frames& frames, Codec codec) const {
-    const Effort coding = effort_of(codec_work(frames, codec, transport_), node_, outlook_);
+    const Effort coding = coding_effort(frames, codec, transport_, node_, outlook_);
     const double tail_s = of(radio_.tail_s);
     // A radio that is still in its tail need not wake.
     const double wakes = tail_s > 0 ? std::min(frames.bursts_per_s, 1 / tail_s) : frames.bursts_per_s;
@@ -117,7 +131,7 @@ double Lora::airtime_s(double payload_bytes) const {
   const double low_rate = spreading_factor >= 11 && bandwidth_hz <= 125e3 ? 1 : 0;
   const double blocks =
       std::ceil(((8 * (payload_bytes + kLorawanBytes)) - (4 * sf) + 44) / (4 * (sf - (2 * low_rate))));
-  return (kPreambleSymbols + 12.25 + std::max(0.0, blocks * kSymbolsPerBlock)) * std::exp2(sf) / bandwidth_hz;
+  return (kPreambleSymbols + 12.25 + std::max(0.0, blocks * kSymbolsPerBlock)) * (1 << spreading_factor) / bandwidth_hz;
 }
 
 const char* to_string(Codec codec) { return kCodecs.at(ir::index(codec)); }
@@ -130,21 +144,6 @@ std::vector<Codec> codecs_of(const Transport& transport, const SystemNode& sende
   // Only where a byte costs more than coding it harder.
   if (has_room && transport.type == LinkType::lte) return {Codec::light, Codec::strong};
   return {Codec::light};
-}
-
-ir::Work codec_work(const Frames& frames, Codec codec, const Transport& transport) {
-  constexpr double kStrongInstructions = 1500;
-  if (transport.value_bytes) return ir::Work("copy", frames.values_per_s);
-  const ir::Work framing = ir::Work("code_byte", frames.bytes_per_s) + ir::Work("code_frame", frames.frames_per_s);
-  switch (codec) {
-    case Codec::plain:
-      return framing + ir::Work("code_plain", frames.values_per_s);
-    case Codec::light:
-      return framing + ir::Work("code_light", frames.values_per_s);
-    case Codec::strong:
-      return framing + ir::Work("instruction", frames.values_per_s * kStrongInstructions);
-  }
-  throw ir::Bug("no such codec");
 }
 
 Traffic& Traffic::operator+=(const Traffic& more) {
@@ -216,7 +215,11 @@ LinkPrice price_frames(const Frames& frames, Codec codec, const Transport& trans
 LinkPrice price_link(const Traffic& traffic, const LinkUse& use, const Transport& transport, const SystemNode& sender,
                      const SystemNode& receiver, ir::Outlook outlook) {
   const Frames frames = frames_of(traffic, use, transport, sender.correction.traffic);
-  return price_frames(frames, use.setting.codec, transport, sender, receiver, outlook);
+  LinkPrice price = price_frames(frames, use.setting.codec, transport, sender, receiver, outlook);
+  if (const auto held = transport.batch_mw.find(use.setting.batch_ms); held != transport.batch_mw.end()) {
+    price.sender.codec_mw += held->second;
+  }
+  return price;
 }
 
 }  // namespace eplc::placement

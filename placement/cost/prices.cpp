@@ -1,17 +1,16 @@
 // Operators and devices. Links are in link_prices.cpp.
 #include "placement/cost/prices.h"
 
-#include "placement/cost/instructions.h"
-
 namespace eplc::placement {
 namespace {
 
 /// The counts of the table are those of its own programs; another's code is inlined and shared differently.
 constexpr Interval kCountError{1, 0.5, 2};
 
-const Figure* own_energy(const Profile& profile, const std::string& operation) {
-  auto figure = profile.operation_mj.find(operation);
-  if (figure == profile.operation_mj.end()) figure = profile.operation_mj.find(family_of(operation));
+const Figure* own_energy(const Profile& profile, const Operation& operation) {
+  if (profile.operation_mj.empty()) return nullptr;
+  auto figure = profile.operation_mj.find(operation.name);
+  if (figure == profile.operation_mj.end()) figure = profile.operation_mj.find(operation.family);
   return figure != profile.operation_mj.end() ? &figure->second : nullptr;
 }
 
@@ -27,22 +26,20 @@ Effort operator*(const Effort& effort, double times) {
   return {effort.instructions * times, effort.events * times, effort.compute_mw * times, effort.sensing_mw * times};
 }
 
-Effort effort_of(const ir::Work& work, const SystemNode& node, ir::Outlook outlook) {
+Effort effort_of(const Operation& operation, double per_s, const SystemNode& node, ir::Outlook outlook) {
   const Profile& profile = node.profile;
-  const double scale = kCountError.under(outlook) * node.correction.instructions;
-  Effort effort;
-  for (const auto& [operation, per_s] : work.counts) {
-    const double instructions = per_s * instructions_of(operation, profile.processor) * scale;
-    const Figure* own = own_energy(profile, operation);
-    effort.instructions += instructions;
-    effort.compute_mw +=
-        own != nullptr ? per_s * own->value.under(outlook) : instructions * profile.instruction_mj.value.under(outlook);
-  }
-  return effort;
+  const double instructions = per_s * operation.instructions[ir::index(profile.processor)] *
+                              kCountError.under(outlook) * node.correction.instructions;
+  const Figure* own = own_energy(profile, operation);
+  return {.instructions = instructions,
+          .compute_mw = own != nullptr ? per_s * own->value.under(outlook)
+                                       : instructions * profile.instruction_mj.value.under(outlook)};
 }
 
 Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlook outlook) {
-  Effort effort = effort_of(estimate.work, node, outlook);
+  Effort effort;
+  for (const auto& [name, per_s] : estimate.work.counts)
+    effort += effort_of(operation_named(name), per_s, node, outlook);
   effort.events = estimate.events;
   effort.sensing_mw = estimate.events * node.profile.event_mj.value.under(outlook);
   return effort;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/workload.h"
+#include "placement/cost/instructions.h"
 #include "placement/cost/transport.h"
 #include "placement/system/system.h"
 
@@ -31,7 +32,7 @@ struct Effort {
   double power_mw() const { return compute_mw + sensing_mw; }
 };
 
-Effort effort_of(const ir::Work& work, const SystemNode& node, ir::Outlook outlook);
+Effort effort_of(const Operation& operation, double per_s, const SystemNode& node, ir::Outlook outlook);
 Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlook outlook);
 double idle_mw(const SystemNode& node, ir::Outlook outlook);
 /// The share of its processor's time.
@@ -105,9 +106,6 @@ struct Frames {
   double bursts_per_s = 0;
   double values_per_s = 0;
 };
-
-/// What either end does to code them.
-ir::Work codec_work(const Frames& frames, Codec codec, const Transport& transport);
 
 struct LinkPrice : Frames {
   EndPrice sender;

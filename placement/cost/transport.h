@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,8 @@ struct Transport {
   bool bursts = false;
   /// If not empty, the only lengths of a batch to choose from.
   std::vector<double> batches_s;
+  /// What holding a batch of so many milliseconds costs the sender, where the user has measured it.
+  std::map<std::int64_t, double> batch_mw;
   /// Without it, the plan chooses.
   std::optional<Codec> codec;
   /// Without them, they follow from the payload and the codec.

@@ -36,7 +36,7 @@ double CostModel::figure(const Figure& figure) const {
 double CostModel::weight(DeviceId device) const { return system_[device].battery_mj ? kBatteryWeight : 1; }
 
 double CostModel::instructions(UnitId unit, DeviceId device) const {
-  return effort_of(work_[unit], system_[device], outlook_).instructions;
+  return effort_of(ir::Estimate{.work = work_[unit]}, system_[device], outlook_).instructions;
 }
 
 double CostModel::bytes_of(const Wire& wire) const {

@@ -78,10 +78,18 @@ class TransportReader {
     }
   }
 
+  /// `"120 s"`, or `{ "length": "120 s", "power": "0.06 mW" }`.
   void add_batch(Json batch) {
     batch.key = "batches";
-    const auto length = read_quantity(batch, {Dimension::duration}, diagnostics_);
-    if (length) transport_.batches_s.push_back(length->value);
+    if (batch.kind != Json::Kind::object) {
+      const auto length = read_quantity(batch, {Dimension::duration}, diagnostics_);
+      if (length) transport_.batches_s.push_back(length->value);
+      return;
+    }
+    const Record record(batch, "a batch", {"length", "power"}, {}, diagnostics_);
+    const double length_s =
+        transport_.batches_s.emplace_back(record.quantity("length", Dimension::duration).value_or(0));
+    transport_.batch_mw[std::llround(length_s * 1000)] = record.quantity("power", Dimension::power).value_or(0);
   }
 
   void add_lora(const Record& usual, const Record& link) {
