@@ -85,8 +85,8 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOp
     query.defines.push_back(parse_define(text));
   })->take_all();
   command.add_flag_callback("--no-optimize", [&] { query.optimize = false; }, "Keep the queries as they are written");
-  add_value(command, "--threads", "N", "The most threads that may run the queries, which take one",
-            [](const std::string& text) { parse_count(text, 1); });
+  add_value(command, "--threads", "N", "The most threads that a run takes (default: the cores, up to 4)",
+            [&](const std::string& text) { query.threads = parse_count(text, 1); });
   return command;
 }
 
@@ -138,6 +138,10 @@ void add_run(CLI::App& app, RunOptions& options) {
   command.add_flag("--emulate", options.emulate, "Run the cross-built programs under QEMU")->needs(system);
   command.add_flag("--stats", options.stats, "Report what the links and the emulated nodes did")->needs(system);
   command.add_flag("--print-code", options.print_code, "Print the generated C++ and stop")->excludes(system);
+  add_value(command, "--split-after", "N", "Split the queries among the threads after N chunks of input",
+            [&](const std::string& text) { options.split_after = parse_count(text, 0); })
+      ->excludes(system)
+      ->group("");
   add_value(command, "--checkpoint-every", "N", "Save and restore all state every N rows",
             [&](const std::string& text) { options.replay.checkpoint_every = parse_count(text, 1); })
       ->excludes(system)

@@ -18,6 +18,8 @@ struct QueryOptions {
   std::vector<std::string> host_headers;
   std::vector<frontend::Define> defines;
   bool optimize = true;
+  /// 0 leaves it to eplc.
+  std::size_t threads = 0;
 };
 
 struct SystemOptions {
@@ -43,6 +45,7 @@ struct RunOptions {
   host::ReplayOptions replay;
   host::PrintOptions print;
   bool print_code = false;
+  std::optional<std::uint64_t> split_after;
   /// With a file, the run is placed.
   SystemOptions system;
   bool emulate = false;

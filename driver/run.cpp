@@ -4,6 +4,8 @@
 #include "codegen/toolchain/format.h"
 #include "driver/commands.h"
 #include "driver/execution.h"
+#include "driver/progress.h"
+#include "driver/threads.h"
 #include "runtime/host/printer.h"
 #include "runtime/host/services.h"
 
@@ -21,9 +23,18 @@ void run(const RunOptions& options) {
   const Program program = load_program(options.query);
   if (options.print_code) return print_code(native_job(program));
   const core::Descriptor& descriptor = load_fragment(program);
-  const auto printer = host::make_printer(host::outputs_of(descriptor), options.print, STDOUT_FILENO);
+  ProgressLine progress;
+  host::Printer printer(host::outputs_of(descriptor), progress.make_way(options.print), STDOUT_FILENO);
   const auto events = open_events(program, host::inputs_of(descriptor), options.input);
-  print_report(host::replay(descriptor, *events, options.input.start, options.replay, *printer, host::services()));
+  progress.watch(*events);
+  const host::ThreadOptions threads = plan_threads(program, options);
+  const std::optional<core::Time> start = options.input.start;
+  const host::ReplayReport report =
+      threads.threads == 1
+          ? host::replay(descriptor, *events, start, options.replay, printer, host::services())
+          : host::replay_on_threads(descriptor, *events, start, options.replay, printer, host::services(), threads);
+  progress.erase();
+  print_report(report);
 }
 
 }  // namespace eplc::driver

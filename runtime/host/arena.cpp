@@ -12,9 +12,10 @@ void Arena::grow(std::size_t bytes) {
   newest_.reset(new char[size_]);
 }
 
-void Arena::own_text(char* text) {
+std::size_t Arena::own_text(char* text) {
   const auto view = load<eplc_text>(text);
   store(text, 0, eplc_text{copy(view.data, view.size), view.size});
+  return view.size;
 }
 
 const void* Arena::copy_event(const core::InputInfo& input, const void* fields) {
@@ -23,7 +24,8 @@ const void* Arena::copy_event(const core::InputInfo& input, const void* fields) 
   return event;
 }
 
-void Arena::own_views(Fields fields, char* event) {
+std::size_t Arena::own_views(Fields fields, char* event) {
+  std::size_t size = 0;
   for (const core::FieldInfo& field : fields) {
     if (!field.used || load<bool>(event, field.null_offset)) continue;
     if (field.is_list) {
@@ -31,11 +33,13 @@ void Arena::own_views(Fields fields, char* event) {
       const std::size_t stride = element_size(field.type);
       char* elements = copy(list.data, list.size * stride);
       store(event, field.offset, eplc_list{elements, list.size});
-      for (std::size_t i = 0; is_text(field.type) && i < list.size; ++i) own_text(elements + (i * stride));
+      size += list.size * stride;
+      for (std::size_t i = 0; is_text(field.type) && i < list.size; ++i) size += own_text(elements + (i * stride));
     } else if (is_text(field.type)) {
-      own_text(event + field.offset);
+      size += own_text(event + field.offset);
     }
   }
+  return size;
 }
 
 }  // namespace eplc::host

@@ -29,8 +29,8 @@ class Arena {
 
   /// An event's C struct, with the strings and lists that the fragment reads.
   const void* copy_event(const core::InputInfo& input, const void* fields);
-  /// Points the strings and lists of an event or a result at copies.
-  void own_views(Fields fields, char* event);
+  /// Points the strings and lists of an event or a result at copies, and returns their size.
+  std::size_t own_views(Fields fields, char* event);
 
   /// Everything taken so far is dead. The newest chunk is the largest, and stays.
   void reset() {
@@ -40,7 +40,7 @@ class Arena {
 
  private:
   void grow(std::size_t bytes);
-  void own_text(char* text);
+  std::size_t own_text(char* text);
 
   std::unique_ptr<char[]> newest_;
   std::vector<std::unique_ptr<char[]>> older_;

@@ -11,7 +11,7 @@ EventLayout::EventLayout(const core::InputInfo& input) : blank_((input.event_siz
     store(blank_.data(), field.null_offset, true);
     const auto width = static_cast<std::uint32_t>(field.is_list ? sizeof(eplc_list) : value_size(field.type));
     if (field.used) used_.push_back({position, field.offset, field.null_offset, width});
-    has_views_ |= field.used && (field.is_list || is_text(field.type));
+    has_views_ |= field.used && is_view(field);
   }
 }
 

@@ -35,13 +35,21 @@ inline bool is_null(const eplc_column& column, std::size_t row) {
   return column.nulls != nullptr && (column.nulls[row / 8] >> row % 8 & 1) != 0;
 }
 
-/// A value of `width` bytes, which is 1, 2, 4, 8 or 16.
-EPLC_INLINE void copy_value(void* to, const void* from, std::size_t width) {
-  if (width == 8) return store(to, 0, load<std::uint64_t>(from));
-  if (width == 4) return store(to, 0, load<std::uint32_t>(from));
-  if (width == 16) return store(to, 0, load<eplc_text>(from));
-  width == 2 ? store(to, 0, load<std::uint16_t>(from)) : store(to, 0, load<std::uint8_t>(from));
+/// Calls `use` with a value of `width` bytes, which is 1, 2, 4, 8 or 16.
+template <class Use>
+EPLC_INLINE void with_width(std::size_t width, Use&& use) {
+  if (width == 8) return use(std::uint64_t{});
+  if (width == 4) return use(std::uint32_t{});
+  if (width == 16) return use(eplc_text{});
+  width == 2 ? use(std::uint16_t{}) : use(std::uint8_t{});
 }
+
+EPLC_INLINE void copy_value(void* to, const void* from, std::size_t width) {
+  with_width(width, [&](auto zero) { std::memcpy(to, from, sizeof zero); });
+}
+
+/// A string or a list.
+inline bool is_view(const core::FieldInfo& field) { return field.is_list || is_text(field.type); }
 
 /// How the fields that a fragment reads lie in the C struct of an input, and in its columns.
 class EventLayout {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -20,6 +21,11 @@ struct Progress {
   std::uint64_t bytes = 0;
   /// Of all the files; a pipe leaves it unknown.
   std::optional<std::uint64_t> length = 0;
+
+  std::optional<double> part() const {
+    if (!length || bytes == 0) return std::nullopt;
+    return static_cast<double>(bytes) / static_cast<double>(std::max(bytes, *length));
+  }
 };
 
 /// The events of several texts, in time order. Events of one time keep the order of the texts and of their lines.
@@ -46,6 +52,8 @@ class Intake final : public BatchSource {
   Batches read_batches() override;
   std::vector<std::string> warnings() const override;
 
+  /// For the thread that admits.
+  const Progress& progress() const { return progress_; }
   /// Called after each chunk, by the thread that admits it.
   std::function<void(const Progress&)> on_progress;
 

@@ -1,0 +1,140 @@
+#include "runtime/host/threads/lane.h"
+
+#include "runtime/core/compare.h"
+
+namespace eplc::host {
+namespace {
+
+/// Fewer rows than this are pushed from where they are.
+constexpr std::uint32_t kFewestGathered = 8;
+/// Events that may go anywhere are dealt out this many at a time.
+constexpr std::uint64_t kDealtTogether = 256;
+
+/// It must not agree with the fragment's own hash, or each lane would fill only a part of its tables.
+template <class T>
+EPLC_INLINE std::uint64_t scatter(T key) {
+  const std::uint64_t hash = core::hash(0, key);
+  return (hash ^ hash >> 31) * 0xD6E8FEB86659FD93 >> 32;
+}
+
+template <class T>
+void gather_values(const void* from, const std::uint32_t* rows, std::size_t count, char* to) {
+  for (std::size_t i = 0; i < count; ++i) store(to, i * sizeof(T), load<T>(from, rows[i] * sizeof(T)));
+}
+
+}  // namespace
+
+Lane::Lane(const Split& split, Share share, core::Time now, std::size_t batch_size, const eplc_services* services)
+    : split_(split),
+      share_(share),
+      origin_(now),
+      feeder_(*share.descriptor, batch_size),
+      gathered_(inputs_of(*share.descriptor)),
+      instance_(*share.descriptor, now, *this, services) {}
+
+void Lane::run(Batches batches, std::uint64_t position) {
+  position_ = position;
+  for (const Batch& batch : batches) {
+    batch_ = &batch;
+    if (split_.timers_give_results) {
+      run_with_timers(batch);
+    } else if (batch.input != kClockOnly) {
+      choose_rows(batch);
+      run_chosen(batch);
+    } else if (!split_.ignores_time) {
+      feeder_.feed(instance_.fragment(), batch);
+    }
+    position_ += batch.size;
+  }
+}
+
+void Lane::run_with_timers(const Batch& batch) {
+  for (std::uint32_t row = 0; row < batch.size; ++row) {
+    cause_ = 2 * (position_ + row);
+    require_ok(share_.descriptor->advance(instance_.fragment(), batch.times[row]));
+    ++cause_;
+    feeder_.feed(instance_.fragment(), batch.part(row, 1));
+  }
+}
+
+void Lane::choose_rows(const Batch& batch) {
+  if (rows_.size() < batch.size) {
+    rows_.resize(batch.size);
+    times_.resize(batch.size);
+  }
+  chosen_ = 0;
+  if (const std::optional<std::uint32_t> key = share_.key_shares > 1 ? (*split_.keys)[batch.input] : std::nullopt) {
+    return with_type(share_.descriptor->inputs[batch.input].fields[*key].type,
+                     [&](auto zero) { choose_by_key<decltype(zero)>(batch, batch.columns[*key]); });
+  }
+  for (std::uint32_t row = 0; row < batch.size; ++row) {
+    const bool is_ours =
+        share_.key_shares == 1 || (position_ + row) / kDealtTogether % share_.key_shares == share_.number;
+    if (is_ours) rows_[chosen_++] = row;
+  }
+}
+
+template <class T>
+void Lane::choose_by_key(const Batch& batch, const eplc_column& keys) {
+  const eplc_column column = keys;
+  const Share share = share_;
+  std::uint32_t* chosen = rows_.data();
+  for (std::uint32_t row = 0, first = batch.first, size = batch.size; row < size; ++row) {
+    const std::size_t at = first + row;
+    const std::uint64_t hash = is_null(column, at) ? 0 : scatter(load<T>(column.values, at * sizeof(T)));
+    *chosen = row;
+    chosen += static_cast<int>(hash * share.key_shares >> 32 == share.number);
+  }
+  chosen_ = static_cast<std::uint32_t>(chosen - rows_.data());
+}
+
+/// A result has the time of its event, so it names that event if no two in a call have the same. Queries that ignore
+/// time are given positions as times, which never repeat.
+void Lane::run_chosen(const Batch& batch) {
+  for (std::uint32_t i = 0; i < chosen_; ++i) {
+    times_[i] = split_.ignores_time ? origin_ + static_cast<core::Time>(position_ + rows_[i]) : batch.times[rows_[i]];
+  }
+  const bool in_place = chosen_ < kFewestGathered && chosen_ < batch.size;
+  const Batch rows = in_place || chosen_ == batch.size ? batch : gather(batch);
+  for (std::uint32_t from = 0, to = 0; from < chosen_; from = to) {
+    for (++to; !in_place && to < chosen_ && times_[to] > times_[to - 1];) ++to;
+    next_ = from;
+    feeder_.feed(instance_.fragment(),
+                 {batch.input, to - from, &times_[from], rows.columns, rows.first + (in_place ? rows_[from] : from)});
+  }
+}
+
+Batch Lane::gather(const Batch& batch) {
+  ColumnTable& table = gathered_.table(batch.input);
+  table.clear();
+  table.reserve(chosen_);
+  for (const EventLayout::Field& field : table.layout().used()) {
+    const eplc_column& column = batch.columns[field.position];
+    const ColumnRoom room = table.room(field.position);
+    const char* values = static_cast<const char*>(column.values) + (std::size_t{batch.first} * field.width);
+    with_width(field.width,
+               [&](auto zero) { gather_values<decltype(zero)>(values, rows_.data(), chosen_, room.values); });
+    for (std::uint32_t i = 0; column.nulls != nullptr && i < chosen_; ++i) {
+      if (is_null(column, batch.first + rows_[i])) room.set_null(i);
+    }
+  }
+  table.commit(chosen_);
+  return {batch.input, chosen_, times_.data(), table.columns(), 0};
+}
+
+void Lane::take(const eplc_result* result, std::size_t count) {
+  // What a fragment gives as it starts, the whole has given already.
+  if (!page) return;
+  for (; count > 0; --count, result = eplc_next_result(result)) {
+    eplc_result& copy = page->add(*result, share_.first_output + result->output);
+    if (!split_.timers_give_results) {
+      while (next_ + 1 < chosen_ && times_[next_] < result->time) ++next_;
+      copy.time = batch_->times[rows_[next_]];
+      cause_ = (2 * (position_ + rows_[next_])) + 1;
+    }
+    page->causes.push_back(cause_);
+  }
+  if (page->is_full()) turn_page();
+}
+
+}  // namespace eplc::host

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+
+namespace eplc::host {
+
+/// The lock under which threads choose their next task, and their way to wait for one.
+class Monitor {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  Lock enter();
+
+  /// Runs `task` outside the lock, and returns how many seconds it took. Whatever the caller then changes before it
+  /// lets go of the lock is seen by those who wait.
+  template <class Task>
+  double outside(Lock& lock, Task&& task) {
+    announce();
+    lock.unlock();
+    const Return back{*this, lock};
+    const auto begin = std::chrono::steady_clock::now();
+    task();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  }
+
+  /// Wakes those who wait.
+  void announce();
+  /// Returns after an announcement.
+  void wait(Lock& lock);
+
+ private:
+  struct Return {
+    Monitor& monitor;
+    Lock& lock;
+    ~Return() {
+      acquire(lock);
+      monitor.announce();
+    }
+  };
+
+  static void acquire(Lock& lock);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<std::uint64_t> announcements_{0};
+};
+
+}  // namespace eplc::host
