@@ -87,15 +87,14 @@ class EndPricer {
 
   EndPrice price(const Frames& frames, Codec codec) const {
     const Effort coding = coding_effort(frames, codec, transport_, node_, outlook_);
-    const double tail_s = of(radio_.tail_s);
-    // A radio that is still in its tail need not wake.
-    const double wakes = tail_s > 0 ? std::min(frames.bursts_per_s, 1 / tail_s) : frames.bursts_per_s;
+    // A radio that is still in its tail need not wake. A short tail is the cheap outlook, so it may not add wake-ups.
+    const double wakes = std::min(frames.bursts_per_s, 1 / std::max(radio_.tail_s.value.mean, 1e-9));
     const double frames_mw = frames.frames_per_s * of(radio_.frame_mj);
     EndPrice price{.instructions = coding.instructions,
                    .codec_mw = coding.compute_mw,
                    .wake_mw = frames_mw + (radio_.wake_mj ? wakes * of(*radio_.wake_mj) : 0),
                    .bytes_mw = bytes_mw(frames, sends_),
-                   .tail_mw = wakes * tail_s * of(radio_.tail_mw),
+                   .tail_mw = std::min(frames.bursts_per_s * of(radio_.tail_s), 1.0) * of(radio_.tail_mw),
                    .ack_mw = acks_per_s(frames, transport_) * ack_mj()};
     price.retry_mw = (frames_mw + price.bytes_mw + price.ack_mw) * (attempts(transport_, outlook_) - 1);
     return price;
