@@ -33,6 +33,9 @@ struct Cost {
   /// The stage that limits throughput: the sender, the link or the receiver.
   double busiest() const;
   Cost& operator+=(const Cost& more);
+  Cost operator*(double times) const {
+    return {wait * times, compress * times, transmit * times, decompress * times, query * times};
+  }
 };
 
 /// Of one value that `codec` makes `bytes` of.

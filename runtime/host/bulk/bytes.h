@@ -114,11 +114,6 @@ class Reader {
     const std::uint64_t value = number();
     return static_cast<std::int64_t>(value >> 1 ^ (0 - (value & 1)));
   }
-  /// A number, and that many bytes.
-  ByteView sized() {
-    const std::size_t size = number();
-    return view_of(bytes(size), size);
-  }
 
   ByteView rest() const { return view_of(at_, left_); }
 

@@ -4,46 +4,13 @@
 #include <array>
 
 #include "runtime/core/codec/codes.h"
+#include "runtime/host/bulk/bit_io.h"
 
 namespace eplc::host::bulk {
 namespace {
 
 using core::codec::unzigzag;
 using core::codec::zigzag;
-
-/// The two directions of `core::codec`'s codes.
-struct BitsOut {
-  static constexpr bool kWrites = true;
-  BitPacker packer;
-
-  std::uint32_t bits(std::uint32_t value, unsigned count) {
-    value &= (1U << count) - 1;
-    packer.put(value, count);
-    return value;
-  }
-  unsigned unary(unsigned value, unsigned limit) {
-    bits(1U << value, std::min(value + 1, limit));
-    return value;
-  }
-};
-
-struct BitsIn {
-  static constexpr bool kWrites = false;
-  ByteView bytes;
-  std::size_t position = 0;
-
-  std::uint32_t bits(std::uint32_t /*value*/, unsigned count) {
-    const Word word = bits_at(bytes.data, position);
-    position += count;
-    expect(position <= std::size_t{8} * bytes.size);
-    return word & ((1U << count) - 1);
-  }
-  unsigned unary(unsigned /*value*/, unsigned limit) {
-    const unsigned zeros = __builtin_ctzll(bits_at(bytes.data, position) | 1U << limit);
-    bits(0, std::min(zeros + 1, limit));
-    return zeros;
-  }
-};
 
 template <Word (*code)(BitsOut&, Word)>
 bool encode_each(Words words, Writer& out) {
