@@ -12,7 +12,7 @@ class Chooser {
       : program_(program), call_(call), removal_(removal), room_(program.room(capacity.rows, 1)) {}
 
   Accumulator choose(ir::Type result) {
-    chosen_.type = plain(result);
+    chosen_.type = call_.merges ? merged(result) : plain(result);
     const bool same_without =
         call_.function == ir::AggregateFunction::min || call_.function == ir::AggregateFunction::max;
     if (call_.distinct && !same_without) {
@@ -62,6 +62,8 @@ class Chooser {
         return use("sequence", "Collect<{}>", values());
       case only:
         return removal_ == Removal::none ? first_ever(true) : use("order", "Only<{}, {}>", argument(0), room_);
+      case first_to_leave:
+        return use("partial", "FirstToLeave<{}>", argument(0));
       case host:
         return host_class(result);
       case approx_distinct:
@@ -72,6 +74,13 @@ class Chooser {
         return frequency_sketch(call_.sketch);
     }
     throw ir::Bug("unknown aggregate function");
+  }
+
+  std::string merged(ir::Type result) {
+    using enum ir::AggregateFunction;
+    if (call_.function == count) return use("partial", "MergedCount");
+    if (call_.function == sum) return use("partial", "MergedSum<{}, {}>", value_type(result), fixed());
+    return use("partial", "Merged{}<{}>", call_.function == avg ? "Average" : "Deviation", fixed());
   }
 
   std::string extreme(int sign) {

@@ -129,16 +129,18 @@ std::string Exprs::unless_failed(const std::vector<ir::ExprId>& ids, std::string
 Exprs::Printed Exprs::print(ir::ExprId id) const {
   const ir::Expr& expr = program_->graph[id];
   const auto primary = [](std::string text) { return Printed{std::move(text), kPrimary}; };
-  return std::visit(ir::Overloaded{[&](const ir::Literal& x) { return primary(literal(x.value, expr.type)); },
-                                   [&](const ir::ColumnRef& x) { return primary(column(x.column)); },
-                                   [&](const ir::VariableRef& x) { return primary(program_->variable(x.variable)); },
-                                   [&](const ir::Now&) { return primary("Long(env.now)"); },
-                                   [&](const ir::Call& x) { return print(x, expr.type); },
-                                   [&](const ir::HostCall& x) { return primary(print(x, expr.type)); },
-                                   [&](const ir::Let& x) { return primary(print(x)); },
-                                   [&](const ir::Fold& x) { return primary(print(x, expr.type)); },
-                                   [&](const ir::GroupValue& x) { return primary(print(x)); }},
-                    expr.kind);
+  return std::visit(
+      ir::Overloaded{[&](const ir::Literal& x) { return primary(literal(x.value, expr.type)); },
+                     [&](const ir::ColumnRef& x) { return primary(column(x.column)); },
+                     [&](const ir::VariableRef& x) { return primary(program_->variable(x.variable)); },
+                     [&](const ir::Turn&) { return primary("Int(static_cast<std::int32_t>(turn.order))"); },
+                     [&](const ir::Now&) { return primary("Long(env.now)"); },
+                     [&](const ir::Call& x) { return print(x, expr.type); },
+                     [&](const ir::HostCall& x) { return primary(print(x, expr.type)); },
+                     [&](const ir::Let& x) { return primary(print(x)); },
+                     [&](const ir::Fold& x) { return primary(print(x, expr.type)); },
+                     [&](const ir::GroupValue& x) { return primary(print(x)); }},
+      expr.kind);
 }
 
 std::string Exprs::operand(ir::ExprId id, int least_precedence) const {

@@ -37,14 +37,14 @@ std::string_view inlining_of(const Program& program, ir::NodeId id) {
   const ir::Node& node = program.graph[id];
   if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
   const bool is_small = ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
-                                      ir::Aggregate, ir::Match, ir::Pace, ir::Enter>(node.op);
+                                      ir::Aggregate, ir::Match, ir::Pace, ir::Enter, ir::Rank>(node.op);
   return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
 }
 
 /// Whether the end of a delivery means nothing to this operator, nor to those that it would pass it to.
 bool ignores_ends(const Program& program, ir::NodeId id) {
   const ir::Node& node = program.graph[id];
-  if (ir::is_one_of<ir::Pattern, ir::Open, ir::Close, ir::Modify>(node.op)) return true;
+  if (ir::is_one_of<ir::Pattern, ir::Open, ir::Close, ir::Modify, ir::Combine>(node.op)) return true;
   if (ir::is_one_of<ir::Stream>(node.op)) return program.shapes[id].single;
   if (ir::is_one_of<ir::Sink>(node.op)) return !program.shapes[node.inputs.front()].removes;
   return ir::is_one_of<ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&

@@ -50,23 +50,23 @@ void add(Effects& effects, const Graph& graph, const Call& call, Type result) {
 }
 
 void add(Effects& effects, const Graph& graph, const Expr& expr) {
-  std::visit(Overloaded{[](const Literal&) {}, [](const ColumnRef&) {}, [](const Let&) {},
-                        [&](const VariableRef& read) { effects.variables.insert(read.variable); },
-                        [&](const Now&) { effects.reads_clock = true; },
-                        [&](const Call& call) { add(effects, graph, call, expr.type); },
-                        [&](const HostCall& call) { add(effects, graph.host_functions[call.function]); },
-                        [&](const Fold& fold) {
-                          add(effects, graph, fold.call);
-                          // The fold's own state is gone by the time that its result is used.
-                          if (is_view(expr.type)) effects.uses_scratch = effects.can_fail = true;
-                          if (const auto* rows = std::get_if<WindowRows>(&fold.over))
-                            effects.nodes.insert(rows->window);
-                        },
-                        [&](const GroupValue& value) {
-                          if (expr.type.list) effects.uses_scratch = effects.can_fail = true;
-                          effects.nodes.insert(value.aggregate);
-                        }},
-             expr.kind);
+  std::visit(
+      Overloaded{[](const Literal&) {}, [](const ColumnRef&) {}, [](const Let&) {},
+                 [&](const VariableRef& read) { effects.variables.insert(read.variable); },
+                 [&](const Turn&) { effects.reads_clock = true; }, [&](const Now&) { effects.reads_clock = true; },
+                 [&](const Call& call) { add(effects, graph, call, expr.type); },
+                 [&](const HostCall& call) { add(effects, graph.host_functions[call.function]); },
+                 [&](const Fold& fold) {
+                   add(effects, graph, fold.call);
+                   // The fold's own state is gone by the time that its result is used.
+                   if (is_view(expr.type)) effects.uses_scratch = effects.can_fail = true;
+                   if (const auto* rows = std::get_if<WindowRows>(&fold.over)) effects.nodes.insert(rows->window);
+                 },
+                 [&](const GroupValue& value) {
+                   if (expr.type.list) effects.uses_scratch = effects.can_fail = true;
+                   effects.nodes.insert(value.aggregate);
+                 }},
+      expr.kind);
 }
 
 bool has_timers(const Retention& retention) {
@@ -137,8 +137,10 @@ bool has_timers(const Op& op) {
   if (const auto* pattern = std::get_if<Pattern>(&op)) return std::ranges::any_of(pattern->terms, timed);
   if (const auto* match = std::get_if<Match>(&op)) return match->interval.has_value();
   if (const auto* pace = std::get_if<Pace>(&op)) return pace->period || pace->at || pace->when;
-  return false;
+  return std::holds_alternative<Combine>(op);
 }
+
+bool merges_inputs(const Node& node) { return node.inputs.size() > 1 && !std::holds_alternative<Combine>(node.op); }
 
 bool is_table(const Node& node) { return node.inputs.empty() && std::holds_alternative<Window>(node.op); }
 
@@ -171,7 +173,7 @@ Table<NodeId, bool> order_matters(const Graph& graph) {
     const Effects effects = effects_of(graph, node.op);
     pending.insert(pending.end(), effects.nodes.begin(), effects.nodes.end());
     if (const auto* send = std::get_if<Send>(&node.op); send != nullptr && send->ordered) pending.push_back(id);
-    if (node.inputs.size() > 1 || node.context || std::holds_alternative<Open>(node.op) || effects.impure ||
+    if (merges_inputs(node) || node.context || std::holds_alternative<Open>(node.op) || effects.impure ||
         !effects.nodes.empty() || !effects.variables.empty()) {
       pending.push_back(id);
     }

@@ -43,6 +43,9 @@ bool has_sources(const Graph& graph);
 /// Whether the passing of time alone can make it deliver or change.
 bool has_timers(const Op& op);
 
+/// Whether it has several inputs, and the order among their rows can change its results.
+bool merges_inputs(const Node& node);
+
 /// A window that only `Modify` fills.
 bool is_table(const Node& node);
 

@@ -42,6 +42,8 @@ enum class AggregateFunction : std::uint8_t {
   approx_quantile,
   /// Answers the `probe` of a `GroupValue`. Its own result is the list of its top values, or without any its rows.
   approx_frequency,
+  /// The value on the first row that was removed at the present time.
+  first_to_leave,
 };
 
 /// The sizes of an approximate aggregate, as the classes in runtime/core/sketch take them.
@@ -74,6 +76,10 @@ struct AggregateCall {
   /// by which a row that leaves out of turn is found.
   std::vector<ExprId> identity;
   Sketch sketch;
+  /// It finishes a split aggregate. Its arguments are the parts of a `Combine`: a count for `count`, `avg` and
+  /// `stddev`, and then two doubles for each exact sum: of the values and, for `stddev`, their squares and
+  /// `square_error`.
+  bool merges = false;
 };
 
 /// `column := call`.
@@ -97,6 +103,9 @@ struct VariableRef {
 
 /// `current_timestamp`.
 struct Now {};
+
+/// The order of the present event among those of its millisecond on all devices: an int.
+struct Turn {};
 
 struct Call {
   Function function;
@@ -144,7 +153,7 @@ struct GroupValue {
   std::optional<ExprId> probe;
 };
 
-using ExprKind = std::variant<Literal, ColumnRef, VariableRef, Now, Call, HostCall, Let, Fold, GroupValue>;
+using ExprKind = std::variant<Literal, ColumnRef, VariableRef, Now, Turn, Call, HostCall, Let, Fold, GroupValue>;
 
 /// Expressions never change, and may be shared: each use evaluates them again.
 struct Expr {

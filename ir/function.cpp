@@ -19,6 +19,7 @@ constexpr std::string_view kLetterCase = "runtime/core/scalar/letter_case.h";
 constexpr std::string_view kList = "runtime/core/scalar/list.h";
 constexpr std::string_view kLogic = "runtime/core/scalar/logic.h";
 constexpr std::string_view kMath = "runtime/core/scalar/math.h";
+constexpr std::string_view kPartial = "runtime/core/aggregate/partial.h";
 constexpr std::string_view kRegexp = "runtime/core/scalar/regexp.h";
 constexpr std::string_view kText = "runtime/core/scalar/text.h";
 
@@ -101,6 +102,7 @@ constexpr Entry kEntries[] = {
     {Function::to_degrees, "to_degrees", "", "d:d", kMath},
     {Function::is_nan, "is_nan", "", "F:b", kMath},
     {Function::is_infinite, "is_infinite", "", "F:b", kMath},
+    {Function::square_error, "square_error", "", "d:d", kPartial},
     {Function::concat, "concat", "", "ss:s", kText, kScratch},
     {Function::like, "like", "", "sss:b", kText},
     {Function::regexp, "regexp", "", "ss:b", kRegexp, kFails | kSearches},

@@ -40,6 +40,8 @@ enum class Function : std::uint8_t {
   abs, signum, math_min, math_max, floor_div, floor_mod, round, floor, ceil, rint,
   sqrt, cbrt, pow, hypot, exp, expm1, log, log10, log1p,
   sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, to_radians, to_degrees, is_nan, is_infinite,
+  // double -> double: what rounding takes from its square.
+  square_error,
   // `java.lang.String`. `concat` takes two operands; `like` takes (text, pattern, escape character as a string);
   // `substring` (text, begin, end) is null out of range; `index_of` takes (text, part, from), and `last_index_of` may.
   concat, like, regexp, length, upper, lower, trim, substring, replace, replace_all, split,

@@ -36,7 +36,7 @@ struct Capacity {
 
 struct Node {
   Op op;
-  /// Only `Stream`, `Join`, `Pattern` and `Open` may have several.
+  /// Only `Stream`, `Join`, `Pattern`, `Open` and `Combine` may have several.
   std::vector<NodeId> inputs;
   /// Any of the columns that the operator receives or computes.
   Schema output;

@@ -97,6 +97,7 @@ struct KeyLineage::Outputs {
   ColumnSet operator()(const SetVariables&) const { return scope; }
   ColumnSet operator()(const Modify&) const { return scope; }
   ColumnSet operator()(const Enter&) const { return scope; }
+  ColumnSet operator()(const Rank&) const { return scope; }
   ColumnSet operator()(const Send&) const { return scope; }
   ColumnSet operator()(const Hold& hold) const { return overwritten(scope, hold.refresh, {}); }
   ColumnSet operator()(const Window&) const { return lineage.stored_[id]; }
@@ -107,8 +108,14 @@ struct KeyLineage::Outputs {
     return key == lineage.sources_.end() ? ColumnSet() : ColumnSet{key->second};
   }
 
-  ColumnSet operator()(const Stream&) const {
-    ColumnSet keys = set_of(node.output);
+  ColumnSet operator()(const Stream&) const { return in_all_inputs(set_of(node.output)); }
+  ColumnSet operator()(const Combine& combine) const {
+    ColumnSet grouped;
+    for (const ExprId key : combine.keys) grouped = united(grouped, columns_read(lineage.graph_, key));
+    return in_all_inputs(grouped);
+  }
+
+  ColumnSet in_all_inputs(ColumnSet keys) const {
     for (const NodeId input : node.inputs) keys = common(keys, lineage.outputs_[input]);
     return keys;
   }

@@ -38,6 +38,7 @@ class Operands {
   void of(ColumnRef&) {}
   void of(VariableRef&) {}
   void of(Now&) {}
+  void of(Turn&) {}
   void of(Call& x) { all(x.arguments); }
   void of(HostCall& x) { all(x.arguments); }
   void of(Let& x) { all(x.value, x.body); }
@@ -101,6 +102,8 @@ class Operands {
   void of(Open& x) { all(x.values); }
   void of(Enter& x) { all(x.keys); }
   void of(Close& x) { all(x.values); }
+  void of(Combine& x) { all(x.keys); }
+  void of(Rank& x) { all(x.value); }
   void of(Send&) {}
   void of(Receive&) {}
 
@@ -126,7 +129,7 @@ std::string_view kind_name(const Op& op) {
   static constexpr std::array kNames{"source",   "sink",      "stream",   "filter",  "project", "pick",   "prior",
                                      "window",   "aggregate", "join",     "match",   "pattern", "pace",   "hold",
                                      "throttle", "warm_up",   "snapshot", "arrange", "set",     "modify", "start",
-                                     "open",     "enter",     "close",    "send",    "receive"};
+                                     "open",     "enter",     "close",    "combine", "rank",    "send",   "receive"};
   static_assert(kNames.size() == std::variant_size_v<Op>);
   return kNames.at(op.index());
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/expr.h"
+#include "ir/fleet.h"
 #include "ir/match.h"
 #include "ir/pattern.h"
 #include "ir/schedule.h"
@@ -272,17 +273,26 @@ struct Send {
   Shape shape;
   /// The order of its rows against others' matters beyond the link.
   bool ordered = false;
+  /// It adds this column, with what the last `Rank` has noted.
+  std::optional<ColumnId> rank;
+  /// Its rows do not wait for the link's batch.
+  bool urgent = false;
 };
 
 struct Receive {
   std::uint32_t link = 0;
   std::uint32_t channel = 0;
   Shape shape;
+  std::optional<Gathering> gathering;
+  /// The column that must hold the key of the device that sent the row.
+  std::optional<ColumnId> device_key;
+  /// Nothing after it keeps state, so a row is of use however late it comes.
+  bool timeless = false;
 };
 
 using Op = std::variant<Source, Sink, Stream, Filter, Project, Pick, Prior, Window, Aggregate, Join, Match, Pattern,
                         Pace, Hold, Throttle, WarmUp, Snapshot, Arrange, SetVariables, Modify, Start, Open, Enter,
-                        Close, Send, Receive>;
+                        Close, Combine, Rank, Send, Receive>;
 
 template <class... Kinds>
 bool is_one_of(const Op& op) {

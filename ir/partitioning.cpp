@@ -29,6 +29,7 @@ struct OwnObstacle {
   Obstacle operator()(const Filter&) const { return {}; }
   Obstacle operator()(const Project&) const { return {}; }
   Obstacle operator()(const Pick&) const { return {}; }
+  Obstacle operator()(const Rank&) const { return {}; }
   Obstacle operator()(const Send&) const { return {}; }
   Obstacle operator()(const Receive&) const { return {}; }
   Obstacle operator()(const Pace&) const { return kSharedOutput; }
@@ -42,6 +43,9 @@ struct OwnObstacle {
   Obstacle operator()(const Arrange&) const { return unless(!after_timers, "it arranges rows of several keys"); }
   Obstacle operator()(const Open& open) const { return unless(lineage.separates_keys(open.context), kSharedContext); }
 
+  Obstacle operator()(const Combine& combine) const {
+    return unless(combine.steps_after > 0, "it merges the partial results of all keys");
+  }
   Obstacle operator()(const Prior& prior) const {
     return unless(lineage.any_is_key(prior.partition_by, keys), "the row before may be of another key");
   }

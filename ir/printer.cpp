@@ -141,16 +141,17 @@ class Printer {
                  part("billionths", x.billionths), part("seed", x.seed), part("top", x.top));
   }
   std::string of(const AggregateCall& x) const {
-    const std::string name =
-        one_of(x.function, "count", "sum", "avg", "stddev", "avedev", "median", "min", "max", "first", "last", "min_by",
-               "max_by", "collect", "only", of(x.host), "approx_distinct", "approx_quantile", "approx_frequency");
+    const std::string name = one_of(x.function, "count", "sum", "avg", "stddev", "avedev", "median", "min", "max",
+                                    "first", "last", "min_by", "max_by", "collect", "only", of(x.host),
+                                    "approx_distinct", "approx_quantile", "approx_frequency", "first_to_leave");
     return name + "(" +
-           words(flag("ever", x.ever), flag("distinct", x.distinct), bare(x.arguments), part("offset", x.offset),
-                 part("where", x.filter), part("identity", x.identity), of(x.sketch)) +
+           words(flag("merges", x.merges), flag("ever", x.ever), flag("distinct", x.distinct), bare(x.arguments),
+                 part("offset", x.offset), part("where", x.filter), part("identity", x.identity), of(x.sketch)) +
            ")";
   }
   std::string of(const ColumnRef& x) const { return of(x.column); }
   std::string of(const VariableRef& x) const { return of(x.variable); }
+  static std::string of(const Turn&) { return "turn"; }
   static std::string of(const Now&) { return "now"; }
   std::string of(const HostCall& x) const { return fmt::format("{}({})", of(x.function), bare(x.arguments)); }
   std::string of(const Let& x) const {
@@ -289,6 +290,14 @@ class Printer {
   std::string of(const Open& x) const { return words(of(x.context), of(x.values)); }
   std::string of(const Enter& x) const { return part("by", x.keys); }
   std::string of(const Close& x) const { return bare(x.values); }
+  std::string of(const Combine::Part& x) const {
+    return words(one_of(x.kind, "sum", "exact_sum", "least", "greatest"), of(x.columns));
+  }
+  std::string of(const Combine& x) const {
+    return words(of(x.parts), part("by", x.keys), fmt::format("every {} ms", x.period_ms),
+                 part("steps_after", x.steps_after), part("order", x.order));
+  }
+  std::string of(const Rank& x) const { return words(of(x.value), flag("together", x.together)); }
   static std::string of(const Send& x) { return words("link", of(x.link), "channel", of(x.channel), of(x.shape)); }
   static std::string of(const Receive& x) { return words("link", of(x.link), "channel", of(x.channel), of(x.shape)); }
 

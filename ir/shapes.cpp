@@ -33,6 +33,8 @@ struct NeedsRemoves {
   bool operator()(const Open&) const { return false; }
   bool operator()(const Enter&) const { return needed; }
   bool operator()(const Close&) const { return false; }
+  bool operator()(const Combine&) const { return false; }
+  bool operator()(const Rank&) const { return needed; }
   bool operator()(const Send& send) const { return send.shape.removes; }
   bool operator()(const Receive&) const { return false; }
 };
@@ -71,6 +73,8 @@ struct ShapeOf {
   Shape operator()(const Open&) const { return kSingle; }
   Shape operator()(const Enter&) const { return passed(); }
   Shape operator()(const Close&) const { return kSingle; }
+  Shape operator()(const Combine&) const { return kSingle; }
+  Shape operator()(const Rank&) const { return passed(); }
   Shape operator()(const Send& send) const { return send.shape; }
   Shape operator()(const Receive& receive) const { return receive.shape; }
 

@@ -227,6 +227,17 @@ class NodeRules {
     require(!node_.inputs.empty() && node_.output.empty(), "it takes rows and delivers no columns");
     row_.assigns(own_context().properties, x.values);
   }
+  void operator()(const Combine& x) const {
+    require(!node_.inputs.empty() && !node_.context, "it has no input, or is inside a context");
+    for (const NodeId input : node_.inputs) outer_.with(graph_[input].output).has(node_.output);
+    const Scope own = outer_.with(node_.output);
+    own.reads(x.keys);
+    for (const Combine::Part& part : x.parts) own.has(part.columns);
+  }
+  void operator()(const Rank& x) const {
+    passes_rows();
+    row_.gives(kLong, x.value);
+  }
   void operator()(const Send&) const { passes_rows(); }
   void operator()(const Receive&) const { inputs(0); }
 

@@ -32,8 +32,16 @@ bool accepts(const HostFunction& function, const std::vector<Type>& arguments, T
          result == (function.result ? function.result->type : kBoolean);
 }
 
+std::vector<Type> partial_types(AggregateFunction function) {
+  if (function == AggregateFunction::count) return {kLong};
+  std::vector<Type> types(function == AggregateFunction::stddev ? 6 : 2, kDouble);
+  if (function != AggregateFunction::sum) types.insert(types.begin(), kLong);
+  return types;
+}
+
 bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
   const std::vector<Type> arguments = types_of(graph, call.arguments);
+  if (call.merges) return arguments == partial_types(call.function);
   const bool keeps_type = arguments.size() == 1 && arguments.front() == result;
   switch (call.function) {
     case AggregateFunction::count:
@@ -51,6 +59,7 @@ bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
     case AggregateFunction::first:
     case AggregateFunction::last:
     case AggregateFunction::only:
+    case AggregateFunction::first_to_leave:
       return keeps_type;
     case AggregateFunction::min_by:
     case AggregateFunction::max_by:
@@ -78,6 +87,7 @@ struct TypeRules {
   void operator()(const VariableRef& x) const {
     require(graph.variables[x.variable].type == type, "a variable is read as another type");
   }
+  void operator()(const Turn&) const { require(type == kInt, "the turn is an int"); }
   void operator()(const Now&) const { require(type == kLong, "the time is a long"); }
   void operator()(const Call& x) const {
     const std::vector<Type> arguments = types_of(graph, x.arguments);

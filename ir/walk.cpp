@@ -104,6 +104,8 @@ std::vector<ColumnId> columns_defined(const Graph& graph, const Op& op) {
     columns = pattern->registers;
   } else if (const auto* modify = std::get_if<Modify>(&op)) {
     columns = columns_of(graph, *modify);
+  } else if (const auto* send = std::get_if<Send>(&op); send != nullptr && send->rank) {
+    columns = {*send->rank};
   }
   return columns;
 }

@@ -31,6 +31,8 @@ struct FieldLimits {
   /// Not a promise but a permission: a link may move a value by this much, or by this share of itself.
   std::optional<double> max_error;
   std::optional<double> max_share;
+  /// It tells this many devices apart, each of which sees only its own `keys`.
+  std::optional<std::uint32_t> devices;
 };
 
 struct SourceLimits {

@@ -69,6 +69,7 @@ struct LoadOf {
   Load operator()(const ir::Start&) const { return {}; }
   Load operator()(const ir::Open&) const { return {{}, ir::Work("lookup")}; }
   Load operator()(const ir::Close&) const { return {in, ir::Work("lookup")}; }
+  Load operator()(const ir::Rank&) const { return {in, ir::Work("load")}; }
   Load operator()(const ir::Send&) const { return {in}; }
   Load operator()(const ir::Receive&) const { return {}; }
   Load operator()(const ir::Prior& prior) const { return {in, keyed("prior", prior.partition_by)}; }
@@ -77,6 +78,16 @@ struct LoadOf {
     const auto limits = declarations.statements.find(graph[id].statement);
     const auto declared = limits != declarations.statements.end() ? limits->second.passes : std::nullopt;
     return {in.thinned(declared ? *declared : passing(filter.keep)), ir::Work("filter")};
+  }
+
+  /// Assumes that all rows of a device are of one group.
+  Load operator()(const ir::Combine& combine) const {
+    const double groups = std::min<double>(exprs.keys(combine.keys) * combine.copies, combine.devices);
+    Load load{
+        {std::min(in.inserts, groups * 1000 / static_cast<double>(combine.period_ms))}, ir::Work("lookup"), groups};
+    for (const ir::Combine::Part& part : combine.parts)
+      load.per_row += part.kind == ir::Combine::Part::Kind::exact_sum ? ir::Work("sum.double") * 3 : ir::Work("count");
+    return load;
   }
 
   Load operator()(const ir::Pick& pick) const {
@@ -303,7 +314,7 @@ class Estimator {
   /// A clock sets its pace, or it keeps that of its input. A sensor counts as a clock.
   bool is_regular(NodeId id, const Rates& in) const {
     const ir::Node& node = graph_[id];
-    if (ir::is_one_of<ir::Source, ir::Hold, ir::Snapshot>(node.op)) return true;
+    if (ir::is_one_of<ir::Source, ir::Hold, ir::Snapshot, ir::Combine>(node.op)) return true;
     if (node.inputs.size() != 1) return false;
     const double deliveries = rates_[id].deliveries;
     if (std::holds_alternative<ir::Window>(node.op) && ir::has_timers(node.op) && deliveries < in.deliveries)

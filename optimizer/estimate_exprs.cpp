@@ -59,7 +59,8 @@ double ExprEstimates::keys(const std::vector<ir::ExprId>& exprs) {
   double product = 1;
   for (const ir::ExprId expr : exprs) {
     const auto column = as_column(graph_, expr);
-    const auto declared = column ? limits_of(*column).keys : std::nullopt;
+    const ir::FieldLimits limits = column ? limits_of(*column) : ir::FieldLimits();
+    const auto declared = limits.devices ? limits.devices : limits.keys;
     const auto range = range_of(graph_, expr);
     product *= declared ? *declared : std::min(assume(kKeys), range.value_or(ValueRange{}).count());
   }
@@ -93,6 +94,7 @@ ir::Work ExprEstimates::own_work(const ir::Expr& expr) {
   return std::visit(
       ir::Overloaded{[](const ir::Literal&) { return ir::Work(); }, [](const ir::Let&) { return ir::Work(); },
                      [](const ir::ColumnRef&) { return ir::Work(); }, [](const ir::Now&) { return ir::Work("load"); },
+                     [](const ir::Turn&) { return ir::Work("load"); },
                      [](const ir::VariableRef&) { return ir::Work("load"); },
                      [](const ir::GroupValue& group) { return ir::Work(group.keys.empty() ? "load" : "lookup"); },
                      [&](const ir::Call& call) { return call_work(graph_, call, expr.type); },

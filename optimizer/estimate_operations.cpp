@@ -36,7 +36,7 @@ ir::Work call_work(const ir::Graph& graph, const ir::Call& call, ir::Type result
   switch (call.function) {
     case add: case subtract:
       return typed_operation("add", types);
-    case multiply: case to_radians: case to_degrees:
+    case multiply: case square_error: case to_radians: case to_degrees:
       return typed_operation("multiply", types);
     case divide: case remainder: case remainder_nonzero: case floor_div: case floor_mod:
       return typed_operation("divide", types);
@@ -87,6 +87,7 @@ ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call, 
   const auto typed = [&](const char* family) { return typed_operation(family, {graph[call.arguments.front()].type}); };
   switch (call.function) {
     case count:
+    case first_to_leave:
       return distinct + ir::Work("count");
     case sum:
     case avg:
@@ -131,6 +132,7 @@ ir::Work result_work(const ir::Graph& graph, const ir::AggregateCall& call) {
     case host:
       return host_work(graph, call.host.value());
     case approx_frequency:
+    case first_to_leave:
     case count:
     case sum:
     case min:

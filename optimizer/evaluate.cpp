@@ -150,7 +150,7 @@ class Evaluation {
       case Function::from_dynamic: case Function::to_dynamic:
       case Function::dynamic_member: case Function::dynamic_element: case Function::dynamic_type:
       case Function::list_make: case Function::list_size: case Function::list_at: case Function::list_append:
-      case Function::list_order: return std::nullopt;
+      case Function::list_order: case Function::square_error: return std::nullopt;
     }
     // clang-format on
     return std::nullopt;

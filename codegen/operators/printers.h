@@ -38,6 +38,10 @@ void print(const Site& site, const ir::Open& open);
 void print(const Site& site, const ir::Enter& enter);
 void print(const Site& site, const ir::Close& close);
 
+// fleet.cpp
+void print(const Site& site, const ir::Combine& combine);
+void print(const Site& site, const ir::Rank& rank);
+
 // ../links.cpp
 void print(const Site& site, const ir::Send& send);
 void print(const Site& site, const ir::Receive& receive);

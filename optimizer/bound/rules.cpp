@@ -18,6 +18,7 @@ Keeps keeps_of(const ir::AggregateCall& call, bool removes) {
     case stddev:
     case host:
     case approx_frequency:
+    case first_to_leave:
       return summary;
     case approx_distinct:
       return removes && !call.ever ? Keeps::distinct_values : summary;
@@ -55,6 +56,15 @@ WorstCase Flows::Rules::operator()(const ir::Stream&) const {
   for (Count* count : {&worst.out.inserts, &worst.out.removes, &worst.out.deliveries}) {
     count->step = least(count->step, worst.rows);
   }
+  return worst;
+}
+
+/// Rows of further keys pass, so it needs no bound on them.
+WorstCase Flows::Rules::operator()(const ir::Combine& combine) const {
+  constexpr double kMostKeys = 8;
+  const Limit held = least(distinct(combine.keys), kMostKeys);
+  WorstCase worst{.out = in, .rows = held, .keys = held};
+  worst.out.inserts = worst.out.deliveries = in.inserts + Count::once(held);
   return worst;
 }
 

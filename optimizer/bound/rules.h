@@ -20,12 +20,14 @@ struct Flows::Rules {
   WorstCase operator()(const ir::WarmUp&) const { return {in}; }
   WorstCase operator()(const ir::SetVariables&) const { return {in}; }
   WorstCase operator()(const ir::Enter&) const { return {in}; }
+  WorstCase operator()(const ir::Rank&) const { return {in}; }
   WorstCase operator()(const ir::Send&) const { return {in}; }
   WorstCase operator()(const ir::Start&) const { return {{Count::once(1)}}; }
   WorstCase operator()(const ir::Close&) const { return {{Count::once(1)}}; }
   WorstCase operator()(const ir::Receive&) const;
   WorstCase operator()(const ir::Source& source) const;
   WorstCase operator()(const ir::Stream&) const;
+  WorstCase operator()(const ir::Combine& combine) const;
   WorstCase operator()(const ir::Pick& pick) const;
   WorstCase operator()(const ir::Prior& prior) const;
   WorstCase operator()(const ir::Aggregate& aggregate) const;

@@ -60,6 +60,9 @@ struct StateOf {
   Footprint operator()(const ir::Open&) const { return {}; }
   Footprint operator()(const ir::Enter&) const { return {24}; }
   Footprint operator()(const ir::Close&) const { return {8}; }
+  Footprint operator()(const ir::Rank&) const { return {8}; }
+  /// One more row, since a kept string is copied before the old one goes.
+  Footprint operator()(const ir::Combine&) const { return map(keys + 1, {}, of(graph[id].output) + 16) + 24; }
   Footprint operator()(const ir::Send&) const { return {}; }
   Footprint operator()(const ir::Receive&) const { return {}; }
   Footprint operator()(const ir::Pace& pace) const { return {pace.after ? 104.0 : 80.0}; }
@@ -144,6 +147,8 @@ struct StateOf {
     switch (call.function) {
       case count:
         return copies + 8;
+      case first_to_leave:
+        return value + 8;
       case sum:
       case avg:
         return copies + (is_integer(graph[call.arguments.front()].type) ? 16 : 8 + kExactSumBytes);

@@ -134,7 +134,8 @@ Extent Values::compute(ir::ExprId expr, ir::NodeId node) {
                      },
                      [&](const ir::ColumnRef& read) { return of(read.column); },
                      [&](const ir::VariableRef& read) { return of(read.variable, node); },
-                     [](const ir::Now&) { return Extent{}; }, [&](const ir::Call& call) { return of(call, node); },
+                     [](const ir::Turn&) { return Extent{}; }, [](const ir::Now&) { return Extent{}; },
+                     [&](const ir::Call& call) { return of(call, node); },
                      [&](const ir::HostCall& call) {
                        return graph_.host_functions[call.function].pure ? Extent{keys(call.arguments, node)} : Extent{};
                      },
@@ -173,6 +174,7 @@ Extent Values::of(const ir::AggregateCall& call, ir::NodeId node, const std::fun
       return {.length = of(call.arguments.front(), node).length, .items = rows()};
     case approx_frequency:
       return {.length = of(call.arguments.front(), node).length, .items = call.sketch.top};
+    case first_to_leave:
     case approx_distinct:
     case approx_quantile:
     case count:

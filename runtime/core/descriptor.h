@@ -51,12 +51,15 @@ struct DownlinkInfo {
   std::uint32_t count;
   /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
   std::int64_t patience_ms;
+  /// The hash of what its two ends agree on. Frames carry the low half.
+  std::uint64_t id;
 };
 
 struct UplinkInfo {
   const char* node;
   /// The longest that it holds a record back.
   std::int64_t batch_ms;
+  std::uint64_t id;
 };
 
 /// The links of a placed fragment. A function that it has no use for is null.

@@ -87,7 +87,18 @@ class Average : public FloatingSum<Double, Fixed> {
   }
 };
 
-/// The sample form, from exact sums of the values and of their squares.
+/// The sample form, from exact sums of the values, of their rounded squares, and of what that rounding took.
+EPLC_INLINE Double deviation_of(std::int64_t count, DoubleDouble sum, DoubleDouble squares, double square_errors) {
+  if (count < 2) return {};
+  const auto n = static_cast<double>(count);
+  const DoubleDouble left = two_product(n, squares.high);
+  const DoubleDouble right = two_product(sum.high, sum.high);
+  const double small = (n * (squares.low + square_errors)) - (2 * sum.high * sum.low);
+  const double spread = (left.high - right.high) + ((left.low - right.low) + small);
+  // Below this it is the rounding of the line above: equal values give exactly 0.
+  return spread <= left.high * 0x1p-100 ? 0.0 : __builtin_sqrt(spread / (n * (n - 1)));
+}
+
 template <bool Fixed>
 class StandardDeviation {
  public:
@@ -101,16 +112,7 @@ class StandardDeviation {
   }
 
   Double result(Env& /*env*/) const {
-    if (count_.value() < 2) return {};
-    const auto n = static_cast<double>(count_.value());
-    const DoubleDouble sum = sum_.precise();
-    const DoubleDouble squares = squares_.precise();
-    const DoubleDouble left = two_product(n, squares.high);
-    const DoubleDouble right = two_product(sum.high, sum.high);
-    const double small = (n * (squares.low + square_errors_.value())) - (2 * sum.high * sum.low);
-    const double spread = (left.high - right.high) + ((left.low - right.low) + small);
-    // Below this it is the rounding of the line above: equal values give exactly 0.
-    return spread <= left.high * 0x1p-100 ? 0.0 : __builtin_sqrt(spread / (n * (n - 1)));
+    return deviation_of(count_.value(), sum_.precise(), squares_.precise(), square_errors_.value());
   }
 
   template <class F>

@@ -285,12 +285,21 @@ class Window {
     if constexpr (kTimed) {
       Time due = kNever;
       each([&](auto seat) { due = earliest(due, env.due(seat.policy())); }, env, group);
-      timers_.set(env, group, due, arrived_);
+      timers_.set(env, group, due, rank_of_timer(env, group));
     }
     ++groups_[group].rows;
     for (const Slot slot : in(dropped_)) discard(env, slot);
     dropped_ = {};
     leave_group(env, group);
+  }
+
+  /// Groups that are due together go in an order that devices can rebuild: those of batches, which are never
+  /// freed, as they began, and others as their oldest rows came.
+  std::int64_t rank_of_timer(Env& env, Slot group) {
+    if (kBatches || std::is_same_v<Key, Unit>) return group;
+    const Seat<0> at{*this, env, group};
+    const Slot oldest = at.policy().from_tail(at, 0);
+    return oldest == kNoSlot ? arrived_ : serial(oldest);
   }
 
   void discard(Env& env, Slot slot) {
