@@ -7,39 +7,77 @@
 namespace eplc::codegen {
 namespace {
 
-bool merges(const placement::Plan& plan, std::size_t device) {
-  const auto links = std::ranges::count_if(
-      plan.links, [&](const placement::Link& link) { return link.to == device && !link.channels.empty(); });
-  return links + (has_sources(plan.devices[device].graph) ? 1 : 0) > 1;
-}
+using placement::Link;
 
-bool leads_to_merge(const placement::Plan& plan, const placement::Link& link) {
-  return merges(plan, link.to) || std::ranges::any_of(plan.links, [&](const placement::Link& next) {
-           return next.from == link.to && !next.channels.empty() && leads_to_merge(plan, next);
-         });
-}
+/// What a plan's links mean for each of its nodes.
+class Topology {
+ public:
+  explicit Topology(const placement::Plan& plan) : plan_(plan), fleet_(plan.devices.size()) {
+    for (std::size_t device = 0; device < plan.devices.size(); ++device) {
+      const placement::Device& node = plan.devices[device];
+      if (node.count > 1 && has_sources(node.graph)) fleet_[device] = node.count;
+      for (const Link& link : plan.links) {
+        if (link.to == device && !link.channels.empty()) fleet_[device] += fleet_[link.from];
+      }
+    }
+  }
 
-LinkEnd end_of(const placement::Plan& plan, std::uint32_t number, const placement::Device& peer) {
-  const placement::Link& link = plan.links[number];
-  return {peer.name,
-          number,
-          static_cast<std::uint32_t>(link.channels.size()),
-          link.payload_bytes,
-          link.batch_ms,
-          link.progress,
-          leads_to_merge(plan, link),
-          link.coding};
-}
+  /// The devices of classes that report to one device of this node.
+  std::uint32_t devices_behind(std::size_t device) const {
+    std::uint32_t devices = 0;
+    for (const Link& link : plan_.links) {
+      if (link.to == device && !link.channels.empty()) devices += fleet_[link.from];
+    }
+    return share(devices, device);
+  }
+
+  LinkEnd end_of(std::uint32_t number, const placement::Device& peer) const {
+    const Link& link = plan_.links[number];
+    const std::uint32_t senders = plan_.devices[link.from].count;
+    const bool tells_silence = devices_behind(link.from) > 0 && !plan_.devices[link.from].graph.fixed;
+    return {.peer = peer.name,
+            .number = number,
+            .channels = static_cast<std::uint32_t>(link.channels.size()) + (tells_silence ? 1 : 0),
+            .frame_bytes = link.payload_bytes,
+            .batch_ms = link.batch_ms,
+            .heartbeat = link.progress,
+            .ordered = link.ordered,
+            .coding = link.coding,
+            .id = link.id,
+            .senders = senders,
+            .expected = std::max(senders / plan_.devices[link.to].count, 1U),
+            .devices_each = link.progress ? share(fleet_[link.from], link.from) : 0,
+            .patience_ms = link.patience_ms,
+            .tells_silence = tells_silence};
+  }
+
+ private:
+  std::uint32_t share(std::uint32_t devices, std::size_t node) const {
+    return (devices + plan_.devices[node].count - 1) / plan_.devices[node].count;
+  }
+
+  const placement::Plan& plan_;
+  /// For each node, the devices of classes whose events reach or arise on any of its own.
+  std::vector<std::uint32_t> fleet_;
+};
 
 }  // namespace
 
 Links links_of(const placement::Plan& plan, std::size_t device) {
-  Links links{plan.id};
+  const Topology topology(plan);
+  const placement::Device& node = plan.devices[device];
+  Links links{.count = node.count,
+              .devices = topology.devices_behind(device),
+              .anchors = plan.anchors,
+              .device_keys = node.device_keys};
   for (std::uint32_t number = 0; number < plan.links.size(); ++number) {
-    const placement::Link& link = plan.links[number];
+    const Link& link = plan.links[number];
     if (link.channels.empty()) continue;
-    if (link.to == device) links.in.push_back(end_of(plan, number, plan.devices[link.from]));
-    if (link.from == device) links.out = end_of(plan, number, plan.devices[link.to]);
+    if (link.from == device) links.out.push_back(topology.end_of(number, plan.devices[link.to]));
+    if (link.to != device) continue;
+    LinkEnd end = topology.end_of(number, plan.devices[link.from]);
+    end.first_sender = links.senders();
+    links.in.push_back(std::move(end));
   }
   return links;
 }

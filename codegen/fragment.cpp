@@ -49,7 +49,8 @@ std::string root_members(const Program& program) {
   for (const Member& member : members) {
     if (!member.scope) declarations.push_back(fmt::format("{} {}{{}};", member.type, member.name));
   }
-  for (const auto& [type, name] : program.link.members) declarations.push_back(fmt::format("{} {}{{}};", type, name));
+  for (const auto& [type, name, id] : program.link.members)
+    declarations.push_back(fmt::format("{} {}{{}};", type, name));
   return lines(declarations);
 }
 

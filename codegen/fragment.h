@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,12 +24,30 @@ struct LinkEnd {
   /// It leads to a node that merges it with other input.
   bool ordered = false;
   placement::Coding coding;
+  std::uint64_t id = 0;
+  /// The numbers that the receiver has for the devices at the sending end, and how many of them one receiver has.
+  std::uint32_t first_sender = 0;
+  std::uint32_t senders = 1;
+  std::uint32_t expected = 1;
+  /// The devices with sources that are missing while one sender is silent.
+  std::uint32_t devices_each = 0;
+  std::int64_t patience_ms = 0;
+  /// Its last channel says how many devices behind the sender are silent.
+  bool tells_silence = false;
 };
 
 struct Links {
-  std::uint64_t plan = 0;
   std::vector<LinkEnd> in;
-  std::optional<LinkEnd> out;
+  std::vector<LinkEnd> out;
+  /// The devices that run this fragment, and the devices of classes that report to one of them.
+  std::uint32_t count = 1;
+  std::uint32_t devices = 0;
+  /// As in `placement::Plan` and `placement::Device`.
+  std::uint32_t anchors = 0;
+  std::map<std::string, ir::ColumnId> device_keys;
+
+  bool is_placed() const { return !in.empty() || !out.empty() || count > 1; }
+  std::uint32_t senders() const { return in.empty() ? 0 : in.back().first_sender + in.back().senders; }
 };
 
 struct FragmentOptions {

@@ -1,177 +1,130 @@
-// The two ends of the edges that placement has cut, and what a fragment needs to run them.
+// The sending ends of the edges that placement has cut, and what a fragment needs to run its links.
 #include "codegen/links.h"
 
 #include <algorithm>
 
 #include "codegen/link_coding.h"
 #include "codegen/operators/printers.h"
+#include "ir/hash.h"
+#include "ir/walk.h"
 
 namespace eplc::codegen {
 namespace {
 
-/// The most bytes that a record's head and that a number take on a link.
-constexpr std::uint64_t kHeadBytes = 16;
-constexpr std::uint64_t kNumberBytes = 11;
-
-/// Declares the coder of a channel that carries rows of `type`.
-std::string declare_coder(const Site& site, const RowType& type, std::string_view suffix,
-                          const placement::Coding& coding = {}) {
-  std::string coder = fmt::format("{}_{}", site.name(), suffix);
-  site.program.link.members.emplace_back(declare_coder_type(site, type, coding), coder);
-  return coder;
+void add_uplink(Program& program, std::size_t n) {
+  const LinkEnd& out = program.options.links.out[n];
+  LinkCode& code = program.link;
+  program.include("link/sender");
+  code.members.push_back({sender_type(out), uplink_name(n), out.id});
+  code.init.push_back(fmt::format("{}.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, config.{}, &env);",
+                                  uplink_name(n), print_terms(out.id, out), out.batch_ms, out.heartbeat,
+                                  n == 0 ? "uplink" : fmt::format("more_uplinks[{}]", n - 1)));
+  code.next_deadline = fmt::format("earliest({}, self.{}.deadline())", code.next_deadline, uplink_name(n));
+  if (!out.tells_silence) return;
+  program.include("link/plain_column");
+  code.members.push_back({std::string(kSilenceCoder), uplink_name(n) + "_silence", out.id});
 }
 
-std::size_t lane_of(const Program& program, const ir::Receive& receive) {
-  const std::vector<LinkEnd>& in = program.options.links.in;
-  return std::ranges::find(in, receive.link, &LinkEnd::number) - in.begin();
+void add_steps(Program& program) {
+  const Links& links = program.options.links;
+  LinkCode& code = program.link;
+  const bool turns = takes_turns(program);
+  code.begin_timers =
+      lines({for_uplinks(links, "{0}.begin_step(link::Phase::timers);"), turns ? "turn.of_timers = true;" : ""});
+  code.begin_event =
+      lines({for_uplinks(links, "{0}.begin_step(link::Phase::event);"), turns ? "turn.of_timers = false;" : ""});
+  code.begin_draining = for_uplinks(links, "{0}.begin_draining(env.now);");
+  code.finish = for_uplinks(links, "{0}.finish(env.now);");
+  code.leave = for_uplinks(links, "{0}.flush_if_due(env.now);");
+  code.end_input = "if (drain) self.set_order(link::kReleaseOrder);\n" + code.end_input;
 }
 
-/// Defines `take_NAME`, which takes the lane's first record.
-void define_receive(const Site& site, std::size_t lane, const std::string& on_row, const std::string& on_end) {
-  const RowType& row = site.program.row_of(site.id);
-  const auto is_view = [&](ir::ColumnId column) { return ir::is_view(site.graph[column].type); };
-  site.program.effects.uses_scratch |= std::ranges::any_of(row.columns, is_view);
-  const std::vector<LinkEnd>& in = site.program.options.links.in;
-  const std::string coder =
-      declare_coder(site, row, "decoder", lane < in.size() ? in[lane].coding : placement::Coding{});
-  site.define("void", "take", {},
-              fmt::format("inbox[{}].take<{}>(env, {}, {}, {});", lane, row.name, coder,
-                          block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
-                          on_end.empty() ? "[](End) {}" : block("[&](End end)", on_end)));
+/// What all its links share is saved under a hash of their ids.
+std::uint64_t joint_id(const Links& links) {
+  std::string ids;
+  for (const auto* ends : {&links.in, &links.out}) {
+    for (const LinkEnd& end : *ends) ids += fmt::format("{:x},", end.id);
+  }
+  return ir::stable_hash(ids);
 }
 
-class LinkPrinter {
- public:
-  explicit LinkPrinter(Program& program)
-      : program_(program), links_(program.options.links), code_(program.link), lanes_(links_.in.size()) {}
+void add_shared_members(Program& program) {
+  const Links& links = program.options.links;
+  program.include("link/turn");
+  if (takes_turns(program)) program.link.members.push_back({"link::Turn", "turn", joint_id(links)});
+  if (links.anchors == 0) return;
+  program.link.members.push_back({"Time", fmt::format("anchors[{}]", links.anchors), joint_id(links)});
+  program.link.init.emplace_back("for (Time& anchor : anchors) anchor = kNever;");
+}
 
-  std::string print() {
-    if (links_.in.empty() && !links_.out) return "";
-    if (links_.out) add_uplink(*links_.out);
-    if (!links_.in.empty()) add_inbox();
-    Lines names;
-    for (const auto& [type, name] : code_.members) names.push_back(name);
-    functions_.push_back(block("template <class Visit> void links(Visit&& visit)",
-                               fmt::format("visit({:#x}U, {});", links_.plan, join(names))));
-    return join(functions_, "\n\n");
+std::string print_saved_links(LinkCode& code) {
+  std::map<std::uint64_t, Lines> saved;
+  for (const LinkMember& member : code.members)
+    saved[member.id].push_back(member.name.substr(0, member.name.find('[')));
+  Lines visits;
+  Lines all;
+  for (const auto& [id, names] : saved) {
+    visits.push_back(fmt::format("visit({:#x}U, {});", id, join(names)));
+    all.insert(all.end(), names.begin(), names.end());
   }
-
- private:
-  std::string terms(const LinkEnd& end) const { return print_terms(links_.plan, end); }
-
-  void add_uplink(const LinkEnd& out) {
-    program_.include("link/sender");
-    code_.members.emplace_back(sender_type(out), "uplink");
-    code_.init.push_back(
-        fmt::format("uplink.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, config.uplink, &env);", terms(out),
-                    out.batch_ms, out.heartbeat));
-    code_.begin_timers = "uplink.begin_step(link::Phase::timers);";
-    code_.begin_event = "uplink.begin_step(link::Phase::event);";
-    code_.begin_draining = "uplink.begin_draining(env.now);";
-    code_.finish = "uplink.finish(env.now);";
-    code_.leave = "uplink.flush_if_due(env.now);";
-    code_.next_deadline = "earliest(self.deadline(), self.uplink.deadline())";
-  }
-
-  /// The clock follows the links: the caller's only says when a frame has waited long enough.
-  void add_inbox() {
-    program_.include("link/inbox");
-    const bool has_local_lane = has_sources(program_.graph);
-    lanes_ += has_local_lane ? 1 : 0;
-    code_.members.emplace_back(fmt::format("link::Inbox<{}>", lanes_), "inbox");
-    for (std::size_t lane = 0; lane < links_.in.size(); ++lane) {
-      code_.init.push_back(fmt::format("inbox[{}].start({}, env.now);", lane, terms(links_.in[lane])));
-    }
-    if (program_.graph.fixed) add_fixed_buffer();
-    code_.destroy = "inbox.clear(env);";
-    code_.advance = links_.out ? "if (now >= self.uplink.deadline()) self.uplink.flush(self.env.now, now);" : "";
-    code_.next_deadline = links_.out ? "self.uplink.deadline()" : "kNever";
-    code_.end_input = "";
-    if (has_local_lane) add_local_lane();
-    add_dispatch();
-    functions_.push_back(block(
-        "void open_step(const link::Head& head)",
-        lines({"begin_step();", links_.out ? "uplink.begin_step(head.phase);\nuplink.set_order(head.order);" : ""})));
-    functions_.push_back(block("void end_input()", "finish(env.draining);"));
-  }
-
-  void add_fixed_buffer() {
-    std::uint64_t step = 2 * kHeadBytes;
-    for (const ir::Node& node : program_.graph.nodes) {
-      if (!std::holds_alternative<ir::Receive>(node.op)) continue;
-      step += std::max(node.capacity.delivery, 1U) * (kHeadBytes + (kNumberBytes * node.output.size()));
-    }
-    const std::string size = fmt::format("link::FrameReader::buffer_bytes({}, {})", links_.in.front().frame_bytes,
-                                         step + program_.graph.fixed->scratch);
-    program_.members.push_back({fmt::format("Buffer<std::uint8_t, {}>", size), "inbox_bytes", {}, {}, false});
-    code_.init.emplace_back("inbox[0].use(&inbox_bytes[0], inbox_bytes.capacity());");
-  }
-
-  void add_local_lane() {
-    program_.include("link/local_lane");
-    std::uint32_t channels = 0;
-    for (const ir::NodeId id : program_.graph.nodes.ids()) {
-      if (!std::holds_alternative<ir::Source>(program_.graph[id].op)) continue;
-      const Site site(program_, id);
-      code_.pushes[id] =
-          fmt::format("local.push(time, {}, {}, row);", channels, declare_coder(site, program_.row_of(id), "encoder"));
-      define_receive(site, lanes_ - 1, site.call("on", {"row"}) + ';', "");
-      local_channels_[id] = channels++;
-    }
-    code_.members.emplace_back(fmt::format("link::LocalLane<{}>", lanes_), "local");
-    code_.init.push_back(fmt::format("local.start({}, env, inbox);", terms({.channels = channels, .ordered = true})));
-    code_.advance = lines({"self.local.advance(now);", code_.advance});
-    code_.end_input = "self.local.finish(drain);";
-    code_.leave = lines({"local.flush();\ninbox.run(*this);", code_.leave});
-    code_.next_deadline = fmt::format(
-        "self.local.deadline({})",
-        std::max<std::int64_t>(std::ranges::min(links_.in, {}, &LinkEnd::batch_ms).batch_ms, kShortestPoll));
-  }
-
-  void add_dispatch() {
-    Lines deliveries;
-    Lines places;
-    for (const ir::NodeId id : program_.graph.nodes.ids()) {
-      const auto* receive = std::get_if<ir::Receive>(&program_.graph[id].op);
-      if (receive == nullptr && !local_channels_.contains(id)) continue;
-      const std::size_t key = receive != nullptr ? (receive->channel * lanes_) + lane_of(program_, *receive)
-                                                 : (local_channels_[id] * lanes_) + lanes_ - 1;
-      deliveries.push_back(fmt::format("case {}:\nreturn take_{}();", key, program_.names[id]));
-      places.push_back(fmt::format("case {}:\nreturn {};", key, ir::index(id)));
-    }
-    const std::string choice = lanes_ > 1 ? fmt::format("switch (channel * {} + lane)", lanes_) : "switch (channel)";
-    functions_.push_back(
-        block("void deliver(std::uint32_t lane, std::uint32_t channel)", block(choice, lines(deliveries))));
-    functions_.push_back(block("std::uint32_t place_of(std::uint32_t lane, std::uint32_t channel) const",
-                               lines({lanes_ > 1 ? block(choice, lines(places)) : "", "return 0;"})));
-  }
-
-  static constexpr std::int64_t kShortestPoll = 100;
-
-  Program& program_;
-  const Links& links_;
-  LinkCode& code_;
-  std::size_t lanes_;
-  std::map<ir::NodeId, std::uint32_t> local_channels_;
-  Lines functions_;
-};
+  if (!all.empty()) code.destroy = "links([&](std::uint64_t, auto&... state) { (dispose(env, state), ...); });";
+  return "// The state of each link, under its id.\n" +
+         block("template <class Visit> void links(Visit&& visit)", lines(visits));
+}
 
 }  // namespace
 
+std::string uplink_name(std::size_t n) { return n == 0 ? "uplink" : fmt::format("uplink{}", n + 1); }
+
+std::string for_uplinks(const Links& links, std::string_view statement) {
+  Lines all;
+  for (std::size_t n = 0; n < links.out.size(); ++n)
+    all.push_back(fmt::format(fmt::runtime(statement), uplink_name(n)));
+  return lines(all);
+}
+
+bool takes_turns(const Program& program) {
+  const auto ranks = [&](const ir::Node& node) {
+    const auto* receive = std::get_if<ir::Receive>(&node.op);
+    return std::holds_alternative<ir::Rank>(node.op) || (receive != nullptr && receive->gathering);
+  };
+  return program.options.links.count > 1 || ir::reads_turn(program.graph) ||
+         std::ranges::any_of(program.graph.nodes, ranks);
+}
+
+bool is_open_ended(const Links& links) {
+  return std::ranges::any_of(links.in, [](const LinkEnd& in) { return in.senders > 1 || in.patience_ms > 0; });
+}
+
 void print(const Site& site, const ir::Send& send) {
+  const std::vector<LinkEnd>& out = site.program.options.links.out;
+  const auto end = std::ranges::find(out, send.link, &LinkEnd::number);
+  const std::string uplink = uplink_name(end - out.begin());
   const RowType& row = site.program.row_of(site.id);
-  const std::string on_row = fmt::format("uplink.row(env.now, {}, {}, {}, {});", send.channel,
-                                         declare_coder(site, row, "encoder", site.program.options.links.out->coding),
-                                         site.change(), site.input().make(row));
-  site.handle(on_row, send.shape.single ? "" : fmt::format("uplink.end(env.now, {}, {});", send.channel, site.end()));
+  const std::string coder = site.name() + "_encoder";
+  site.program.link.members.push_back({declare_coder_type(site, row, end->coding), coder, end->id});
+  const Exprs exprs = send.rank ? site.input().with(*send.rank, "Long(turn.rank)") : site.input();
+  const std::string hurry = send.urgent ? uplink + ".hurry(env.now);" : "";
+  site.handle(lines({hurry, fmt::format("{}.row(env.now, {}, {}, {}, {});", uplink, send.channel, coder, site.change(),
+                                        exprs.make(row))}),
+              send.shape.single
+                  ? ""
+                  : lines({hurry, fmt::format("{}.end(env.now, {}, {});", uplink, send.channel, site.end())}));
 }
 
-void print(const Site& site, const ir::Receive& receive) {
-  const Exprs exprs = site.exprs().with(site.program.row_of(site.id), "row");
-  define_receive(site, lane_of(site.program, receive), site.emit(receive.shape.removes ? "change" : kInsert, exprs),
-                 site.emit_end("end"));
+std::string print_links(Program& program) {
+  const Links& links = program.options.links;
+  if (!links.is_placed()) return "";
+  if (!links.in.empty()) program.link.next_deadline = "kNever";
+  for (std::size_t n = 0; n < links.out.size(); ++n) add_uplink(program, n);
+  add_steps(program);
+  add_shared_members(program);
+  Lines functions{
+      block("void set_order(std::uint32_t order)",
+            lines({for_uplinks(links, "{0}.set_order(order);"), takes_turns(program) ? "turn.order = order;" : ""}))};
+  if (!links.in.empty()) functions.push_back(join(print_inbox(program), "\n\n"));
+  functions.push_back(print_saved_links(program.link));
+  return join(functions, "\n\n");
 }
-
-std::string print_links(Program& program) { return LinkPrinter(program).print(); }
 
 }  // namespace eplc::codegen

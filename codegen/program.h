@@ -51,10 +51,16 @@ struct Hooks {
   std::string close;
 };
 
+/// A data member for links. Those with one `id` are saved together, under it.
+struct LinkMember {
+  std::string type;
+  std::string name;
+  std::uint64_t id = 0;
+};
+
 /// What links add to the fragment. Each is C++; the defaults are those of a fragment without links.
 struct LinkCode {
-  /// Types and names. They are saved together, under the plan's id.
-  std::vector<std::pair<std::string, std::string>> members;
+  std::vector<LinkMember> members;
   Lines init;
   std::string destroy;
   /// When a round of timers begins, when an event does, once draining has, after the last row, and after each call.

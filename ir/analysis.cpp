@@ -100,6 +100,13 @@ bool has_sources(const Graph& graph) {
   return std::ranges::any_of(graph.nodes, [](const Node& node) { return std::holds_alternative<Source>(node.op); });
 }
 
+bool reads_turn(const Graph& graph) {
+  const auto is_turn = [&](ExprId id) { return std::holds_alternative<Turn>(graph[id].kind); };
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return std::ranges::any_of(subexpressions(graph, exprs_of(node.op)), is_turn);
+  });
+}
+
 Effects effects_of(const Graph& graph, const std::vector<ExprId>& roots) {
   Effects effects;
   for (const ExprId id : subexpressions(graph, roots)) add(effects, graph, graph[id]);

@@ -40,6 +40,9 @@ Effects effects_of(const Graph& graph, const Op& op);
 /// Whether any event comes from outside.
 bool has_sources(const Graph& graph);
 
+/// Whether any expression is a `Turn`.
+bool reads_turn(const Graph& graph);
+
 /// Whether the passing of time alone can make it deliver or change.
 bool has_timers(const Op& op);
 

@@ -8,6 +8,7 @@
 #include "ir/hash.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
+#include "placement/fleet/links.h"
 #include "placement/model/memory.h"
 
 namespace eplc::placement {
@@ -190,7 +191,7 @@ std::string agreement(const Plan& plan) {
 
 Plan cut_into_fragments(const Problem& problem, const Candidate& chosen) {
   Plan plan = Cutter(problem, chosen).run();
-  for (const Device& device : plan.devices) ir::verify(device.graph);
+  finish_links(plan, problem.deployment);
   plan.id = ir::stable_hash(agreement(plan));
   return plan;
 }

@@ -32,6 +32,8 @@ struct Device {
   bool forward_only = false;
   /// By the name of each source that arises on it: the field that tells its devices apart.
   std::map<std::string, ir::ColumnId> device_keys;
+  /// What its Linux program starts with, from the system file.
+  std::vector<std::string> arguments;
 };
 
 /// An edge that crosses a link.
@@ -67,6 +69,9 @@ struct Link {
   std::vector<std::uint32_t> via;
   /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
   std::int64_t patience_ms = 0;
+  double delay_s = 0;
+  /// Events carry their order within a millisecond, because a later node needs it.
+  bool ordered = false;
   Coding coding;
 };
 
@@ -85,6 +90,8 @@ struct Plan {
   /// Indexed by `Send::link`, and in the order of `System::links`.
   std::vector<Link> links;
   std::vector<Area> areas;
+  /// How many split aggregates have batches that begin with the fleet's first row.
+  std::uint32_t anchors = 0;
   /// `plan.json`, `plan.html`, and the summary for a terminal.
   std::string json;
   std::string html;

@@ -122,8 +122,8 @@ std::map<std::size_t, Wiring> connect(const placement::Plan& plan) {
 }
 
 NodeProcess prepare(const placement::Plan& plan, std::size_t device, Wiring& wiring) {
-  const std::optional<codegen::LinkEnd> uplink = codegen::links_of(plan, device).out;
-  NodeProcess node{&plan.devices[device], uplink ? uplink->peer : "",
+  const std::vector<codegen::LinkEnd> uplinks = codegen::links_of(plan, device).out;
+  NodeProcess node{&plan.devices[device], uplinks.empty() ? "" : uplinks.front().peer,
                    wiring.from.empty() || ir::has_sources(plan.devices[device].graph)};
   std::tie(wiring.script, node.script) = host::open_pipe("the script of " + node.device->name);
   std::tie(node.report, wiring.report) = host::open_pipe("the report of " + node.device->name);

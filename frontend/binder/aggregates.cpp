@@ -101,6 +101,7 @@ class AggregateBinder {
       case Aggregate::min_by: case Aggregate::max_by: return by_key();
       case Aggregate::collect: return word_ == "sorted" ? sorted() : window();
       case Aggregate::host: return host();
+      case Aggregate::first_to_leave: throw ir::Bug("no query names this aggregate");
       case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency:
         return plain(b_, reduce_(bind_sketch(call_, shared_)));
         // clang-format on

@@ -86,6 +86,7 @@ class Registers {
         // clang-format off
       case Aggregate::stddev: case Aggregate::avedev: case Aggregate::median: case Aggregate::min_by:
       case Aggregate::max_by: case Aggregate::collect: case Aggregate::only: case Aggregate::host:
+      case Aggregate::first_to_leave:
       case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency: break;
         // clang-format on
     }

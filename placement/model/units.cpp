@@ -64,6 +64,12 @@ void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effec
   }
 }
 
+/// Its timer is due before that of any step after it.
+bool is_partial_step(const ir::Op& op) {
+  const auto* combine = std::get_if<ir::Combine>(&op);
+  return combine != nullptr && combine->steps_after > 0;
+}
+
 /// A receiver fires its timers before it handles the rows of that instant. That is right for rows that have passed a
 /// `Stream`, which wait for all timers, and wrong for those that a timer hands straight to a later one.
 void bond_timers(const ir::Graph& graph, std::vector<Bond>& bonds) {
@@ -73,7 +79,8 @@ void bond_timers(const ir::Graph& graph, std::vector<Bond>& bonds) {
   for (const NodeId id : ids) {
     const bool fed = std::ranges::any_of(graph[id].inputs, [&](NodeId input) -> bool { return after_timer[input]; });
     // The clock of an output that reads a table starts with the table.
-    after_timer[id] = !is_stream(id) && (fed || ir::is_table(graph[id]) || acts_alone(graph[id].op));
+    after_timer[id] = !is_stream(id) && !is_partial_step(graph[id].op) &&
+                      (fed || ir::is_table(graph[id]) || acts_alone(graph[id].op));
   }
   ir::Table<NodeId, bool> before_timer(ids.size());
   for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
@@ -153,8 +160,11 @@ std::vector<const ir::HostFunction*> host_functions_of(const ir::Graph& graph, c
   return functions;
 }
 
-std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<NodeId, ir::Effects>& effects) {
+std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<NodeId, ir::Effects>& effects,
+                           const std::vector<std::pair<NodeId, NodeId>>& uncut) {
   std::vector<Bond> bonds;
+  bonds.reserve(uncut.size());
+  for (const auto& [from, to] : uncut) bonds.push_back({from, to, "a device keeps them together", false});
   bond_shared_state(graph, effects, bonds);
   bond_timers(graph, bonds);
   bond_open_batches(graph, bonds);
@@ -170,7 +180,7 @@ std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<NodeId, ir::E
   std::vector<Unit> units = components(arcs);
   for (Unit& unit : units) {
     for (const NodeId id : unit.nodes) {
-      unit.merges |= graph[id].inputs.size() > 1 || std::holds_alternative<ir::Join>(graph[id].op);
+      unit.merges |= ir::merges_inputs(graph[id]) || std::holds_alternative<ir::Join>(graph[id].op);
       for (const Bond& bond : bonds_at[id]) {
         if (bond.a != bond.b) unit.bonds.insert(bond.why);
         unit.merges |= bond.shares && bond.a != bond.b;

@@ -19,8 +19,9 @@ struct Unit {
   bool merges = false;
 };
 
-/// Every node is in one unit, and a unit comes after those that feed it.
-std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<ir::NodeId, ir::Effects>& effects);
+/// Every node is in one unit, and a unit comes after those that feed it. `uncut` are edges that stay within one.
+std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<ir::NodeId, ir::Effects>& effects,
+                           const std::vector<std::pair<ir::NodeId, ir::NodeId>>& uncut = {});
 
 /// Whether it can deliver when no row has arrived.
 bool acts_alone(const ir::Op& op);

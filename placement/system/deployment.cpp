@@ -8,26 +8,14 @@
 #include "ir/analysis.h"
 #include "ir/walk.h"
 #include "placement/system/record.h"
+#include "placement/system/setting.h"
 
 namespace eplc::placement {
 namespace {
 
 using ir::NodeId;
 
-constexpr std::string_view kDefault = "*";
 constexpr double kDefaultLatencyS = 1;
-
-/// The member as written under `name`, or else under `*`.
-template <class T, class Value>
-std::optional<Value> setting(const std::vector<Named<T>>& entries, std::string_view name,
-                             std::optional<Value> T::* member) {
-  for (const std::string_view key : {name, kDefault}) {
-    for (const Named<T>& entry : entries) {
-      if (entry.name == key && entry.value.*member) return entry.value.*member;
-    }
-  }
-  return std::nullopt;
-}
 
 template <class T>
 bool mentions(const std::vector<Named<T>>& entries, std::string_view name) {
@@ -68,7 +56,7 @@ class Deployer {
       if (!field_names_.contains(entry.name)) continue;
       check_names(
           entry.value.fields, field_names_[entry.name],
-          entry.name == kDefault ? "no input stream has a field" : fmt::format("'{}' has no field", entry.name));
+          entry.name == kDefaultEntry ? "no input stream has a field" : fmt::format("'{}' has no field", entry.name));
     }
   }
 
@@ -76,7 +64,7 @@ class Deployer {
   template <class T>
   void check_names(const std::vector<Named<T>>& entries, const std::set<std::string>& known, std::string_view lack) {
     for (const Named<T>& entry : entries) {
-      if (entry.name == kDefault || known.contains(entry.name)) continue;
+      if (entry.name == kDefaultEntry || known.contains(entry.name)) continue;
       diagnostics_.error(entry.where, fmt::format("{} '{}'", lack, entry.name),
                          suggest(entry.name, {known.begin(), known.end()}));
     }
@@ -101,7 +89,7 @@ class Deployer {
 
   void add_fields(const ir::Source& source) {
     std::vector<Named<ir::FieldLimits>> entries;
-    for (const std::string_view key : {std::string_view(source.name), kDefault}) {
+    for (const std::string_view key : {std::string_view(source.name), kDefaultEntry}) {
       const auto entry = std::ranges::find(system_.sources, key, &Named<SourceEntry>::name);
       if (entry != system_.sources.end())
         entries.insert(entries.end(), entry->value.fields.begin(), entry->value.fields.end());
@@ -111,7 +99,7 @@ class Deployer {
       const std::string path = field.parent ? paths[*field.parent] + "." + field.name : field.name;
       paths.push_back(path);
       field_names_[source.name].insert(path);
-      field_names_[std::string(kDefault)].insert(path);
+      field_names_[std::string(kDefaultEntry)].insert(path);
       const auto given = [&](auto member) { return setting(entries, path, member); };
       deployment_.declarations.fields[field.column] = {
           given(&ir::FieldLimits::keys),     given(&ir::FieldLimits::length), given(&ir::FieldLimits::items),
@@ -189,7 +177,10 @@ std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir
       deployment.inner_streams.push_back(std::get<ir::Source>(graph[id].op).name);
   }
   deployment.system = std::move(system);
+  deployment.fleet = find_fleet(deployment.graph, deployment.system, diagnostics);
+  deployment.graph = fit_to_fleet(std::move(deployment.graph), deployment.system, deployment.fleet);
   Deployer(deployment, sources, diagnostics).run();
+  declare_fleet(deployment.graph, deployment.system, deployment.fleet, deployment.declarations);
   return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(deployment));
 }
 

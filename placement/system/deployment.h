@@ -6,6 +6,7 @@
 #include "ir/diagnostics.h"
 #include "ir/graph.h"
 #include "ir/workload.h"
+#include "placement/fleet/fleet.h"
 #include "placement/system/system.h"
 
 namespace eplc::placement {
@@ -18,6 +19,7 @@ struct Deployment {
   /// Those of them that statements read, by name.
   std::vector<std::string> inner_streams;
   ir::Declarations declarations;
+  Fleet fleet;
   /// Of every `Source` and `Sink`.
   std::map<ir::NodeId, DeviceId> homes;
   /// Of every `Sink`.

@@ -51,7 +51,7 @@ std::optional<double> energy_of(Reader& reader, const Json& battery, const Profi
 SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
   const Record record(json, "a node", {"profile"},
-                      {"ram", "flash", "battery", "min_life", "count", "forward_only", "operators"},
+                      {"ram", "flash", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
                       reader.diagnostics);
   SystemNode node{.name = json.key, .where = json.key_where};
   if (const auto name = record.text("profile")) {
@@ -59,6 +59,7 @@ SystemNode read_node(Reader& reader, const Json& json) {
   }
   node.count = record.count("count").value_or(1);
   node.forward_only = record.flag("forward_only").value_or(false);
+  node.deadline_s = record.positive("deadline", Dimension::duration);
   node.operators = reader.words(record, "operators");
   const double ram = record.positive("ram", Dimension::size).value_or(node.profile.ram_bytes.value.mean);
   node.ram_bytes = static_cast<std::uint64_t>(ram);

@@ -50,6 +50,8 @@ struct SystemNode {
   std::uint32_t count = 1;
   /// It passes frames on without reading them, as a LoRaWAN gateway does, and runs no operator.
   bool forward_only = false;
+  /// How much longer than batches and delays explain it waits for a sender.
+  std::optional<double> deadline_s;
   /// The kinds of operator that it can run, as `ir::kind_name` spells them; empty for all.
   std::vector<Word> operators;
   std::uint64_t ram_bytes = 0;
@@ -107,6 +109,8 @@ struct System {
   /// Operators or statements, and the nodes where they must run.
   std::vector<Named<DeviceId>> pins;
   Objective objective = Objective::battery;
+  /// The queries are written for one device, and run for each by itself.
+  bool per_device = false;
   ir::Span sources_where;
   ir::Span outputs_where;
 

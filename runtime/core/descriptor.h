@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/core/eplc.h"
+#include "runtime/core/link/turn.h"
 
 // A fragment's C interface as a table, for programs that are built before the query is known.
 namespace eplc::core {
@@ -104,6 +105,12 @@ struct LinkInfo {
   std::uint32_t anchor_count = 0;
   std::int64_t (*anchor)(const void* fragment, std::uint32_t n) = nullptr;
   void (*set_anchor)(void* fragment, std::uint32_t n, std::int64_t time) = nullptr;
+  /// Of a class. By it, the results of its devices can be put in the order of one machine.
+  const link::Turn* (*turn)(const void* fragment) = nullptr;
+  /// What a receiver has to tell a sender about how to code its frames, and the sender's taking of it.
+  std::size_t (*advice_for)(void* fragment, std::uint32_t sender, double link_bytes_per_s, std::uint8_t* out,
+                            std::size_t capacity) = nullptr;
+  void (*advise)(void* fragment, std::uint32_t uplink, const std::uint8_t* advice, std::size_t size) = nullptr;
 };
 
 struct Descriptor {

@@ -3,22 +3,21 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/core/link/inbox.h"
 #include "runtime/core/link/sender.h"
 
 namespace eplc::core::link {
 
 /// The events of a node that also has incoming links. They have to wait for those links, so they go into the last
 /// lane of its inbox, over a link of their own.
-template <std::uint32_t Lanes>
 class LocalLane {
  public:
-  void start(const Terms& terms, Env& env, Inbox<Lanes>& inbox) {
+  template <class AnyInbox>
+  void start(const Terms& terms, Env& env, AnyInbox& inbox, std::uint32_t sender) {
     env_ = &env;
     inbox_ = &inbox;
+    number_ = sender;
     now_ = env.now;
-    inbox[Lanes - 1].start(terms, now_);
-    sender_.start(terms, {0, true}, now_, {on_frame, this});
+    sender_.start(terms, {0, true}, now_, {on_frame<AnyInbox>, this});
   }
 
   void set_order(std::uint32_t order) { sender_.set_order(order); }
@@ -47,13 +46,15 @@ class LocalLane {
   }
 
  private:
+  template <class AnyInbox>
   static void on_frame(void* user, const std::uint8_t* frame, std::size_t size) {
     auto& self = *static_cast<LocalLane*>(user);
-    self.inbox_->accept(*self.env_, Lanes - 1, frame, size);
+    static_cast<AnyInbox*>(self.inbox_)->accept(*self.env_, self.number_, frame, size);
   }
 
   Env* env_ = nullptr;
-  Inbox<Lanes>* inbox_ = nullptr;
+  void* inbox_ = nullptr;
+  std::uint32_t number_ = 0;
   Time now_ = 0;
   Sender<1024> sender_;
 };

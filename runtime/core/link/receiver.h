@@ -39,6 +39,7 @@ class Receiver {
   bool finished() const { return head().kind == Kind::finish && !failed(); }
   /// Frames with the right checksums made no sense, or are of a run with another start. Nothing more is read.
   bool failed() const { return reader_.failed(); }
+  void fail() { reader_.fail(); }
 
   /// Counts as lost the rows that restart points have shown to be missing since the last call.
   void count_missed(Env& env) {

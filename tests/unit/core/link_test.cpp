@@ -120,15 +120,17 @@ struct Sink {
   explicit Sink(Terms terms = kTerms, Time start = 0) {
     env.allocator = {[](void*, std::size_t size) { return std::malloc(size); },
                      [](void*, void* memory, std::size_t) { std::free(memory); }};
-    for (std::uint32_t lane = 0; lane < Lanes; ++lane, ++terms.link) inbox[lane].start(terms, start);
+    env.now = start;
+    for (std::uint32_t lane = 0; lane < Lanes; ++lane, ++terms.link) inbox.senders().connect(env, lane, {terms, lane});
   }
   ~Sink() {
     inbox.clear(env);
+    dispose(env, channels);
     env.scratch.clear(env.allocator);
   }
 
   eplc_status receive(const Frame& frame, std::uint32_t lane = 0) {
-    inbox.receive(env, *this, lane, frame.data(), frame.size());
+    inbox.receive(*this, lane, frame.data(), frame.size());
     return env.take_status();
   }
   void receive_all(const Source& source, std::uint32_t lane = 0) {
@@ -140,13 +142,16 @@ struct Sink {
     calls.push_back((head.phase == Phase::timers ? "timers " : "event ") + std::to_string(env.now));
   }
   void run_cascade() { calls.emplace_back("cascade"); }
-  void begin_draining() { calls.emplace_back("drain"); }
+  static constexpr bool kSends = false;
+  void begin_step() {}
+  void close_round(const Head& /*head*/) {}
+  void start_draining() { calls.emplace_back("drain"); }
   std::uint32_t place_of(std::uint32_t /*lane*/, std::uint32_t channel) const { return (10 * channel) + 10; }
   void end_input() { calls.emplace_back("end"); }
   void deliver(std::uint32_t lane, std::uint32_t channel) {
     calls.push_back("take " + std::to_string(lane) + "/" + std::to_string(channel));
-    inbox[lane].template take<Row>(
-        env, channels[lane][channel],
+    inbox.template take<Row>(
+        env, channels[lane][channel], false,
         [&](Change change, const Row& row) { got.push_back(describe(env.now, channel, change, row)); },
         [&](End end) { got.push_back(describe(env.now, channel, end)); });
   }
@@ -157,8 +162,8 @@ struct Sink {
   }
 
   Env env;
-  Inbox<Lanes> inbox;
-  Channel<Everything<Light>> channels[Lanes][3];
+  Inbox<Lanes, Lanes> inbox;
+  Decoders<Channel<Everything<Light>>, 1> channels[Lanes][3];
   Log got;
   Log calls;
 };
@@ -293,7 +298,7 @@ TEST_CASE("a reader's fixed buffer is enough for its largest step, and refuses a
     source.sender.finish(to);
     Frame buffer(FrameReader::buffer_bytes(244, kLargestStep));
     Sink sink;
-    sink.inbox[0].use(buffer.data(), buffer.size());
+    sink.inbox.senders().use(buffer.data(), buffer.size());
     for (const Frame& frame : source.frames) {
       if (const eplc_status status = sink.receive(frame)) return status;
     }

@@ -1,0 +1,224 @@
+#include <algorithm>
+
+#include "ir/walk.h"
+#include "placement/fleet/partials.h"
+#include "placement/fleet/rewrites.h"
+
+namespace eplc::placement {
+namespace {
+
+using ir::ExprId;
+using ir::NodeId;
+
+/// One way by which rows get to a window.
+struct Feed {
+  NodeId from{};
+  /// What the rows pass between a stream that unites several ways and the window; each way gets a copy.
+  std::vector<NodeId> path;
+  std::set<NodeId> sources;
+  /// Each event causes one row at most.
+  bool one_by_one = true;
+  /// The classes that all its rows may pass, and the devices that they come from.
+  std::vector<DeviceId> classes;
+  std::uint32_t devices = 0;
+};
+
+class Splitter {
+ public:
+  Splitter(ir::Graph graph, const System& system, const Fleet& fleet)
+      : s_(std::move(graph)),
+        graph_(s_.graph),
+        system_(system),
+        fleet_(fleet),
+        shapes_(ir::shapes_of(graph_)),
+        timed_(ir::driven_by_timers(graph_)) {}
+
+  /// What it has split feeds nothing that it could split, since its rows come from timers.
+  ir::Graph run() {
+    for (const NodeId id : graph_.nodes.ids()) {
+      const auto* window = std::get_if<ir::Window>(&graph_[id].op);
+      if (window == nullptr || !window->pass_through || graph_[id].context || timed_[graph_[id].inputs.front()])
+        continue;
+      const std::vector<Feed> feeds = feeds_of(id);
+      const std::vector<NodeId> chain = s_.chain_after(id);
+      if (has_fixed_batches(id) && can_split(chain, feeds)) split(id, chain, feeds);
+    }
+    return s_.finish();
+  }
+
+ private:
+  const ir::KeepBatch& batch_of(NodeId window) const {
+    return std::get<ir::KeepBatch>(std::get<ir::Window>(graph_[window].op).retention.front());
+  }
+
+  bool has_fixed_batches(NodeId window) const {
+    const ir::KeepBatch& keep = batch_of(window);
+    const bool anchored = keep.reference ? s_.constant(keep.reference).has_value() : !keep.start_eager;
+    return anchored && !keep.size && !keep.timestamp && s_.constant(keep.period).value_or(0) > system_.size();
+  }
+
+  bool is_movable(NodeId id) const {
+    const ir::Effects effects = ir::effects_of(graph_, graph_[id].op);
+    return effects.deterministic() && !effects.can_fail;
+  }
+
+  bool can_split(const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) const {
+    const auto* aggregate = chain.empty() ? nullptr : std::get_if<ir::Aggregate>(&graph_[chain.back()].op);
+    const bool one_by_one = std::ranges::all_of(feeds, &Feed::one_by_one);
+    return aggregate != nullptr && std::ranges::all_of(chain, [&](NodeId id) { return is_movable(id); }) &&
+           std::ranges::any_of(feeds, [](const Feed& feed) { return !feed.classes.empty(); }) &&
+           std::ranges::all_of(aggregate->results, [&](auto& result) { return can_merge(result.call, one_by_one); });
+  }
+
+  Feed trace(NodeId from) const {
+    Feed feed{from};
+    std::set<NodeId> seen;
+    for (std::vector<NodeId> pending{from}; !pending.empty();) {
+      const NodeId id = pending.back();
+      pending.pop_back();
+      feed.one_by_one &=
+          !seen.contains(id) && ir::is_one_of<ir::Source, ir::Stream, ir::Filter, ir::Project>(graph_[id].op);
+      if (!seen.insert(id).second) continue;
+      if (std::holds_alternative<ir::Source>(graph_[id].op)) feed.sources.insert(id);
+      pending.insert(pending.end(), graph_[id].inputs.begin(), graph_[id].inputs.end());
+    }
+    std::set<DeviceId> homes;
+    for (const NodeId source : feed.sources) {
+      const auto home = fleet_.homes.find(std::get<ir::Source>(graph_[source].op).name);
+      if (home != fleet_.homes.end()) homes.insert(home->second);
+    }
+    for (const DeviceId home : homes) feed.devices += system_[home].count;
+    for (DeviceId node = 0; node < system_.size() && !homes.empty(); ++node) {
+      const auto leads_there = [&](DeviceId home) { return ways_between(system_, home, node) > 0; };
+      if (system_[node].count > 1 && !system_[node].forward_only && std::ranges::all_of(homes, leads_there))
+        feed.classes.push_back(node);
+    }
+    return feed;
+  }
+
+  /// Where a stream unites sources, which may be of several classes, each is folded before it would get there.
+  std::vector<Feed> feeds_of(NodeId window) const {
+    std::vector<NodeId> path;
+    NodeId at = graph_[window].inputs.front();
+    const Feed whole = trace(at);
+    for (; ir::is_one_of<ir::Filter, ir::Project>(graph_[at].op) && is_movable(at); at = graph_[at].inputs.front())
+      path.insert(path.begin(), at);
+    if (!std::holds_alternative<ir::Stream>(graph_[at].op) || graph_[at].inputs.size() < 2) return {whole};
+    std::vector<Feed> feeds;
+    std::size_t sources = 0;
+    for (const NodeId input : graph_[at].inputs) {
+      if (input > window || graph_[input].context || !shapes_[input].single) return {whole};
+      feeds.push_back(trace(input));
+      feeds.back().path = path;
+      sources += feeds.back().sources.size();
+    }
+    return sources == whole.sources.size() ? feeds : std::vector{whole};
+  }
+
+  /// Whether an `order by` after it leaves nothing to the order in which it reports its groups.
+  bool is_sorted_by_keys(NodeId id) const {
+    const auto& aggregate = std::get<ir::Aggregate>(graph_[id].op);
+    const std::vector<NodeId> chain = s_.chain_after(id);
+    const auto* arrange = chain.empty() ? nullptr : std::get_if<ir::Arrange>(&graph_[chain.back()].op);
+    if (arrange == nullptr || arrange->distinct || !aggregate.sets.empty()) return false;
+    return std::ranges::all_of(aggregate.keys, [&](const ir::Assignment& key) {
+      return std::ranges::any_of(arrange->order, [&](const ir::SortKey& by) {
+        const auto* read = std::get_if<ir::ColumnRef>(&graph_[by.value].kind);
+        return read != nullptr && read->column == key.column;
+      });
+    });
+  }
+
+  /// The value as one of the window's input, given what the projections after the window compute.
+  ExprId before_window(ExprId value, const std::map<ir::ColumnId, ExprId>& computed) {
+    return ir::rewrite(graph_, value, [&](ExprId id) {
+      const auto* read = std::get_if<ir::ColumnRef>(&graph_[id].kind);
+      return read != nullptr && computed.contains(read->column) ? computed.at(read->column) : id;
+    });
+  }
+
+  /// A row that a filter after the window rejects still starts a batch, so the verdict becomes a key.
+  std::vector<ExprId> lift(const std::vector<NodeId>& chain, Partials& partials) {
+    std::map<ir::ColumnId, ExprId> computed;
+    std::vector<ExprId> verdicts;
+    for (const NodeId id : chain) {
+      ir::Op op = graph_[id].op;
+      ir::for_each_expr(op, [&](ExprId& value) { value = before_window(value, computed); });
+      if (const auto* filter = std::get_if<ir::Filter>(&op)) {
+        verdicts.push_back(partials.add_key("passes", s_.call(ir::Function::is_true, {filter->keep}, ir::kBoolean)));
+      } else if (const auto* project = std::get_if<ir::Project>(&op)) {
+        for (const auto& [column, value] : project->columns) computed[column] = value;
+      } else {
+        auto& aggregate = std::get<ir::Aggregate>(op);
+        for (auto& [column, value] : aggregate.keys) value = partials.add_key(std::string(graph_[column].name), value);
+        for (auto& [column, call] : aggregate.results) call = partials.add_call(call);
+        if (!aggregate.keys.empty() && !is_sorted_by_keys(id)) partials.keep_order();
+        graph_.nodes[id].op = std::move(op);
+      }
+    }
+    return verdicts;
+  }
+
+  void split(NodeId window, const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) {
+    Partials partials(s_);
+    const std::vector<ExprId> verdicts = lift(chain, partials);
+    ir::Combine& merge = partials.combine;
+    merge.period_ms = s_.constant(batch_of(window).period).value();
+    merge.reference = s_.constant(batch_of(window).reference);
+    merge.anchor = merge.reference ? 0 : anchors_++;
+    std::vector<NodeId> inputs;
+    merge.devices = 0;
+    for (const Feed& feed : feeds) {
+      inputs.push_back(add_partial_steps(window, feed, partials));
+      merge.devices += feed.devices;
+    }
+    const NodeId bypassed = graph_[window].inputs.front();
+    const NodeId merged = s_.add_before(window, merge, inputs, partials.columns);
+    graph_.nodes[window].inputs = {merged};
+    graph_.nodes[window].output = partials.columns;
+    NodeId last = window;
+    for (const ExprId verdict : verdicts)
+      last = s_.add_before(chain.back(), ir::Filter{verdict}, {last}, partials.columns);
+    graph_.nodes[chain.back()].inputs = {last};
+    std::for_each(chain.begin(), chain.end() - 1, [&](NodeId id) { s_.remove(id); });
+    remove_if_unread(bypassed);
+  }
+
+  NodeId add_partial_steps(NodeId window, const Feed& feed, const Partials& partials) {
+    NodeId last = feed.from;
+    for (const NodeId id : feed.path) last = s_.add_before(window, graph_[id].op, {last}, graph_[id].output);
+    last = s_.add_before(window, partials.lift, {last}, partials.columns);
+    ir::Combine step = partials.combine;
+    step.order.reset();
+    step.devices = feed.devices;
+    step.steps_after = static_cast<std::uint32_t>(feed.classes.size());
+    for (const DeviceId node : feed.classes) {
+      step.copies = system_[node].count;
+      last = s_.add_before(window, step, {last}, partials.columns);
+      --step.steps_after;
+    }
+    return last;
+  }
+
+  void remove_if_unread(NodeId id) {
+    if (!ir::is_one_of<ir::Filter, ir::Project, ir::Stream>(graph_[id].op) || !s_.readers(id).empty()) return;
+    s_.remove(id);
+    for (const NodeId input : graph_[id].inputs) remove_if_unread(input);
+  }
+
+  Splicer s_;
+  ir::Graph& graph_;
+  const System& system_;
+  const Fleet& fleet_;
+  const ir::Table<NodeId, ir::Shape> shapes_;
+  const ir::Table<NodeId, bool> timed_;
+  std::uint32_t anchors_ = 0;
+};
+
+}  // namespace
+
+ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet) {
+  return Splitter(std::move(graph), system, fleet).run();
+}
+
+}  // namespace eplc::placement

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "placement/system/system.h"
+
+namespace eplc::placement {
+
+inline constexpr std::string_view kDefaultEntry = "*";
+
+/// The member as written under `name`, or else under `*`.
+template <class T, class Value>
+std::optional<Value> setting(const std::vector<Named<T>>& entries, std::string_view name,
+                             std::optional<Value> T::* member) {
+  for (const std::string_view key : {name, kDefaultEntry}) {
+    for (const Named<T>& entry : entries) {
+      if (entry.name == key && entry.value.*member) return entry.value.*member;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace eplc::placement
