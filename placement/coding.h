@@ -34,6 +34,8 @@ struct Coding {
   std::uint32_t period_ms = 0;
   bool resumes = false;
   std::vector<ColumnHint> hints;
+  /// With it, the link carries batches of columns, and of the above only `resumes` counts.
+  std::optional<ColumnCoding> columns;
 };
 
 /// For the link of this number, from the graph of all queries and the finished one of the device that sends on it.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/column_coding.h"
 #include "placement/profile.h"
 
 namespace eplc::placement {
@@ -58,6 +59,7 @@ struct Transport {
   double money_per_frame = 0;
   double overhead_bytes = 0;
   std::optional<Lora> lora;
+  ColumnWishes columns;
 };
 
 }  // namespace eplc::placement

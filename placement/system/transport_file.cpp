@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "placement/system/read_codec.h"
 #include "placement/system/spellings.h"
 #include "targets/embedded.h"
 
@@ -32,6 +33,7 @@ class TransportReader {
       refuse_lora(link);
     }
     add(link);
+    read_codec(link, transport_, diagnostics_);
     if (transport_.lora && link.find("delay") == nullptr) {
       transport_.delay_s += transport_.lora->airtime_s(transport_.payload_bytes);
     }
@@ -47,7 +49,6 @@ class TransportReader {
     if (const auto loss = link.number("loss", 0, kMostLoss)) to.loss = {*loss, *loss, *loss};
     to.acknowledged = link.flag("acknowledged").value_or(to.acknowledged);
     to.bursts = link.flag("bursts").value_or(to.bursts);
-    to.codec = link.choice<Codec>("codec", kCodecs);
     to.restart_frames = link.count("restart_every");
     add_check(link);
     to.value_bytes = link.positive("value_size", Dimension::size);
@@ -136,7 +137,7 @@ class TransportReader {
 std::vector<std::string> with_transport_keys(std::vector<std::string> others) {
   others.insert(others.end(),
                 {"payload", "delay", "bandwidth", "loss", "acknowledged", "bursts", "batches", "codec", "restart_every",
-                 "check_bytes", "value_size", "overhead", "price_per_mb", "price_per_frame"});
+                 "check_bytes", "value_size", "overhead", "price_per_mb", "price_per_frame", "threads", "scale"});
   others.insert(others.end(), kLoraKeys.begin(), kLoraKeys.end());
   return others;
 }
