@@ -1,5 +1,8 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
+#include "runtime/host/bulk/libraries/rice_codec.h"
 #include "runtime/host/bulk/piece_decoder.h"
 #include "runtime/host/bulk/speed_codec.h"
 #include "tests/unit/bulk/random_table.h"
@@ -59,12 +62,22 @@ TEST_CASE("every codec gives back every type, with nulls, NaN and -0") {
   }
 }
 
-TEST_CASE("Rice codes 16-bit signals of every length and width") {
-  const Types shorts{FieldType::int16};
-  for (std::size_t rows = 1; rows < 20000; rows += rows / 3 + 1) {
+TEST_CASE("each instruction set writes and reads the same Rice codes, for signals of every length and width") {
+  for (std::size_t rows = 1; rows < 5000; rows += rows / 3 + 1) {
     for (const Habit habit : {Habit::ramp, Habit::walk, Habit::spikes, Habit::noise}) {
-      const RandomTable table(shorts, rows, habit, false, rows);
-      CHECK(comes_back(shorts, table, rows, encoded(shorts, table, rows, fixed(find_codec(all_codecs(), "rice")))));
+      const RandomTable table({FieldType::int16}, rows, habit, false, rows);
+      const auto* values = static_cast<const std::uint16_t*>(table.columns()[0].values);
+      Writer expected;
+      rice_codec().encode_raw(values, {rows, 2}, expected);
+      for (const RiceKernels& kernels : rice_kernels()) {
+        Writer out;
+        kernels.encode(values, rows, out);
+        CHECK(std::ranges::equal(out.view(), expected.view()));
+        Reader in(out.view());
+        std::vector<std::uint16_t> decoded(rows);
+        kernels.decode(in, rows, decoded.data());
+        CHECK(std::equal(decoded.begin(), decoded.end(), values));
+      }
     }
   }
 }

@@ -7,7 +7,12 @@
 
 // The fallback must have vectors. What GCC 12.2 miscompiles in it, the high half of a product, is not used here.
 #define HWY_BROKEN_EMU128 0
+// Only Highway's headers are used: its library spends 2 ms on a timer whenever a program starts.
+#define HWY_IS_DEBUG_BUILD 0
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#ifndef __x86_64__
+#define HWY_COMPILE_ONLY_STATIC
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "runtime/host/bulk/libraries/rice_strips.h"
 #include <hwy/foreach_target.h>
@@ -18,15 +23,17 @@
 namespace eplc::host::bulk {
 namespace {
 
-HWY_EXPORT(encode_strips);
-HWY_EXPORT(decode_strips);
+const RiceKernels& best_kernels() {
+  static const RiceKernels best = rice_kernels().front();
+  return best;
+}
 
 void encode_shorts(const void* values, Raw raw, Writer& out) {
-  HWY_DYNAMIC_DISPATCH(encode_strips)(static_cast<const std::uint16_t*>(values), raw.count, out);
+  best_kernels().encode(static_cast<const std::uint16_t*>(values), raw.count, out);
 }
 
 void decode_shorts(Reader& in, Raw raw, void* values) {
-  HWY_DYNAMIC_DISPATCH(decode_strips)(in, raw.count, static_cast<std::uint16_t*>(values));
+  best_kernels().decode(in, raw.count, static_cast<std::uint16_t*>(values));
 }
 
 /// The low 16 bits of each word say all, if it is within 15 bits of the last.
@@ -49,6 +56,23 @@ void decode_steps(Reader& in, std::size_t rows, Factors& out) {
 }
 
 }  // namespace
+
+std::vector<RiceKernels> rice_kernels() {
+  std::vector<RiceKernels> all;
+  const auto add = [&](bool supported, RiceKernels kernels) {
+    if (supported && kernels.encode != nullptr) all.push_back(kernels);
+  };
+#ifdef __x86_64__
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+  add(avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+          __builtin_cpu_supports("avx512bw"),
+      {HWY_CHOOSE_AVX3(encode_strips), HWY_CHOOSE_AVX3(decode_strips)});
+  add(avx2, {HWY_CHOOSE_AVX2(encode_strips), HWY_CHOOSE_AVX2(decode_strips)});
+  add(__builtin_cpu_supports("sse4.2"), {HWY_CHOOSE_SSE4(encode_strips), HWY_CHOOSE_SSE4(decode_strips)});
+#endif
+  add(true, {HWY_STATIC_DISPATCH(encode_strips), HWY_STATIC_DISPATCH(decode_strips)});
+  return all;
+}
 
 const Codec& rice_codec() {
   static constexpr Codec kCodec{CodecId::rice, "rice",       false,         0.45F,        0.35F,

@@ -24,6 +24,7 @@ constexpr unsigned kMostLowBits = 14;
 constexpr unsigned kHighBits = 3;
 
 constexpr hn::CappedTag<uint16_t, kBlock> d16;
+constexpr hn::Repartition<uint8_t, decltype(d16)> d8;
 constexpr hn::Repartition<uint32_t, decltype(d16)> d32;
 constexpr hn::Repartition<uint64_t, decltype(d16)> d64;
 constexpr hn::RebindToSigned<decltype(d16)> signed16;
@@ -34,7 +35,7 @@ using Shorts = hn::Vec<decltype(d16)>;
 struct Strip {
   /// In whole blocks.
   size_t size;
-  /// The values, after the last two of the strip before. Their differences take their place.
+  /// The values, after the last two of the strip before.
   alignas(64) uint16_t room[kBlock + kStrip];
   alignas(64) uint16_t residuals[2][kStrip];
   /// Four low parts in each.
@@ -91,12 +92,6 @@ HWY_INLINE V close_up(D d, V v, unsigned bits) {
   return hn::Or(hn::And(v, hn::Set(d, (uint64_t{1} << Half) - 1)), hn::ShiftLeftSame(hn::ShiftRight<Half>(v), bits));
 }
 
-template <int Half, class D, class V>
-HWY_INLINE V spread(D d, V v, unsigned bits) {
-  const V mask = hn::Set(d, (uint64_t{1} << bits) - 1);
-  return hn::Or(hn::And(v, mask), hn::ShiftLeft<Half>(hn::And(hn::ShiftRightSame(v, bits), mask)));
-}
-
 void split(Strip& strip, const uint16_t* residuals) {
   for (size_t block = 0; block < strip.blocks(); ++block)
     strip.low_bits[block] = low_bits_for(residuals + (block * kBlock));
@@ -126,7 +121,6 @@ uint8_t* write_lows(const Strip& strip, uint8_t* to) {
 
 /// Makes the unary codes of eight high parts in each field.
 void find_unary_codes(Strip& strip) {
-  const hn::Repartition<uint8_t, decltype(d16)> d8;
   const auto one = hn::Set(d32, 1);
   const auto byte = hn::Set(d32, 0xFF);
   for (size_t i = 0, size = strip.size; i < size; i += 2 * kLanes) {
@@ -179,21 +173,18 @@ void encode_strips(const uint16_t* values, size_t count, Writer& out) {
   }
 }
 
-void read_lows(Strip& strip, Reader& in) {
+/// Gives the low parts, with a vector's worth of bytes after them.
+const uint8_t* read_lows(Strip& strip, Reader& in) {
   const size_t blocks = strip.blocks();
   const uint8_t* nibbles = in.bytes((blocks + 1) / 2);
   size_t size = 0;
-  for (size_t block = 0; block < blocks; ++block)
-    size += strip.low_bits[block] = nibbles[block / 2] >> (block % 2 * 4) & 15;
-  const uint8_t* from = in.bytes(size * kBlock / 8);
   for (size_t block = 0; block < blocks; ++block) {
-    const unsigned bits = strip.low_bits[block];
-    uint64_t* field = strip.fields + (block * kBlock / 4);
-    for (size_t i = 0; i < kBlock / 4; i += 2, from += bits) {
-      field[i] = bits_at(from, 0);
-      field[i + 1] = bits_at(from + (bits / 2), 0) >> (bits % 2 * 4);
-    }
+    strip.low_bits[block] = nibbles[block / 2] >> (block % 2 * 4) & 15;
+    size += strip.low_bits[block] * kBlock / 8;
   }
+  const uint8_t* lows = in.bytes(size);
+  if (in.rest().size >= 2 * kLanes) return lows;
+  return static_cast<const uint8_t*>(std::memcpy(strip.residuals, lows, size));
 }
 
 /// What each byte of unary codes holds.
@@ -236,47 +227,77 @@ void read_highs(Strip& strip, Reader& in) {
   in.bytes(from - codes.begin());
 }
 
-void join(Strip& strip) {
-  for (size_t i = 0, size = strip.size; i < size; i += kLanes) {
-    const unsigned bits = strip.low_bits[i / kBlock];
-    const auto pairs = hn::BitCast(d32, spread<32>(d64, hn::Load(d64, strip.fields + (i / 4)), 2 * bits));
-    const Shorts highs = hn::ShiftLeftSame(hn::PromoteTo(d16, hn::LoadU(narrow8, strip.highs + i)), bits);
-    hn::Store(unzigzag(hn::Or(hn::BitCast(d16, spread<16>(d32, pairs, bits)), highs)), d16, strip.values() + i);
-  }
+/// Each 32-bit lane finds its two values in two words of the bytes.
+HWY_INLINE Shorts unpack_lows(const uint8_t* from, unsigned bits) {
+  const auto words = hn::BitCast(d32, hn::LoadU(d8, from));
+  const auto places = hn::BitCast(d32, hn::Mul(hn::BitCast(d16, hn::Iota(d32, 0)), hn::Set(d16, 2 * bits)));
+  const auto word = hn::ShiftRight<5>(places);
+  const auto skipped = hn::And(places, hn::Set(d32, 31));
+  const auto first = hn::TableLookupLanes(words, hn::IndicesFromVec(d32, word));
+  const auto second = hn::TableLookupLanes(words, hn::IndicesFromVec(d32, hn::Add(word, hn::Set(d32, 1))));
+  const auto pairs = hn::Or(first >> skipped, hn::Add(second, second) << hn::Xor(skipped, hn::Set(d32, 31)));
+  const Shorts both = hn::OddEven(hn::BitCast(d16, hn::ShiftLeftSame(pairs, 16 - bits)), hn::BitCast(d16, pairs));
+  return hn::And(both, hn::Set(d16, (1U << bits) - 1));
 }
 
-/// Running sums in place: within each eight lanes first, since no shift crosses them.
-void accumulate(uint16_t* values, size_t size, uint16_t start) {
-  for (size_t i = 0; i < size; i += kLanes) {
-    Shorts v = hn::Load(d16, values + i);
+/// The running sums of vector after vector.
+class Accumulator {
+ public:
+  HWY_INLINE explicit Accumulator(uint16_t start) : sum_(hn::Set(d16, start)) {}
+
+  /// Within each eight lanes first, since no shift crosses them.
+  HWY_INLINE Shorts add(Shorts v) {
     v = hn::Add(v, hn::ShiftLeftLanes<1>(d16, v));
     v = hn::Add(v, hn::ShiftLeftLanes<2>(d16, v));
-    hn::Store(hn::Add(v, hn::ShiftLeftLanes<4>(d16, v)), d16, values + i);
+    v = hn::Add(v, hn::ShiftLeftLanes<4>(d16, v));
+    Shorts totals = hn::Broadcast<7>(v);
+    v = hn::Sub(v, totals);
+    for (uint32_t lanes = 4; lanes < kLanes / 2; lanes *= 2) {
+      const auto from = hn::And(hn::Iota(d32, 0 - lanes), hn::Set(d32, (kLanes / 2) - 1));
+      const auto earlier = hn::IfThenZeroElse(hn::FirstN(d32, lanes), hn::BitCast(d32, pick(totals, from)));
+      totals = hn::Add(totals, hn::BitCast(d16, earlier));
+    }
+    v = hn::Add(hn::Add(v, totals), sum_);
+    sum_ = hn::Add(sum_, pick(totals, hn::Set(d32, (kLanes / 2) - 1)));
+    return v;
   }
-  const hn::FixedTag<uint16_t, 8> eight;
-  auto sum = hn::Set(eight, start);
-  for (size_t i = 0; i < size; i += 8) {
-    const auto v = hn::Load(eight, values + i);
-    hn::Store(hn::Add(v, sum), eight, values + i);
-    sum = hn::Add(sum, hn::Broadcast<7>(v));
+
+ private:
+  HWY_INLINE static Shorts pick(Shorts v, hn::Vec<decltype(d32)> pairs) {
+    return hn::BitCast(d16, hn::TableLookupLanes(hn::BitCast(d32, v), hn::IndicesFromVec(d32, pairs)));
+  }
+
+  Shorts sum_;
+};
+
+/// `before` are the two values that precede the strip.
+template <int Order>
+void join(const Strip& strip, const uint8_t* lows, const uint16_t* before, uint16_t* to) {
+  Accumulator changes(before[1] - before[0]);
+  Accumulator values(before[1]);
+  for (size_t i = 0, size = strip.size; i < size; i += kLanes) {
+    const unsigned bits = strip.low_bits[i / kBlock];
+    const Shorts highs = hn::ShiftLeftSame(hn::PromoteTo(d16, hn::LoadU(narrow8, strip.highs + i)), bits);
+    const Shorts residuals = unzigzag(hn::Or(unpack_lows(lows, bits), highs));
+    hn::StoreU(values.add(Order == 2 ? changes.add(residuals) : residuals), d16, to + i);
+    lows += kLanes / 8 * bits;
   }
 }
 
 void decode_strips(Reader& in, size_t count, uint16_t* values) {
   Strip strip;
-  uint16_t* const made = strip.values();
-  std::memcpy(made - 1, in.bytes(sizeof *made), sizeof *made);
-  made[-2] = made[-1];
-  for (size_t first = 0; first < count; first += kStrip, strip.keep_history()) {
+  std::array<uint16_t, 2> start{};
+  std::memcpy(start.data(), in.bytes(sizeof *values), sizeof *values);
+  start[1] = start[0];
+  for (size_t first = 0; first < count; first += kStrip) {
     const size_t wanted = std::min(kStrip, count - first);
     strip.size = (wanted + kBlock - 1) / kBlock * kBlock;
     const unsigned order = in.byte();
-    read_lows(strip, in);
+    const uint8_t* lows = read_lows(strip, in);
     read_highs(strip, in);
-    join(strip);
-    if (order == 2) accumulate(made, strip.size, made[-1] - made[-2]);
-    accumulate(made, strip.size, made[-1]);
-    std::copy_n(made, wanted, values + first);
+    uint16_t* to = wanted == strip.size ? values + first : strip.values();
+    (order == 2 ? join<2> : join<1>)(strip, lows, first > 0 ? values + first - 2 : start.data(), to);
+    if (wanted < strip.size) std::copy_n(to, wanted, values + first);
   }
 }
 
