@@ -16,6 +16,12 @@ struct ColumnRoom {
   std::size_t first_bit;
 
   void set_null(std::size_t row) const { nulls[(first_bit + row) / 8] |= 1U << (first_bit + row) % 8; }
+  /// Sets those of eight rows whose bit is set.
+  void set_nulls(std::size_t row, std::uint8_t bits) const {
+    const unsigned shifted = bits << (first_bit + row) % 8;
+    nulls[(first_bit + row) / 8] |= shifted;
+    nulls[((first_bit + row) / 8) + 1] |= shifted >> 8;
+  }
 };
 
 /// The columns of one input. Rows are written past the end, in any order, and then committed.

@@ -4,6 +4,7 @@
 
 #include "runtime/host/text/scan.h"
 #include "runtime/host/text/times.h"
+#include "runtime/host/text/wide_scan.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -58,20 +59,33 @@ EPLC_INLINE std::size_t scan_scalars(const CellColumn& cells, std::size_t row, C
   return row;
 }
 
-EPLC_INLINE bool scan_boolean(const char* at, const char* end, CellFormat format, bool& value) {
-  const std::uint64_t word =
-      load<std::uint64_t>(at) & first_bytes<std::uint64_t>(std::clamp<std::ptrdiff_t>(end - at, 0, 8));
-  const auto is = [&](const auto& text) {
-    return word == load<std::uint64_t>(text) && end - at == static_cast<std::ptrdiff_t>(std::strlen(text));
+/// Alternates `wide`, which takes whole groups of cells, with `narrow`, which takes the cells of a shorter column. The
+/// less the first one achieves, the more the second is given.
+template <class Wide, class Narrow>
+std::size_t scan_wide_or_narrow(const CellColumn& cells, std::size_t row, Wide wide, Narrow narrow) {
+  CellColumn part = cells;
+  for (std::size_t burst = kWideCells; row < cells.rows;) {
+    const std::size_t next = wide(row);
+    burst = next == row ? 2 * burst : kWideCells;
+    part.rows = std::min(cells.rows, next + burst);
+    if ((row = narrow(part, next)) < part.rows) break;
+  }
+  return row;
+}
+
+/// Its size and its first letter say which word it has to be, so nothing branches on its value.
+EPLC_INLINE bool scan_boolean(const char* at, const char* end, bool& value) {
+  struct Word {
+    char text[8];
+    /// Of the first byte: the bit that tells `1` from `0`, or a letter's case.
+    std::uint64_t free_bit;
   };
-  static constexpr char kWords[][8] = {"true", "1", "True", "false", "0", "False"};
-  const int in_csv = static_cast<int>(format != CellFormat::json);
-  const int yes =
-      static_cast<int>(is(kWords[0])) | static_cast<int>(is(kWords[1])) | (in_csv & static_cast<int>(is(kWords[2])));
-  const int no =
-      static_cast<int>(is(kWords[3])) | static_cast<int>(is(kWords[4])) | (in_csv & static_cast<int>(is(kWords[5])));
-  value = yes != 0;
-  return (yes | no) != 0;
+  static constexpr Word kWords[] = {{"1", 0x01}, {"", 0x20}, {"", 0x20}, {"true", 0x20}, {"false", 0x20}};
+  const auto last = static_cast<std::size_t>(end - at - 1);
+  if (last >= std::size(kWords)) return false;
+  const std::uint64_t word = load<std::uint64_t>(at) & first_bytes<std::uint64_t>(end - at);
+  value = (static_cast<int>(last == 3) | static_cast<int>(word == '1')) != 0;
+  return (word | kWords[last].free_bit) == load<std::uint64_t>(kWords[last].text);
 }
 
 /// Whether the text between a string's quotes is the string.
@@ -107,23 +121,8 @@ std::size_t scan_strings(const CellColumn cells, std::size_t row, const CellStyl
   return row;
 }
 
-/// JSON's grammar, without an exponent.
-EPLC_INLINE bool is_plain_json_number(const char* at, const char* end) {
-  at += static_cast<int>(*at == '-');
-  const auto size = static_cast<std::size_t>(end - at);
-  if (size - 1 >= 31) return false;
-  const auto others_at = [&](int offset) { return top_bits(load<UnsignedBytes>(at, offset) - '0' > 9); };
-  const std::uint32_t others = (others_at(0) | others_at(16) << 16) & ((1U << size) - 1);
-  const int whole = __builtin_ctz(others | 1U << size);
-  const int stranger = static_cast<int>(others != 0) & static_cast<int>(at[whole] != '.');
-  const int leading_zero = static_cast<int>(*at == '0') & static_cast<int>(whole > 1);
-  return ((others & (others - 1)) | (others & (1U | 1U << (size - 1))) | stranger | leading_zero) == 0;
-}
-
-}  // namespace
-
-std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyle& style, core::FieldType type,
-                        ColumnRoom to) {
+std::size_t scan_each_value(const CellColumn& cells, std::size_t row, const CellStyle& style, core::FieldType type,
+                            ColumnRoom to) {
   const auto set_null = [to](std::size_t null_row) {
     to.set_null(null_row);
     return true;
@@ -135,7 +134,7 @@ std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyl
     } else {
       IsoTimes dates;
       const auto scan = [&](const char* at, const char* end, T& value) EPLC_INLINE_LAMBDA {
-        if constexpr (std::is_same_v<T, bool>) return scan_boolean(at, end, format, value);
+        if constexpr (std::is_same_v<T, bool>) return scan_boolean(at, end, value);
         if constexpr (std::is_same_v<T, core::Time>) return scan_integer(at, end, value) || dates.scan(at, end, value);
         return scan_number(at, end, mark, value);
       };
@@ -144,14 +143,11 @@ std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyl
   });
 }
 
-std::size_t scan_times(const CellColumn& cells, std::size_t row, const CellStyle& style, TimeUnit unit,
-                       core::Time* to) {
+std::size_t scan_each_time(const CellColumn& cells, std::size_t row, const CellStyle& style, TimeUnit unit,
+                           core::Time* to) {
   IsoTimes dates;
-  const bool is_json = style.format == CellFormat::json;
   const auto scan = [&, mark = style.decimal_mark](const char* at, const char* end, core::Time& time)
                         EPLC_INLINE_LAMBDA {
-                          // JSON has no `007` and no `7.`.
-                          if (is_json && (*at <= '0' || end[-1] == '.')) return false;
                           if (unit == TimeUnit::milliseconds && scan_milliseconds(at, end, time)) return true;
                           return dates.scan(at, end, time) || scan_time_number(at, end, mark, unit, time);
                         };
@@ -159,17 +155,27 @@ std::size_t scan_times(const CellColumn& cells, std::size_t row, const CellStyle
                                   [](std::size_t /*row*/) { return false; });
 }
 
-std::size_t scan_unread_json(const CellColumn& cells, std::size_t row, const CellStyle& style) {
-  for (const CellColumn all = cells; row < all.rows; ++row) {
-    const char* at = all.begin(row);
-    const char* end = all.end(row);
-    if (*at == '"') {
-      if (style.found.has_escapes && has_byte(at, end, [](Bytes bytes) { return bytes == '\\'; })) break;
-    } else if (!is_plain_json_number(at, end)) {
-      if (!is_word(at, end, "true") && !is_word(at, end, "false") && !is_word(at, end, "null")) break;
-    }
-  }
-  return row;
+}  // namespace
+
+std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyle& style, core::FieldType type,
+                        ColumnRoom to) {
+  const auto narrow = [&](const CellColumn& part, std::size_t from) {
+    return scan_each_value(part, from, style, type, to);
+  };
+  if (style.simd != Simd::avx512 || is_text(type) || type == core::FieldType::boolean) return narrow(cells, row);
+  return scan_wide_or_narrow(
+      cells, row, [&](std::size_t from) { return scan_wide(cells, from, style.decimal_mark, type, to); }, narrow);
+}
+
+std::size_t scan_times(const CellColumn& cells, std::size_t row, const CellStyle& style, TimeUnit unit,
+                       core::Time* to) {
+  const auto narrow = [&](const CellColumn& part, std::size_t from) {
+    return scan_each_time(part, from, style, unit, to);
+  };
+  if (style.simd != Simd::avx512 || unit != TimeUnit::milliseconds) return narrow(cells, row);
+  const ColumnRoom room{reinterpret_cast<char*>(to), nullptr, 0};
+  return scan_wide_or_narrow(
+      cells, row, [&](std::size_t from) { return scan_wide(cells, from, '0', core::FieldType::int64, room); }, narrow);
 }
 
 }  // namespace eplc::host

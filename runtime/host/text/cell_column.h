@@ -31,6 +31,7 @@ struct CellStyle {
   /// A digit if no decimal mark is plain.
   char decimal_mark;
   Marks::Found found;
+  Simd simd = best_simd();
 };
 
 std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyle& style, core::FieldType type,
@@ -38,9 +39,6 @@ std::size_t scan_values(const CellColumn& cells, std::size_t row, const CellStyl
 
 /// A cell without a time is left.
 std::size_t scan_times(const CellColumn& cells, std::size_t row, const CellStyle& style, TimeUnit unit, core::Time* to);
-
-/// Takes JSON values that are valid.
-std::size_t scan_unread_json(const CellColumn& cells, std::size_t row, const CellStyle& style);
 
 /// Alternates `scan(row)` with `parse(row)` for each row that it leaves. Returns the first row that both refuse.
 template <class Scan, class Parse>

@@ -53,15 +53,11 @@ EPLC_INLINE JsonCutter::Mark JsonCutter::cut_value(Mark before, JsonKey key, std
   if (EPLC_UNLIKELY(key.role != JsonKey::Role::value || opens_compound(text_[to])))
     return cut_compound(before, key, row);
   const std::int32_t from = *before + static_cast<int>(text_[*before + 1] == ' ');
-  // Whether the value is read is as hard to predict as the order of keys, so it goes both ways.
+  // A value that is not read goes to column 0, since a branch would be as hard to predict as the order of keys.
   std::int32_t* cell = row + (2 * key.column);
-  const auto is_unread = static_cast<std::int32_t>(key.column == 0);
-  if (EPLC_UNLIKELY(((cell[1] & (is_unread - 1)) | static_cast<int>(from + 1 == to)) != 0)) return nullptr;
-  const std::uint64_t bounds = static_cast<std::uint32_t>(from) | static_cast<std::uint64_t>(to) << 32;
-  std::int32_t* unread = next_unread_;
-  store(cell, 0, bounds);
-  store(unread, 0, bounds);
-  next_unread_ = unread + (2 * is_unread);
+  if (EPLC_UNLIKELY(std::min(static_cast<std::uint32_t>(cell[1]), key.column) != 0)) return nullptr;
+  cell[0] = from;
+  cell[1] = to;
   return before + 1;
 }
 
@@ -70,15 +66,13 @@ bool JsonCutter::cut(const char* text, const Marks& marks) {
   lines_.clear();
   envelope_.clear();
   for (JsonSheet& sheet : sheets_) sheet.clear();
-  if (unread_.size() < 2 * (marks.found.count + 1)) unread_.resize(2 * (marks.found.count + 1));
-  next_unread_ = unread_.data();
 
   // No walk passes a line break, so none needs another bound.
   Mark last_break = marks.end() - 1;
   while (last_break >= marks.begin() && !is_line_break(text[*last_break])) --last_break;
   Mark before = marks.begin() - 1;
   while (before < last_break && is_blank_after(before)) {
-    const Mark after = is_line_break(text[before[1]]) ? before + 1 : cut_line(before + 1);
+    const Mark after = is_line_break(text[before[1]]) ? before + 1 : cut_line(before + 1, last_break);
     if (after == nullptr) break;
     before = after;
   }
@@ -86,22 +80,47 @@ bool JsonCutter::cut(const char* text, const Marks& marks) {
   return before < last_break || marks.found.stopped;
 }
 
-/// Returns the line's break.
-EPLC_INLINE JsonCutter::Mark JsonCutter::cut_line(Mark opening) {
-  std::int32_t* unread = next_unread_;
+/// Returns the line's break, as do the two below.
+EPLC_INLINE JsonCutter::Mark JsonCutter::cut_line(Mark opening, Mark last_break) {
   top_row_ = top_->next_row();
+  const LineShape* shape = shapes_.find(text_, opening, last_break);
+  const Mark end = shape != nullptr ? cut_as(*shape, opening) : walk_line(opening);
+  if (end == nullptr) return nullptr;
+  top_->add_row();
+  if (has_event_row()) sheets_[input_].add_row();
+  lines_.push_back({opening[-1] + 1, input_});
+  return end;
+}
+
+EPLC_INLINE JsonCutter::Mark JsonCutter::cut_as(const LineShape& shape, Mark opening) {
+  input_ = shape.input;
+  shape.top_cells.copy(opening, top_row_);
+  if (has_event_row()) shape.event_cells.copy(opening, sheets_[input_].next_row());
+  return opening + shape.break_mark;
+}
+
+JsonCutter::Mark JsonCutter::walk_line(Mark opening) {
   depth_ = 0;
+  postponed_ = nullptr;
+  decisive_.clear();
   Mark closing = text_[*opening] == '{' ? cut_object(opening, top_->keys(), top_row_) : nullptr;
   if (closing != nullptr && top_ == &envelope_) closing = finish_log_line(opening, closing);
-  postponed_ = nullptr;
-  if (closing == nullptr || !is_blank_after(closing) || !is_line_break(text_[closing[1]])) {
-    next_unread_ = unread;
-    return nullptr;
-  }
-  top_->add_row();
-  if (top_ == &envelope_ && input_ != kClockOnly) sheets_[input_].add_row();
-  lines_.push_back({opening[-1] + 1, input_});
+  if (closing == nullptr || !is_blank_after(closing) || !is_line_break(text_[closing[1]])) return nullptr;
+  if (shapes_.wants_more()) remember_shape(opening, closing + 1);
   return closing + 1;
+}
+
+void JsonCutter::remember_shape(Mark opening, Mark line_break) {
+  if (has_event_row()) decisive_.push_back(std::upper_bound(opening, line_break, top_row_[2 * kStreamColumn]) - 1);
+  LineShape shape(text_, opening, line_break, decisive_);
+  shape.input = input_;
+  for (std::size_t column = 1; column < top_->columns().size(); ++column) {
+    if (top_ != &envelope_ || column == kTimeColumn) shape.top_cells.add(opening, line_break, top_row_, column);
+  }
+  for (std::size_t column = 1; has_event_row() && column < sheets_[input_].columns().size(); ++column) {
+    shape.event_cells.add(opening, line_break, sheets_[input_].next_row(), column);
+  }
+  shapes_.add(std::move(shape));
 }
 
 EPLC_INLINE JsonCutter::Mark JsonCutter::finish_log_line(Mark opening, Mark closing) {
@@ -156,6 +175,7 @@ JsonCutter::Mark JsonCutter::cut_compound(Mark before, JsonKey key, std::int32_t
   const char bracket = text_[*opening];
   if (!opens_compound(bracket)) {
     const std::string_view value = between(text_ + *before + 1, text_ + *opening);
+    decisive_.push_back(before);
     return key.role == JsonKey::Role::object && (value == "null" || value == " null") ? opening : nullptr;
   }
   if (!is_blank_after(before) || (bracket == '[' && key.role != JsonKey::Role::value)) return nullptr;

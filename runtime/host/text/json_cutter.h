@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "runtime/host/text/json_sheet.h"
+#include "runtime/host/text/line_shapes.h"
 #include "runtime/host/text/marks.h"
 
 namespace eplc::host {
 
 /// Walks the marks of JSON lines, checks their structure, and notes where each value is. Keys may come in any order.
-/// It does not look at the values, which are then read a column at a time.
+/// It does not look at the values, which are then read a column at a time. Most lines have the shape of an earlier
+/// one, and need no walk.
 class JsonCutter {
  public:
   /// The fields of each input.
@@ -36,17 +38,17 @@ class JsonCutter {
   const JsonSheet& sheet(std::uint32_t input) const { return sheets_[input]; }
   /// A cell for each line.
   CellColumn times() const { return top_->cells(text_, time_column_); }
-  /// The values that have no column.
-  CellColumn unread() const {
-    return {text_, unread_.data(), 2, static_cast<std::size_t>(next_unread_ - unread_.data()) / 2};
-  }
 
  private:
   /// A position in the marks. A function that takes one gives null if the text there is not ordinary.
   using Mark = const std::int32_t*;
 
+  bool has_event_row() const { return top_ == &envelope_ && input_ != kClockOnly; }
   bool is_blank_after(Mark mark) const;
-  Mark cut_line(Mark opening);
+  Mark cut_line(Mark opening, Mark last_break);
+  Mark cut_as(const LineShape& shape, Mark opening);
+  Mark walk_line(Mark opening);
+  void remember_shape(Mark opening, Mark line_break);
   Mark finish_log_line(Mark opening, Mark closing);
   Mark cut_object(Mark opening, JsonScope& keys, std::int32_t* row);
   Mark cut_array(Mark opening, std::int32_t* row);
@@ -64,11 +66,10 @@ class JsonCutter {
   std::uint32_t time_column_ = 0;
   JsonScope unread_keys_;
   SpellingTable<std::uint32_t> stream_names_;
+  LineShapes shapes_;
 
   const char* text_ = nullptr;
   std::vector<Line> lines_;
-  std::vector<std::int32_t> unread_;
-  std::int32_t* next_unread_ = nullptr;
 
   // Of the line being cut.
   std::int32_t* top_row_ = nullptr;
@@ -76,6 +77,8 @@ class JsonCutter {
   /// An event that comes before the name of its stream.
   Mark postponed_ = nullptr;
   int depth_ = 0;
+  /// The marks before values that decide how it is cut.
+  std::vector<Mark> decisive_;
 };
 
 }  // namespace eplc::host

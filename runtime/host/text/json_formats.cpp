@@ -126,7 +126,7 @@ class LogParser final : public JsonParser {
       line.time = json.here();
     } else if (key.text == "event") {
       line.body = json.here();
-      return line.input != kClockOnly ? read_event(json, line) : json.postpone();
+      if (line.input != kClockOnly) return read_event(json, line);
     } else if (key.text == "kind") {
       return require_insert(json.scalar());
     } else {

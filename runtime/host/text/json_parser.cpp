@@ -60,7 +60,6 @@ RowParser::Stretch JsonParser::read_stretch(const char* at, std::size_t size) {
   const CutLines& lines = cut.lines();
   core::Time* times = block.reserve_times(lines.size());
   std::size_t good = read_times(cut.times(), times);
-  good = std::min(good, line_of_cell(lines, cut.unread(), check_unread(cut.unread())));
   for (std::uint32_t input = 0; input < inputs_.size; ++input) {
     const JsonSheet& sheet = cut.sheet(input);
     if (sheet.rows() == 0) continue;
@@ -82,19 +81,8 @@ std::size_t JsonParser::read_times(const CellColumn& cells, core::Time* times) {
   };
   return scan_or_parse(cells.rows, scan, [&](std::size_t row) {
     const char* value = JsonScanner(cells.begin(row), block.memory).here();
-    return !cells.is_empty(row) && is_one_value(cells, row) && attempt([&] { times[row] = time_at(value, {}); });
+    return !cells.is_empty(row) && attempt([&] { times[row] = time_at(value, {}); });
   });
-}
-
-std::size_t JsonParser::check_unread(const CellColumn& cells) {
-  return scan_or_parse(
-      cells.rows, [&](std::size_t row) { return scan_unread_json(cells, row, style()); },
-      [&](std::size_t row) { return is_one_value(cells, row); });
-}
-
-bool JsonParser::is_one_value(const CellColumn& cells, std::size_t row) {
-  JsonScanner json(cells.begin(row), block.memory);
-  return attempt([&] { json.skip(); }) && json.here() >= cells.end(row);
 }
 
 std::size_t JsonParser::read_column(const CellColumn& cells, const JsonSheet::Column& column, std::uint32_t input) {
@@ -121,7 +109,7 @@ bool JsonParser::read_cell(const CellColumn& cells, std::size_t row, const JsonS
     const auto read = [&] {
       JsonEvent(json, block.memory, event).read_member(column.field->name, *column.siblings, next);
     };
-    if (!attempt(read) || json.here() < cells.end(row)) return false;
+    if (!attempt(read)) return false;
   }
   for (const std::uint32_t position : column.positions) block.table(input).set(row, position, event);
   return true;

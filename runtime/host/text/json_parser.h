@@ -34,10 +34,8 @@ class JsonParser : public RowParser {
   Stretch read_stretch(const char* at, std::size_t size) final;
   // Each gives the first of its cells that it cannot take.
   std::size_t read_times(const CellColumn& cells, core::Time* times);
-  std::size_t check_unread(const CellColumn& cells);
   std::size_t read_column(const CellColumn& cells, const JsonSheet::Column& column, std::uint32_t input);
 
-  bool is_one_value(const CellColumn& cells, std::size_t row);
   bool read_cell(const CellColumn& cells, std::size_t row, const JsonSheet::Column& column, std::uint32_t input);
   CellStyle style(char decimal_mark = '.') const { return {CellStyle::Format::json, decimal_mark, marks_.found}; }
 };

@@ -35,6 +35,16 @@ const char* skip_json_number(const char* at) {
   return take_digits() ? at : nullptr;
 }
 
+/// Python and others write NaN and the infinities without quotes.
+const char* skip_json_word(const char* at) {
+  if (const char* end = skip_json_number(at); end != nullptr && ends_json_value(*end)) return end;
+  for (const std::string_view literal : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
+    if (std::string_view(at, literal.size()) == literal && ends_json_value(at[literal.size()]))
+      return at + literal.size();
+  }
+  return nullptr;
+}
+
 void JsonScanner::expected(const char* what) {
   if (!is_line_break(peek())) throw TextFault{at_, std::string("expected ") + what};
   throw TextFault{at_, std::string("expected ") + what + " before the end of the line",
@@ -54,25 +64,12 @@ std::string_view JsonScanner::skip(int depth) {
   return between(begin, at_);
 }
 
-void JsonScanner::postpone() {
-  judges_numbers_ = false;
-  skip();
-  judges_numbers_ = true;
-}
-
-/// Python and others write NaN and the infinities without quotes.
 Token JsonScanner::word() {
   const char* begin = at_;
-  at_ = skip_json_number(begin);
-  if (at_ != nullptr && ends_json_value(*at_)) return {between(begin, at_), begin};
+  if ((at_ = skip_json_word(begin)) != nullptr) return {between(begin, at_), begin};
   at_ = end_of_json_word(begin);
-  const std::string_view text = between(begin, at_);
-  if (text.empty()) expected("a value");
-  if (!judges_numbers_ && (is_digit(*begin) || *begin == '-')) return {text, begin};
-  for (const std::string_view literal : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
-    if (text == literal) return {text, begin};
-  }
-  throw TextFault{begin, quote(text) + " is not a JSON value", "text needs double quotes"};
+  if (at_ == begin) expected("a value");
+  throw TextFault{begin, quote(between(begin, at_)) + " is not a JSON value", "text needs double quotes"};
 }
 
 Token JsonScanner::escaped_string() {

@@ -72,9 +72,6 @@ class JsonScanner {
   /// Steps over any value, and gives its text.
   std::string_view skip(int depth = 0);
 
-  /// The same for a value that will be read later, which is when its numbers are judged.
-  void postpone();
-
   [[noreturn]] void expected(const char* what);
 
  private:
@@ -94,11 +91,12 @@ class JsonScanner {
 
   const char* at_;
   Arena* memory_;
-  bool judges_numbers_ = true;
 };
 
 /// The end of the JSON number at `at`; null if there is none.
 const char* skip_json_number(const char* at);
+/// The same for a number or a literal that nothing but the end of a value follows.
+const char* skip_json_word(const char* at);
 
 /// Whether `c` may follow a value.
 constexpr bool ends_json_value(char c) { return c == ',' || c == '}' || c == ']' || is_blank(c) || is_line_break(c); }

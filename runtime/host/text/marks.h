@@ -4,13 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/host/text/simd.h"
+
 namespace eplc::host {
-
-/// Instruction sets, each a superset of the one before.
-enum class Simd : std::uint8_t { portable, avx2, avx512 };
-
-/// The last that this processor has.
-Simd best_simd();
 
 /// LF, CR LF and CR alone, in part of a `TextWindow`.
 std::uint64_t count_line_breaks(const char* at, const char* end, Simd simd = best_simd());
@@ -23,7 +19,8 @@ class Marks {
 
   /// Separators and line breaks. It stops at a quote that is not at the edge of its cell. `text` begins a row.
   void find_in_csv(const char* text, std::size_t size, char separator);
-  /// `{}[]:,` and control characters. It stops at a control character in a string, and at other text after one.
+  /// `{}[]:,` and control characters. Between two of them there is then one valid string, number or
+  /// literal, or only spaces where JSON needs no value. It stops where that does not hold.
   void find_in_json(const char* text, std::size_t size);
 
   /// Offsets from `text`. Before the first there is a -1.

@@ -2,10 +2,13 @@
 
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
 #include "runtime/host/error.h"
 #include "runtime/host/text/json_writer.h"
 #include "runtime/host/text/number_text.h"
+#include "runtime/host/text/simd.h"
+#include "runtime/host/text/wide_print.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -13,6 +16,11 @@ namespace {
 
 /// Fixed text is copied in pieces of this size, whatever its own.
 constexpr std::size_t kPiece = 32;
+
+/// Rows whose numbers are printed together, and all their numbers.
+constexpr std::size_t kShortestRun = 4;
+constexpr std::size_t kLongestRun = kMostPrintedWide;
+constexpr std::size_t kMostSlots = 512;
 
 std::optional<std::uint32_t> chosen_output(Outputs outputs, const std::string& name) {
   if (name.empty()) return outputs.size == 1 ? std::optional(0U) : std::nullopt;
@@ -55,6 +63,20 @@ EPLC_INLINE void put_text_or_compound(TextBuffer& text, const FieldTree& field, 
 
 }  // namespace
 
+/// The slots of a row's cells in turn.
+struct ResultFormat::Numbers {
+  const NumberSlot* slot;
+  std::size_t stride;
+
+  EPLC_INLINE bool write(char*& to) const {
+    const std::size_t size = slot->size;
+    if (size == 0) return false;
+    std::memcpy(to, reinterpret_cast<const char*>(slot) + slot->begin, sizeof *slot);
+    to += size;
+    return true;
+  }
+};
+
 ResultFormat::Fixed::Fixed(std::string text) : size_(text.size()), padded_(std::move(text)) {
   padded_.resize(size_ + kPiece);
 }
@@ -94,6 +116,8 @@ ResultFormat::Layout ResultFormat::layout_of(const core::OutputInfo& output) con
   } else {
     for (const FlatField& column : flatten(layout.fields)) add(*column.field, "");
   }
+  if (best_simd() == Simd::avx512)
+    layout.longest_run = std::min(kLongestRun, kMostSlots / (layout.cells.size() + 1) / 8 * 8);
   return layout;
 }
 
@@ -109,12 +133,13 @@ void ResultFormat::put_header(TextBuffer& text) const {
 
 /// `to` has the layout's room, and so has the end that it returns.
 template <bool Json>
-EPLC_INLINE char* ResultFormat::write_cells(char* to, const Layout& layout, const char* row, TextBuffer& text) {
+EPLC_INLINE char* ResultFormat::write_cells(char* to, const Layout& layout, const char* row, Numbers numbers,
+                                            TextBuffer& text) {
   for (const Cell& cell : layout.cells) {
     if constexpr (Json) to = cell.before.write(to);
     if (load<bool>(row, cell.null_offset)) {
       if constexpr (Json) to = std::copy_n("null", 4, to);
-    } else {
+    } else if (!numbers.write(to)) {
       to = with_type(cell.type, [&](auto zero) EPLC_INLINE_LAMBDA {
         if constexpr (std::is_same_v<decltype(zero), core::Text>) {
           text.end_at(to);
@@ -125,9 +150,50 @@ EPLC_INLINE char* ResultFormat::write_cells(char* to, const Layout& layout, cons
         }
       });
     }
+    numbers.slot += numbers.stride;
     if constexpr (!Json) *to++ = ',';
   }
   return to;
+}
+
+template <bool Json>
+EPLC_INLINE void ResultFormat::put_line(const Layout& layout, const char* row, Numbers numbers,
+                                        [[maybe_unused]] const Fixed& ending, TextBuffer& text) {
+  char* to = text.room(layout.room);
+  if constexpr (Json) {
+    const auto& result = *reinterpret_cast<const eplc_result*>(row);
+    to = layout.head.write(to);
+    if (!numbers.write(to)) to = write_integer(to, result.time);
+    numbers.slot += numbers.stride;
+    if (result.removed) to = std::copy_n(R"(,"kind":"remove")", 16, to);
+    if (layout.cells.empty()) to = std::copy_n(R"(,"event":{)", 10, to);
+    text.end_at(ending.write(write_cells<true>(to, layout, row, numbers, text)));
+  } else {
+    to = write_cells<false>(to, layout, row, numbers, text) + static_cast<int>(layout.cells.empty());
+    to[-1] = '\n';
+    text.end_at(to);
+  }
+}
+
+/// The numbers of a run of rows are printed first, a column at a time.
+template <bool Json>
+void ResultFormat::put_run(const Layout& layout, const char** rows, std::size_t count, const Fixed& ending,
+                           TextBuffer& text) {
+  static constexpr NumberSlot kNoNumber{};
+  // One more, since a slot is copied as 32 bytes from its text on.
+  NumberSlot slots[kMostSlots + 1];
+  const std::size_t stride = (count + 7) / 8 * 8;
+  const bool is_wide = count >= kShortestRun && stride <= layout.longest_run;
+  if (is_wide) {
+    std::fill(rows + count, rows + stride, rows[0]);
+    if (Json) print_wide(rows, count, offsetof(eplc_result, time), core::FieldType::int64, slots);
+    NumberSlot* column = Json ? slots + stride : slots;
+    for (const Cell& cell : layout.cells)
+      print_wide(rows, count, cell.offset, cell.type, std::exchange(column, column + stride));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    put_line<Json>(layout, rows[i], is_wide ? Numbers{slots + i, stride} : Numbers{&kNoNumber, 0}, ending, text);
+  }
 }
 
 std::size_t ResultFormat::put(const eplc_result* first, std::size_t count, TextBuffer& text,
@@ -140,27 +206,24 @@ std::size_t ResultFormat::put(const eplc_result* first, std::size_t count, TextB
 }
 
 template <bool Json>
-std::size_t ResultFormat::put_lines(const eplc_result* result, std::size_t count, [[maybe_unused]] const Fixed& ending,
+std::size_t ResultFormat::put_lines(const eplc_result* result, std::size_t count, const Fixed& ending,
                                     TextBuffer& text) const {
-  const std::optional<std::uint32_t> only = only_;
   std::size_t left_out = 0;
-  for (; count > 0; --count, result = eplc_next_result(result)) {
-    if (only && result->output != *only) continue;
-    const Layout& layout = layouts_[result->output];
-    const auto* row = reinterpret_cast<const char*>(result);
-    char* to = text.room(layout.room);
-    if constexpr (Json) {
-      to = write_integer(layout.head.write(to), result->time);
-      if (result->removed) to = std::copy_n(R"(,"kind":"remove")", 16, to);
-      if (layout.cells.empty()) to = std::copy_n(R"(,"event":{)", 10, to);
-      text.end_at(ending.write(write_cells<true>(to, layout, row, text)));
-    } else if (result->removed) {
-      ++left_out;
-    } else {
-      to = write_cells<false>(to, layout, row, text) + static_cast<int>(layout.cells.empty());
-      to[-1] = '\n';
-      text.end_at(to);
+  while (count > 0) {
+    const std::uint32_t output = only_.value_or(result->output);
+    const Layout& layout = layouts_[output];
+    const char* rows[kLongestRun];
+    std::size_t size = 0;
+    for (const std::size_t most = std::max<std::size_t>(layout.longest_run, 1); count > 0 && size < most;
+         --count, result = eplc_next_result(result)) {
+      if (result->output == output) {
+        rows[size] = reinterpret_cast<const char*>(result);
+        Json || !result->removed ? ++size : ++left_out;
+      } else if (!only_) {
+        break;
+      }
     }
+    put_run<Json>(layout, rows, size, ending, text);
   }
   return left_out;
 }

@@ -54,13 +54,22 @@ class ResultFormat {
     std::vector<Cell> cells = {};
     /// Enough for a line, apart from its strings, lists and structs.
     std::size_t room = 0;
+    /// How many rows may have their numbers printed together.
+    std::size_t longest_run = 0;
   };
+
+  struct Numbers;
 
   Layout layout_of(const core::OutputInfo& output) const;
   template <bool Json>
   std::size_t put_lines(const eplc_result* result, std::size_t count, const Fixed& ending, TextBuffer& text) const;
   template <bool Json>
-  static char* write_cells(char* to, const Layout& layout, const char* row, TextBuffer& text);
+  static void put_run(const Layout& layout, const char** rows, std::size_t count, const Fixed& ending,
+                      TextBuffer& text);
+  template <bool Json>
+  static void put_line(const Layout& layout, const char* row, Numbers numbers, const Fixed& ending, TextBuffer& text);
+  template <bool Json>
+  static char* write_cells(char* to, const Layout& layout, const char* row, Numbers numbers, TextBuffer& text);
 
   bool is_json_;
   std::optional<std::uint32_t> only_;

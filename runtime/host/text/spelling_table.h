@@ -5,6 +5,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runtime/host/text/bytes.h"
@@ -18,7 +19,7 @@ class SpellingTable {
   /// `size` is not 0.
   EPLC_INLINE const Meaning* find(const char* at, std::size_t size) const {
     const Ends ends = ends_of(at, size);
-    for (std::size_t i = slot_of(at, size, ends);; i = (i + 1) & mask_) {
+    for (std::size_t i = slot_of(at, size, ends);; i = next_slot(i)) {
       const Entry& entry = entries_[i];
       const std::uint64_t differs =
           (entry.ends.first ^ ends.first) | (entry.ends.last ^ ends.last) | (entry.size ^ size);
@@ -31,8 +32,11 @@ class SpellingTable {
   void add(const char* at, std::size_t size, Meaning meaning) {
     if (texts_.size() == kMostEntries || size > kLongest) return;
     const std::string& text = texts_.emplace_back(at, size);
-    if (8 * texts_.size() > entries_.size()) grow();
-    place({ends_of(at, size), size, text.data(), meaning});
+    const Entry entry{ends_of(at, size), size, text.data(), meaning};
+    if (8 * texts_.size() > entries_.size()) rebuild(shift_ - 2);
+    // A key that is not in its own slot costs a misprediction, so a small table looks for a seed that has none.
+    bool is_perfect = place(entry);
+    for (int tries = 0; !is_perfect && texts_.size() <= 64 && tries < 16; ++tries) is_perfect = rebuild(shift_);
   }
 
  private:
@@ -59,11 +63,10 @@ class SpellingTable {
   }
 
   EPLC_INLINE std::size_t slot_of(const char* at, std::size_t size, Ends ends) const {
-    constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
-    std::uint64_t hash = ends.first * kOdd;
+    std::uint64_t middle = 0;
 #pragma GCC unroll 1
-    for (std::size_t i = 8; i + 8 < size; i += 8) hash = (hash ^ hash >> 32 ^ load<std::uint64_t>(at, i)) * kOdd;
-    return ((hash ^ hash >> 32 ^ ends.last) * kOdd >> 48) & mask_;
+    for (std::size_t i = 8; i + 8 < size; i += 8) middle = (middle ^ middle >> 32 ^ load<std::uint64_t>(at, i)) * seed_;
+    return ((ends.first * seed_) + ((__builtin_bswap64(ends.last) ^ middle) * (seed_ >> 1))) >> shift_;
   }
 
   EPLC_INLINE static bool has_middle(const Entry& entry, const char* at) {
@@ -73,23 +76,30 @@ class SpellingTable {
     return true;
   }
 
-  void place(const Entry& entry) {
-    std::size_t i = slot_of(entry.text, entry.size, entry.ends);
-    while (entries_[i].size != 0) i = (i + 1) & mask_;
+  /// Both return whether no slot was taken.
+  bool place(const Entry& entry) {
+    const std::size_t own = slot_of(entry.text, entry.size, entry.ends);
+    std::size_t i = own;
+    while (entries_[i].size != 0) i = next_slot(i);
     entries_[i] = entry;
+    return i == own;
   }
 
-  void grow() {
-    std::vector<Entry> old(4 * entries_.size());
-    old.swap(entries_);
-    mask_ = entries_.size() - 1;
-    for (const Entry& entry : old) {
-      if (entry.size != 0) place(entry);
+  bool rebuild(int shift) {
+    shift_ = shift;
+    seed_ *= 0xD1342543DE82EF95;
+    bool is_perfect = true;
+    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(std::size_t{1} << (64 - shift)))) {
+      if (entry.size != 0) is_perfect &= place(entry);
     }
+    return is_perfect;
   }
+
+  std::size_t next_slot(std::size_t i) const { return (i + 1) & (entries_.size() - 1); }
 
   std::vector<Entry> entries_ = std::vector<Entry>(4);
-  std::size_t mask_ = 3;
+  int shift_ = 62;
+  std::uint64_t seed_ = 0x9E3779B97F4A7C15;
   std::deque<std::string> texts_;
 };
 

@@ -1,12 +1,15 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <random>
 
+#include "runtime/host/text/cell_column.h"
 #include "runtime/host/text/scan.h"
 #include "runtime/host/text/text_buffer.h"
 #include "runtime/host/text/text_window.h"
+#include "runtime/host/text/wide_print.h"
 
 namespace eplc::host {
 namespace {
@@ -33,6 +36,28 @@ std::optional<T> scanned(const std::string& number) {
   T value{};
   const char* at = text.data() + margin.size();
   return scan_number(at, at + number.size(), '.', value) ? std::optional(value) : std::nullopt;
+}
+
+template <class T>
+constexpr core::FieldType kTypeOf = std::is_same_v<T, float>    ? core::FieldType::float32
+                                    : std::is_same_v<T, double> ? core::FieldType::float64
+                                    : sizeof(T) == 2            ? core::FieldType::int16
+                                                                : core::FieldType::int64;
+
+/// Printing eight at a time must give the same, and leave out few.
+template <class T, class Print>
+void check_wide_printing(std::vector<T> values, Print print) {
+  if (best_simd() != Simd::avx512) return;
+  values.resize(values.size() / 8 * 8);
+  std::vector<const char*> rows;
+  for (const T& value : values) rows.push_back(reinterpret_cast<const char*>(&value));
+  std::vector<NumberSlot> slots(rows.size());
+  for (std::size_t i = 0; i < rows.size(); i += 8) print_wide(&rows[i], 8, 0, kTypeOf<T>, &slots[i]);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string text(slots[i].text + slots[i].begin, slots[i].size);
+    if (!text.empty() && text != print(values[i])) FAIL(text, " is not ", print(values[i]));
+  }
+  CHECK(std::ranges::count(slots, 0, &NumberSlot::size) < std::ssize(slots) / 10);
 }
 
 std::string random_digits(std::mt19937_64& random, std::size_t count) {
@@ -71,16 +96,24 @@ TEST_CASE_TEMPLATE("floating numbers print as the standard library's shortest", 
     if (std::fabs(value) >= (sizeof(T) == 4 ? 1e7 : 1e16) || printed(value) == shortest(value)) continue;
     FAIL(printed(value), " is not ", shortest(value));
   }
+  values.insert(values.begin(),
+                {T{0}, -T{0}, static_cast<T>(1e-4), static_cast<T>(9e-5), NAN, INFINITY, static_cast<T>(1e30)});
+  check_wide_printing(values, printed<T>);
 }
 
 TEST_CASE("integers of every length print and scan") {
   std::mt19937_64 random(4);
+  std::vector<std::int64_t> values{0, INT64_MIN};
+  for (int i = 0; i < 19; ++i)
+    values.insert(values.end(), {std::int64_t(kPowersOfTen[i]), 1 - std::int64_t(kPowersOfTen[i])});
   for (int i = 0; i < 20'000; ++i) {
     const std::int64_t value = (static_cast<std::int64_t>(random()) >> i % 64) | 1;
     TextBuffer text;
     text.put_integer(value);
     if (text.text() != std::to_string(value) || scanned<std::int64_t>(std::to_string(value)) != value) FAIL(value);
+    values.push_back(value);
   }
+  check_wide_printing(values, [](std::int64_t value) { return std::to_string(value); });
   TextBuffer text;
   for (const std::int64_t value : {INT64_MIN, 0L, 100'000'000L}) text.put_integer(value);
   CHECK(text.text() == "-92233720368547758080100000000");
@@ -103,6 +136,37 @@ TEST_CASE_TEMPLATE("decimals scan to the standard library's nearest", T, float, 
     refused += static_cast<int>(!value && text.size() < 20);
   }
   CHECK(refused < 2000);
+}
+
+TEST_CASE_TEMPLATE("a column scans the same eight cells at a time", T, std::int16_t, std::int64_t, float, double) {
+  std::mt19937_64 random(6);
+  std::size_t taken = 0;
+  for (int round = 0; round < 1000; ++round) {
+    std::string text(TextWindow::kMargin, '7');
+    std::vector<std::int32_t> bounds{static_cast<std::int32_t>(text.size() - 1)};
+    for (int row = 0; row < 24; ++row) {
+      std::string cell = random_digits(random, 1 + (random() % (sizeof(T) == 2 ? 4 : 14)));
+      if (std::is_floating_point_v<T> && random() % 4 != 0) cell.insert(1 + (random() % cell.size()), ".");
+      if (random() % 3 == 0) cell.insert(0, "-");
+      if (random() % 40 == 0) cell.insert(random() % cell.size(), 1, "-.x /:9"[random() % 7]);
+      if (random() % 8 == 0)
+        cell = std::vector<std::string>{"", "", "", "null", "null", "null", "-", "nul", "16777217"}[random() % 9];
+      bounds.push_back(static_cast<std::int32_t>((text += cell).size()));
+      text += ',';
+    }
+    text.append(TextWindow::kMargin, '7');
+    const auto scan = [&](Simd simd) {
+      std::vector<T> values(24);
+      std::uint32_t nulls[2] = {};
+      const ColumnRoom room{reinterpret_cast<char*>(values.data()), reinterpret_cast<std::uint8_t*>(nulls), 3};
+      values.resize(scan_values({text.data(), bounds.data(), 1, 24}, 0, {CellStyle::Format::csv, '.', {}, simd},
+                                kTypeOf<T>, room));
+      return std::pair(values, nulls[0]);
+    };
+    REQUIRE_MESSAGE((scan(best_simd()) == scan(Simd::portable)), text);
+    taken += scan(Simd::portable).first.size();
+  }
+  CHECK(taken > 10'000);
 }
 
 TEST_CASE("what is not a plain number is left to the careful parser") {
