@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 
 #include "codegen/links.h"
 
@@ -8,18 +7,16 @@ namespace {
 
 /// Declares the table of fields, and gives the initialisers that refer to it.
 std::string field_table(const Program& program, ir::NodeId id, const std::vector<ir::Field>& fields, Lines& tables) {
-  static constexpr std::array kTypes{"boolean", "int8",    "int16",  "int32",  "int64",
-                                     "float32", "float64", "string", "dynamic"};
   const ir::Node& node = program.graph[id];
   const CStruct& names = program.c.structs.at(id);
   Lines rows;
   for (const ir::Field& field : fields) {
     const ir::Type type = program.graph[field.column].type;
     const bool used = std::holds_alternative<ir::Sink>(node.op) || std::ranges::count(node.output, field.column) > 0;
-    rows.push_back(
-        fmt::format("{{{0}, FieldType::{1}, {2}, {3}, {4}, {5}, offsetof({6}, {7}), offsetof({6}, null.{7})}},",
-                    quoted(field.name), kTypes.at(ir::index(type.scalar)), type.list, field.is_struct, used,
-                    field.parent ? static_cast<int>(*field.parent) : -1, names.type, names.fields[rows.size()]));
+    rows.push_back(fmt::format("{{{0}, {1}, {2}, {3}, {4}, {5}, offsetof({6}, {7}), offsetof({6}, null.{7})}},",
+                               quoted(field.name), field_type(type), type.list, field.is_struct, used,
+                               field.parent ? static_cast<int>(*field.parent) : -1, names.type,
+                               names.fields[rows.size()]));
   }
   const std::string table = program.names[id] + "_fields";
   if (!rows.empty())

@@ -1,6 +1,7 @@
 // The receiving ends of the edges that placement has cut, and the inbox that merges them.
 #include <algorithm>
 
+#include "codegen/column_links.h"
 #include "codegen/link_coding.h"
 #include "codegen/links.h"
 #include "codegen/operators/printers.h"
@@ -71,11 +72,23 @@ class InboxPrinter {
 
   /// The clock follows the links: the caller's only says when a frame has waited long enough.
   Lines print() {
-    program_.include("link/inbox");
-    const std::string flush = "if (now >= self.{0}.deadline()) self.{0}.flush(self.env.now, now);";
-    code_.advance = only_if("!self.inbox.is_amid_round()", for_uplinks(links_, flush));
-    code_.leave = only_if("!inbox.is_amid_round()", code_.leave);
+    code_.advance = for_uplinks(links_, "if (now >= self.{0}.deadline()) self.{0}.flush(self.env.now, now);");
     code_.end_input = "";
+    Lines functions = receives_columns(links_) ? print_column_inbox(program_) : print_merging_inbox();
+    functions.push_back(block("void open_step(const link::Head& head)",
+                              lines({"begin_step();", for_uplinks(links_, "{0}.begin_step(head.phase);"),
+                                     takes_turns(program_) ? "turn.of_timers = head.phase == link::Phase::timers;" : "",
+                                     "set_order(head.order);"})));
+    functions.push_back(block("void start_draining()", "set_order(link::kReleaseOrder);\nbegin_draining();"));
+    functions.push_back(block("void end_input()", "finish(env.draining);"));
+    return functions;
+  }
+
+ private:
+  Lines print_merging_inbox() {
+    program_.include("link/inbox");
+    code_.advance = only_if("!self.inbox.is_amid_round()", code_.advance);
+    code_.leave = only_if("!inbox.is_amid_round()", code_.leave);
     for (const LinkEnd& in : links_.in) connect(in);
     if (has_sources(program_.graph)) add_local_lane();
     declare_for_inbox(program_,
@@ -85,19 +98,12 @@ class InboxPrinter {
     if (program_.graph.fixed) add_fixed_buffer();
     if (links_.devices > 0) code_.init.push_back(fmt::format("inbox.coverage().devices = {};", links_.devices));
     Lines functions = dispatch();
-    functions.push_back(block("void open_step(const link::Head& head)",
-                              lines({"begin_step();", for_uplinks(links_, "{0}.begin_step(head.phase);"),
-                                     takes_turns(program_) ? "turn.of_timers = head.phase == link::Phase::timers;" : "",
-                                     "set_order(head.order);"})));
     functions.push_back(fmt::format("static constexpr bool kSends = {};", !links_.out.empty()));
     functions.push_back(close_round());
     if (is_open_ended(links_)) functions.push_back(cover());
-    functions.push_back(block("void start_draining()", "set_order(link::kReleaseOrder);\nbegin_draining();"));
-    functions.push_back(block("void end_input()", "finish(env.draining);"));
     return functions;
   }
 
- private:
   void connect(const LinkEnd& end) {
     code_.init.push_back(
         fmt::format("inbox.senders().connect(env, {}, {{{}, /*first_sender=*/{}, /*senders=*/{}, /*expected=*/{}, "
@@ -208,6 +214,7 @@ class InboxPrinter {
 }  // namespace
 
 void print(const Site& site, const ir::Receive& receive) {
+  if (receives_columns(site.program.options.links)) return print_column_receive(site, receive);
   const LinkEnd& end = site.program.options.links.in.at(port_of(site.program, receive));
   const RowType& row = site.program.row_of(site.id);
   const std::string on_row = site.emit(receive.shape.removes ? "change" : kInsert, site.exprs().with(row, "row"));

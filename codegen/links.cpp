@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "codegen/column_links.h"
 #include "codegen/link_coding.h"
 #include "codegen/operators/printers.h"
 #include "ir/hash.h"
@@ -15,10 +16,13 @@ void add_uplink(Program& program, std::size_t n) {
   const LinkEnd& out = program.options.links.out[n];
   LinkCode& code = program.link;
   program.include("link/sender");
-  code.members.push_back({sender_type(out), uplink_name(n), out.id});
-  code.init.push_back(fmt::format("{}.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, config.{}, &env);",
-                                  uplink_name(n), print_terms(out.id, out), out.batch_ms, out.heartbeat,
-                                  n == 0 ? "uplink" : fmt::format("more_uplinks[{}]", n - 1)));
+  const std::string callbacks = n == 0 ? "config.uplink" : fmt::format("config.more_uplinks[{}]", n - 1);
+  code.members.push_back({out.coding.columns ? std::string(kColumnUplink) : sender_type(out), uplink_name(n), out.id});
+  code.init.push_back(out.coding.columns
+                          ? start_column_uplink(program, out, uplink_name(n), callbacks)
+                          : fmt::format("{}.start({}, {{/*period=*/{}, /*heartbeat=*/{}}}, env.now, {}, &env);",
+                                        uplink_name(n), print_terms(out.id, out), out.batch_ms, out.heartbeat,
+                                        callbacks));
   code.next_deadline = fmt::format("earliest({}, self.{}.deadline())", code.next_deadline, uplink_name(n));
   if (!out.tells_silence) return;
   program.include("link/plain_column");
@@ -101,12 +105,12 @@ void print(const Site& site, const ir::Send& send) {
   const auto end = std::ranges::find(out, send.link, &LinkEnd::number);
   const std::string uplink = uplink_name(end - out.begin());
   const RowType& row = site.program.row_of(site.id);
-  const std::string coder = site.name() + "_encoder";
-  site.program.link.members.push_back({declare_coder_type(site, row, end->coding), coder, end->id});
+  const std::string coder = end->coding.columns ? "" : site.name() + "_encoder";
+  if (!coder.empty()) site.program.link.members.push_back({declare_coder_type(site, row, end->coding), coder, end->id});
   const Exprs exprs = send.rank ? site.input().with(*send.rank, "Long(turn.rank)") : site.input();
   const std::string hurry = send.urgent ? uplink + ".hurry(env.now);" : "";
-  site.handle(lines({hurry, fmt::format("{}.row(env.now, {}, {}, {}, {});", uplink, send.channel, coder, site.change(),
-                                        exprs.make(row))}),
+  site.handle(lines({hurry, fmt::format("{}.row(env.now, {}, {}, {});", uplink, send.channel,
+                                        join({coder, std::string(site.change())}), exprs.make(row))}),
               send.shape.single
                   ? ""
                   : lines({hurry, fmt::format("{}.end(env.now, {}, {});", uplink, send.channel, site.end())}));

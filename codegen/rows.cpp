@@ -13,6 +13,12 @@ std::string value_type(ir::Type type) {
   return type.list ? fmt::format("List<{}>", scalar) : scalar;
 }
 
+std::string field_type(ir::Type type) {
+  static constexpr std::array kTypes{"boolean", "int8",    "int16",  "int32",  "int64",
+                                     "float32", "float64", "string", "dynamic"};
+  return fmt::format("FieldType::{}", kTypes.at(ir::index(type.scalar)));
+}
+
 const std::string& RowType::field(ir::ColumnId column) const {
   const auto found = std::ranges::find(columns, column);
   if (found == columns.end()) throw ir::Bug(fmt::format("{} has no column {}", name, ir::index(column)));

@@ -12,6 +12,9 @@ namespace eplc::codegen {
 /// `Int`, `List<Double>`.
 std::string value_type(ir::Type type);
 
+/// `FieldType::int32`, also for a list of them.
+std::string field_type(ir::Type type);
+
 /// A generated struct of nullable fields.
 struct RowType {
   std::string name = "Unit";

@@ -11,8 +11,6 @@ namespace eplc::host::bulk {
 /// as far as its `Coded` form. Column 0 is the time.
 class Chunk {
  public:
-  virtual ~Chunk() = default;
-
   /// The rows that no filter has rejected.
   core::View<std::uint16_t> rows() const { return rows_; }
 
@@ -38,6 +36,8 @@ class Chunk {
   bool has_nulls() const { return has_nulls_; }
 
  protected:
+  ~Chunk() = default;
+
   /// Null if it is damaged.
   virtual const Coded* decode(std::size_t index) = 0;
 

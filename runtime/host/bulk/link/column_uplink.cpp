@@ -128,15 +128,22 @@ void ColumnUplink::attend(Time now, bool opens_step) {
     end_block(Kind::progress, last_);
     rest(now);
   }
-  if (records_ == kMostPieceRows || state.text_bytes >= kEnoughText) end_section();
+  if (records_ == kMostPieceRows || state.text_bytes >= kEnoughText) {
+    keep_heads();
+    end_section();
+  }
   // A step is never cut: the batch goes on, a record at a time, until the next step opens.
   attend_at_ = opens_step ? state.controller.batch_rows() : 0;
   due_ = std::min(due_, core::Env::after(now, state.is_eager() ? 0 : state.settings.period));
 }
 
-void ColumnUplink::note_head(std::uint32_t symbol) {
+void ColumnUplink::keep_heads() {
   plain_symbol_ = kNoSymbol;
   while (state_->heads.view().rows < records_) state_->add_head(kPlainSymbol, 0);
+}
+
+void ColumnUplink::note_head(std::uint32_t symbol) {
+  keep_heads();
   state_->add_head(symbol, order_);
 }
 

@@ -113,6 +113,8 @@ class ColumnUplink {
 
   /// Before the first record of a block, and before one that does not fit.
   void attend(core::Time now, bool opens_step);
+  /// The section is not plain: one of its records is not, or its last step goes on.
+  void keep_heads();
   void note_head(std::uint32_t symbol);
   core::String keep(core::Text text);
   void end_section();
