@@ -1,6 +1,7 @@
 // The part of the C interface that moves frames.
 #include <algorithm>
 
+#include "codegen/column_links.h"
 #include "codegen/links.h"
 
 namespace eplc::codegen {
@@ -14,6 +15,7 @@ class LinkInterface {
     if (is_open_ended(links_)) add_many_senders();
     if (!links_.out.empty()) add_sending();
     if (links_.anchors > 0) add_anchors();
+    add_column_functions(links_, [this](const auto&... parts) { add(parts...); });
     if (orders_events()) {
       add("Numbers the next events among those of their millisecond on all nodes, for the node that merges them.",
           "void", "set_order", {"uint32_t order"},
@@ -168,7 +170,8 @@ std::string print_link_info(const Program& program) {
                       entries_of({"anchor", "set_anchor"}),
                       links.count > 1
                           ? "[](const void* fragment) { return &static_cast<const Fragment*>(fragment)->turn; }"
-                          : "nullptr"};
+                          : "nullptr",
+                      entries_of({"advice_for", "advise"})};
   return lines({lines(tables), fmt::format("static constexpr LinkInfo links = {{{}}};", join(entries))});
 }
 
