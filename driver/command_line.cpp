@@ -8,6 +8,7 @@
 #include "driver/calibrate/calibrate.h"
 #include "driver/commands.h"
 #include "driver/exit.h"
+#include "driver/pack.h"
 #include "ir/diagnostics.h"
 #include "runtime/host/error.h"
 
@@ -177,6 +178,45 @@ void add_bench(CLI::App& app, BenchOptions& options) {
   command.callback([&] { bench(options); });
 }
 
+unsigned parse_pack_threads(const std::string& text) { return std::min<std::uint64_t>(parse_count(text, 1), 256); }
+
+void add_pack(CLI::App& app, PackOptions& options) {
+  CLI::App& command = *app.add_subcommand("pack", "Compress columns of a CSV file with the link codecs");
+  host::pack::Options& packing = options.packing;
+  add_text(command, "file", "FILE.csv", "CSV or flat JSON Lines; - is standard input", options.input)->required();
+  add_value(command, "--columns", "\"NAME TYPE, ...\"", "The columns to keep, such as \"x short, y short\"",
+            [&](const std::string& text) { packing.layout.columns = host::pack::parse_columns(text); })
+      ->required();
+  add_text(command, "-o", "FILE.eplz", "The packed file; - is standard output", options.output)->required();
+  add_value(command, "--goal", "size|speed", "What to make the most of (default: size)",
+            [&](const std::string& text) { options.set_goal(text); });
+  add_value(command, "--batch-rows", "N", "Flush a frame every N rows",
+            [&](const std::string& text) { packing.batch_rows = parse_count(text, 1); });
+  add_value(command, "--max-error", "[COLUMN=]X[%]", "How far a value may move; without COLUMN, all but times and keys",
+            [&](const std::string& text) { packing.bounds.push_back(host::pack::parse_bound(text)); })
+      ->take_all();
+  add_value(command, "--key", "COLUMN", "A column that stays exact under --max-error X", [&](const std::string& text) {
+    packing.keys.push_back(text);
+  })->take_all();
+  add_value(command, "--threads", "N", "For --goal speed: the most threads (default: 1)",
+            [&](const std::string& text) { packing.speed.resources.threads = parse_pack_threads(text); });
+  add_value(command, "--codec", "NAME", "For --goal speed: one codec for all columns",
+            [&](const std::string& text) { options.set_codec(text); });
+  add_value(command, "--sharing", "MODE", "For --goal speed: none, neighbours, lock or transactional (default)",
+            [&](const std::string& text) { options.set_sharing(text); });
+  add_value(command, "--scale", "WHAT", "For --goal speed: let none (default), cores or frequency follow the load",
+            [&](const std::string& text) { options.set_scaling(text); });
+  command.callback([&] { pack(options); });
+}
+
+void add_unpack(CLI::App& app, UnpackOptions& options) {
+  CLI::App& command = *app.add_subcommand("unpack", "Print a packed file as CSV");
+  add_text(command, "file", "FILE.eplz", "What eplc pack wrote; - is standard input", options.input)->required();
+  add_value(command, "--threads", "N", "For a file of --goal speed: the most threads (default: 1)",
+            [&](const std::string& text) { options.threads = parse_pack_threads(text); });
+  command.callback([&] { unpack(options); });
+}
+
 void add_calibrate(CLI::App& app, CalibrateOptions& options) {
   CLI::App& command = *app.add_subcommand("calibrate", "Fit a profile to measurements of a device's power");
   add_text(command, "measurements", "FILE.csv", "Mean power under several loads", options.measurements)->required();
@@ -210,12 +250,16 @@ void dispatch(int argc, char** argv) {
   PlanOptions plan_options;
   CompileOptions compile_options;
   BenchOptions bench_options;
+  PackOptions pack_options;
+  UnpackOptions unpack_options;
   CalibrateOptions calibrate_options;
   add_check(app, check_options);
   add_run(app, run_options);
   add_plan(app, plan_options);
   add_compile(app, compile_options);
   add_bench(app, bench_options);
+  add_pack(app, pack_options);
+  add_unpack(app, unpack_options);
   add_calibrate(app, calibrate_options);
   try {
     app.parse(argc, argv);

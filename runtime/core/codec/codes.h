@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/core/value.h"
 
@@ -14,6 +15,10 @@
 namespace eplc::core::codec {
 
 inline constexpr unsigned kMostBits = 24;
+
+/// The unsigned type of a number's width, or 32 bits if that is more.
+template <class T>
+using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
 constexpr unsigned bit_length(std::uint32_t value) { return value == 0 ? 0 : 32 - __builtin_clz(value); }
 constexpr unsigned bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
@@ -42,6 +47,16 @@ EPLC_APART Word code_bits(Io& io, Word value, unsigned count) {
     result |= static_cast<Word>(io.bits(static_cast<std::uint32_t>(value >> done), part)) << done;
   }
   return result;
+}
+
+/// Any number, to the bit.
+template <class T, class Io>
+T code_raw(Io& io, T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(code_bits(io, static_cast<WordOf<T>>(value), 8 * sizeof(T)));
+  } else {
+    return bits_as<T>(code_bits(io, bits_as<WordOf<T>>(value), 8 * sizeof(T)));
+  }
 }
 
 /// The value's length, then its bits: for values of which nothing is known.

@@ -4,13 +4,9 @@
 #include <limits>
 #include <type_traits>
 
-#include "runtime/core/value.h"
+#include "runtime/core/codec/codes.h"
 
 namespace eplc::core::codec {
-
-/// The unsigned type of a number's width, or 32 bits if that is more.
-template <class T>
-using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
 template <class T>
 constexpr T magnitude_of(T value) {
@@ -31,6 +27,10 @@ constexpr Integer nearest(Real value) {
   return static_cast<Integer>(value < 0 ? value - Real{0.5} : value + Real{0.5});
 }
 
+/// Wide enough for the cells of a `T` that are worth coding as such.
+template <class T>
+using CellOf = std::conditional_t<std::is_same_v<T, std::int64_t>, std::int64_t, std::int32_t>;
+
 /// Numbers the values that a column is sent as: decimals, a converter's steps, or the cells of an error bound.
 /// A value on the grid is its own cell's, so an error never grows from one link to the next.
 struct Grid {
@@ -45,7 +45,8 @@ struct Grid {
   static constexpr Grid of_decimals(int digits) { return {1, power_of_ten(digits)}; }
   static constexpr Grid within_share(double share) { return {1, 1, 0, share}; }
   static constexpr Grid within(double bound, bool integers) {
-    if (integers) return {bound < kWidestStep ? (2.0 * static_cast<std::int64_t>(bound)) + 1 : kWidestStep, 1, bound};
+    if (integers)
+      return {2 * bound < kWidestStep ? (2.0 * static_cast<std::int64_t>(bound)) + 1 : kWidestStep, 1, bound};
     // A short decimal just under twice the bound, so that values halfway between two cells do not fail by rounding.
     Grid grid{2 * bound * 0.9995, 1, bound};
     for (; grid.step < 100 && grid.divisor < 1e22; grid.divisor *= 10) grid.step *= 10;
@@ -54,6 +55,12 @@ struct Grid {
   }
 
   constexpr bool is_lossy() const { return absolute > 0 || relative > 0; }
+  /// For a grid that was read from a file.
+  constexpr bool is_sound(bool integers) const {
+    const bool has_steps = integers ? step >= 1 && step <= kWidestStep : step > 0 && step < 1e38;
+    return has_steps && divisor >= 1 && divisor < 1e38 && absolute >= 0 && absolute < 1e38 && relative >= 0 &&
+           relative < 1;
+  }
 
   /// False if no cell will do, as for NaN: the value must then be sent as it is.
   template <class T, class Cell>
@@ -82,11 +89,19 @@ struct Grid {
     }
   }
 
-  /// The value that is sent in place of `value`.
+  /// Whether `sent` may stand for `value`. The bound also holds between the shortest decimals of the two, which lie
+  /// within half a unit in the last place.
   template <class T>
-  T snap(T value) const {
-    std::int64_t cell = 0;
-    return find(value, cell) ? at<T>(cell) : value;
+  EPLC_INLINE bool admits(T value, T sent) const {
+    const double size = magnitude_of<double>(value);
+    if constexpr (std::is_integral_v<T>) {
+      const std::uint64_t error = value < sent ? std::uint64_t(sent) - value : std::uint64_t(value) - sent;
+      return static_cast<double>(error) <= absolute + (relative * size);
+    } else {
+      if (!is_lossy()) return bits_as<WordOf<T>>(value) == bits_as<WordOf<T>>(sent);
+      const double error = magnitude_of(double{value} - sent) + (2 * size * std::numeric_limits<T>::epsilon());
+      return value == sent || error <= absolute + (relative * size);
+    }
   }
 
  private:
@@ -106,20 +121,6 @@ struct Grid {
     const Cell rest = value % size;
     cell = (value / size) + (rest > size / 2 ? 1 : 0) - (rest < -(size / 2) ? 1 : 0);
     return rest == 0 || absolute > 0;
-  }
-
-  /// The bound also holds between the shortest decimals of the two, which lie within half a unit in the last place.
-  template <class T>
-  EPLC_INLINE bool admits(T value, T sent) const {
-    if constexpr (std::is_integral_v<T>) {
-      const std::uint64_t error = value < sent ? std::uint64_t(sent) - value : std::uint64_t(value) - sent;
-      return static_cast<double>(error) <= relative * magnitude_of<double>(value);
-    } else {
-      if (!is_lossy()) return bits_as<WordOf<T>>(value) == bits_as<WordOf<T>>(sent);
-      const double size = magnitude_of<double>(value);
-      const double error = magnitude_of(double{value} - sent) + (2 * size * std::numeric_limits<T>::epsilon());
-      return value == sent || error <= absolute + (relative * size);
-    }
   }
 
   /// Cells below `first` are the integers themselves; cell `first + k` is `origin + unit * growth^k`. The origin leaves

@@ -10,20 +10,6 @@
 // The light codec's models for numbers that are not plain integers, and for booleans.
 namespace eplc::core::codec {
 
-/// Any number, to the bit.
-template <class T, class Io>
-T code_raw(Io& io, T value) {
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(code_bits(io, static_cast<WordOf<T>>(value), 8 * sizeof(T)));
-  } else {
-    return bits_as<T>(code_bits(io, bits_as<WordOf<T>>(value), 8 * sizeof(T)));
-  }
-}
-
-/// Wide enough for the cells of a `T` that are worth coding as such.
-template <class T>
-using CellOf = std::conditional_t<std::is_same_v<T, std::int64_t>, std::int64_t, std::int32_t>;
-
 /// Codes the cells of the grid that the compiler supplies. A value that has none is a surprise, and goes raw.
 template <class T, const Hint& H, bool Keyed>
 class GridModel {

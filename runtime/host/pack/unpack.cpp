@@ -1,0 +1,80 @@
+#include "runtime/host/bulk/speed_codec.h"
+#include "runtime/host/pack/pack.h"
+#include "runtime/host/pack/quantiser.h"
+#include "runtime/host/pack/size_codec.h"
+#include "runtime/host/pack/table_buffer.h"
+#include "runtime/host/text/number_text.h"
+#include "runtime/host/text/text_buffer.h"
+
+namespace eplc::host::pack {
+namespace {
+
+std::unique_ptr<TableDecoder> make_decoder(const Layout& layout, unsigned threads) {
+  if (layout.goal == Goal::size) return make_size_decoder(layout.columns);
+  return restoring(layout.columns, bulk::make_speed_decoder(quantised_types(layout.columns), threads));
+}
+
+class CsvPrinter {
+ public:
+  CsvPrinter(const Columns& columns, const Write& write) : types_(types_of(columns)), write_(write) {
+    for (const Column& column : columns) {
+      text_.put_csv_cell(column.name);
+      text_.put(&column == &columns.back() ? '\n' : ',');
+    }
+  }
+
+  void print(const Table& table) {
+    constexpr std::size_t kPieceBytes = 64 << 10;
+    for (std::uint32_t row = 0; row < table.rows; ++row) {
+      for (std::size_t i = 0; i < types_.size(); ++i) {
+        const char end = i + 1 == types_.size() ? '\n' : ',';
+        with_type(types_[i],
+                  [&](auto zero) EPLC_INLINE_LAMBDA { put(field_at<decltype(zero)>(table.columns[i], row), end); });
+      }
+      if (text_.text().size() >= kPieceBytes) flush();
+    }
+  }
+
+  void flush() {
+    write_(text_.text().data(), text_.text().size());
+    text_.clear();
+  }
+
+ private:
+  /// Readers skip empty lines, so a null number that is a whole row is spelt out.
+  template <class T>
+  EPLC_INLINE void put(core::Nullable<T> field, char end) {
+    if (!field.present) {
+      if (types_.size() == 1 && !is_text(types_[0])) text_.put("null");
+    } else if constexpr (std::is_same_v<T, core::Text>) {
+      text_.put_csv_cell({field.value.data, field.value.size});
+    } else if constexpr (std::is_same_v<T, bool>) {
+      text_.put(field.value ? "true" : "false");
+    } else if constexpr (std::is_integral_v<T>) {
+      text_.end_at(write_integer(text_.room(kNumberRoom), field.value));
+    } else {
+      text_.put_floating(field.value);
+    }
+    text_.put(end);
+  }
+
+  Types types_;
+  const Write& write_;
+  TextBuffer text_;
+};
+
+}  // namespace
+
+void unpack(const Read& read, unsigned threads, const Write& write) try {
+  ContainerReader container(read);
+  const std::unique_ptr<TableDecoder> decoder = make_decoder(container.layout(), threads);
+  CsvPrinter printer(container.layout().columns, write);
+  const OnTable print = [&](const Table& table) { printer.print(table); };
+  while (const auto entry = container.next()) decoder->decode(entry->frame, entry->rows, print);
+  decoder->finish(print);
+  printer.flush();
+} catch (const bulk::Damaged&) {
+  throw Error("it is damaged");
+}
+
+}  // namespace eplc::host::pack
