@@ -10,7 +10,7 @@
 
 namespace eplc::bench {
 
-/// Columns of numbers, from a file that bench/suites/tables.py wrote: the rows, the columns, and for each its
+/// Columns of numbers, from a file that tables.py wrote: the rows, the columns, and for each its
 /// `FieldType` and its values.
 struct Table {
   std::uint32_t rows = 0;
