@@ -39,6 +39,8 @@ class Bench:
     #: A command that runs Esper, and a Python that has DuckDB, if the user supplied them.
     esper: str | None = None
     duckdb: Path | None = None
+    #: A folder of CSV files, if the user supplied one.
+    recordings: Path | None = None
     tables: list[dict[str, Any]] = field(default_factory=list)
 
     def pick(self, smoke: T, quick: T, full: T) -> T:
