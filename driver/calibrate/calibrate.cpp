@@ -18,6 +18,8 @@ namespace {
 
 using placement::Finding;
 
+constexpr double kPoorFit = 0.15;
+
 placement::Profile load_base(const std::string& name) {
   ir::Sources sources;
   ir::Diagnostics diagnostics;
@@ -54,6 +56,9 @@ void print_calibration(const placement::Calibration& calibration) {
   fmt::print("The model is off by {:.2f}% on average over {} rows, and by {:.2f}% at worst, on row {}.\n",
              100 * sum / static_cast<double>(calibration.errors.size()), calibration.errors.size(),
              100 * std::abs(*worst), worst - calibration.errors.begin() + 1);
+  if (std::abs(*worst) > kPoorFit) {
+    fmt::print(stderr, "eplc: warning: the model fits poorly; a row is wrong, or a load that varies has no column\n");
+  }
   for (const bool fitted : {true, false}) {
     std::vector<Finding> findings = calibration.findings;
     std::erase_if(findings, [&](const Finding& finding) { return finding.undetermined.empty() != fitted; });

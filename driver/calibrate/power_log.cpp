@@ -42,6 +42,12 @@ std::optional<double> milliwatts_of(std::string_view heading, double volts) {
   return unit != units.end() ? std::optional(unit->second) : std::nullopt;
 }
 
+/// Not an empty row, nor one that a spreadsheet sums up the others in.
+bool is_measurement(const std::vector<Token>& row) {
+  if (host::is_one_of(host::trim(row.front().text), {"total", "sum", "average", "mean"})) return false;
+  return std::ranges::any_of(row, [](const Token& cell) { return !host::trim(cell.text).empty(); });
+}
+
 class PowerLogReader {
  public:
   PowerLogReader(const host::TextFile& file, double volts) : file_(file), volts_(volts), at_(file.begin()) {}
@@ -51,7 +57,7 @@ class PowerLogReader {
     numbers_ = host::NumberStyle(cells_.separator);
     while (at_ != file_.end()) {
       const std::vector<Token> row = next_row(at_);
-      if (!std::ranges::all_of(row, [](const Token& cell) { return host::trim(cell.text).empty(); })) take_row(row);
+      if (is_measurement(row)) take_row(row);
     }
     if (log_.power_mw.size() < 2) throw TextFault{file_.begin(), "a fit needs two rows of measurements at least"};
     return std::move(log_);
