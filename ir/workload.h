@@ -89,6 +89,8 @@ struct Measured {
   double inserts = 0;
   double removes = 0;
   double deliveries = 0;
+  /// What one row more would have added to each.
+  double resolution = 0;
   /// Nothing if there was no row.
   std::optional<RowBytes> row_bytes;
 };

@@ -302,7 +302,13 @@ class Estimator {
     Load load = std::visit(LoadOf{graph_, declarations_, exprs_, rates_, held_, id, in}, graph_[id].op);
     Rates& out = load.out;
     if (const ir::Measured* seen = measured(id)) {
-      out = {seen->inserts, seen->removes, seen->deliveries + out.ticks, out.ticks};
+      // A period is exact, where a count of its rows depends on where the sample ends.
+      const auto take = [&](double& rate, double counted) {
+        if (std::abs(rate - counted) > 1.5 * seen->resolution) rate = counted;
+      };
+      take(out.inserts, seen->inserts);
+      take(out.removes, seen->removes);
+      take(out.deliveries, seen->deliveries + out.ticks);
     }
     for (double* figure : {&out.inserts, &out.removes, &out.deliveries, &load.held})
       *figure = std::clamp(*figure, 0.0, kMostPerSecond);

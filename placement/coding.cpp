@@ -10,8 +10,6 @@
 namespace eplc::placement {
 namespace {
 
-/// Up to this size a frame has three bytes of header, and beyond it five.
-constexpr std::uint32_t kLargestSmallFrame = 255;
 /// The strong codec has much more to learn again after a restart point.
 constexpr std::uint32_t kRestartFrames = 64;
 constexpr std::uint32_t kStrongRestartFrames = 4096;
@@ -55,8 +53,7 @@ std::uint32_t period_of(const ir::Declarations& declarations) {
 
 Coding coding_of(const ir::Graph& whole, const ir::Declarations& declarations, const Transport& transport, Codec codec,
                  const ir::Graph& sender, std::uint32_t link) {
-  const std::uint32_t check_bytes =
-      transport.check_bytes.value_or(transport.payload_bytes > kLargestSmallFrame ? 4 : 2);
+  const std::uint32_t check_bytes = transport.usual_check_bytes();
   Coding coding{.codec = codec,
                 .check_bytes = codec == Codec::plain ? check_bytes : std::max(check_bytes, 1U),
                 .restart_frames =

@@ -15,7 +15,8 @@ constexpr Footprint kChannel{32, 200};
 constexpr Footprint kNumberColumn{80, 100};
 constexpr Footprint kStringColumn{232, 400};
 constexpr Footprint kListColumn{64, 300};
-constexpr std::uint64_t kStrongChannelRam = 600'000;
+constexpr std::uint64_t kStrongChannelRam = 1'300'000;
+constexpr std::uint64_t kStrongColumnRam = 14'000;
 constexpr std::uint64_t kFlashPerOperation = 60;
 /// Sums of a million operators stay in range.
 constexpr double kMostBytes = 1e13;
@@ -63,7 +64,7 @@ Footprint channel_footprint(const ir::Graph& graph, ir::NodeId producer, const i
     footprint += is_view(element_of(type)) ? kStringColumn : kNumberColumn;
     if (type.list) footprint += kListColumn;
   }
-  if (codec == Codec::strong) footprint.ram_bytes += kStrongChannelRam;
+  if (codec == Codec::strong) footprint.ram_bytes += kStrongChannelRam + (kStrongColumnRam * columns.size());
   // A receiver holds the rows of one event or timer until it has them all.
   if (end == End::receiver && is_microcontroller(node.profile) && room.step) {
     footprint.ram_bytes += (room.step->rows * (16 + (11 * columns.size()))) + room.step->text_bytes;

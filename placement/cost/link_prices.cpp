@@ -9,12 +9,10 @@ namespace eplc::placement {
 namespace {
 
 /// Of the progress mark that ends a burst, and of an acknowledgement.
-constexpr double kBurstBytes = 2;
+constexpr double kBurstBytes = 5;
 constexpr double kAckBytes = 5;
 /// The strong codec keeps large tables for each sender.
 constexpr std::uint32_t kMostStrongSenders = 16;
-
-double header_bytes(const Transport& transport) { return transport.payload_bytes <= 255 ? 3 : 5; }
 
 double waits_per_s(LinkSetting setting) { return 1000 / static_cast<double>(setting.batch_ms); }
 
@@ -36,9 +34,10 @@ double due_per_s(const Traffic& traffic, const LinkUse& use) {
 
 Frames frames_of(const Traffic& traffic, const LinkUse& use, const Transport& transport, double correction) {
   const bool ours = !transport.value_bytes;
-  const double header = ours ? header_bytes(transport) : 0;
+  const double header = ours ? 1 + transport.usual_check_bytes() : 0;
   const double due = due_per_s(traffic, use);
-  const double bytes = (traffic.bytes * correction) + (ours ? due * kBurstBytes : 0);
+  const double bytes = (traffic.bytes * correction) +
+                       (ours && (use.progress || use.setting.codec != Codec::plain) ? due * kBurstBytes : 0);
   // A full frame goes at once and begins a new batch, unless the port holds it back.
   const double full = bytes / (transport.payload_bytes - header);
   const double frames = use.full_share ? std::lerp(due, full, *use.full_share) : std::max(due, full);

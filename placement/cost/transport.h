@@ -60,6 +60,9 @@ struct Transport {
   double overhead_bytes = 0;
   std::optional<Lora> lora;
   ColumnWishes columns;
+
+  /// With the control byte, a frame of up to 255 bytes has three of header, and a larger one five.
+  std::uint32_t usual_check_bytes() const { return check_bytes.value_or(payload_bytes > 255 ? 4 : 2); }
 };
 
 }  // namespace eplc::placement

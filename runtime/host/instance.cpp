@@ -55,7 +55,7 @@ eplc_allocator heap_allocator() {
 }
 
 Instance::Instance(const core::Descriptor& descriptor, core::Time start, ResultSink& results,
-                   const eplc_services* services, eplc_uplink uplink)
+                   const eplc_services* services, eplc_uplink uplink, const eplc_uplink* more_uplinks)
     : descriptor_(descriptor),
       memory_(words_for(descriptor.size)),
       results_(words_for(kBufferedResults * largest_result(descriptor))) {
@@ -69,6 +69,7 @@ Instance::Instance(const core::Descriptor& descriptor, core::Time start, ResultS
   config_.allocator = heap_allocator();
   config_.services = services;
   config_.uplink = uplink;
+  config_.more_uplinks = more_uplinks;
   init();
 }
 

@@ -17,7 +17,7 @@ class Instance {
  public:
   /// `services` may be null if the fragment calls none.
   Instance(const core::Descriptor& descriptor, core::Time start, ResultSink& results, const eplc_services* services,
-           eplc_uplink uplink = {});
+           eplc_uplink uplink = {}, const eplc_uplink* more_uplinks = nullptr);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance() { descriptor_.destroy(fragment()); }
