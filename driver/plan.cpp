@@ -8,11 +8,14 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <utility>
 
 #include "driver/exit.h"
 #include "optimizer/bound.h"
 #include "optimizer/estimate.h"
+#include "optimizer/optimizer.h"
+#include "placement/advice/why_not.h"
 #include "placement/planner.h"
 #include "placement/system/system_file.h"
 
@@ -50,38 +53,74 @@ void refuse_to_overwrite_input(const std::string& path, const PlanOptions& optio
   }
 }
 
+bool is_page(const std::string& path) { return has_extension(path, ".html") || has_extension(path, ".htm"); }
+
 void write_report(const std::string& path, const placement::Plan& plan) {
   std::ofstream file(path, std::ios::binary);
-  file << (has_extension(path, ".html") || has_extension(path, ".htm") ? plan.html : plan.json);
+  file << (is_page(path) ? plan.html : plan.json);
   file.close();
   if (!file) throw Failure(Exit::fault, fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
 }
 
+/// The graph as written, with the sources that a run has found to be fed.
+ir::Graph written_graph(const Program& program) {
+  std::set<std::string> required;
+  for (const ir::Node& node : program.graph.nodes) {
+    if (const auto* source = std::get_if<ir::Source>(&node.op); source != nullptr && !source->optional)
+      required.insert(source->name);
+  }
+  ir::Graph graph = program.written.value();
+  for (ir::Node& node : graph.nodes) {
+    if (auto* source = std::get_if<ir::Source>(&node.op)) source->optional &= !required.contains(source->name);
+  }
+  return graph;
+}
+
+std::vector<placement::Rewriting> rewritings_of(const Program& program) {
+  if (!program.written) return {{"none", program.graph}};
+  std::vector<placement::Rewriting> all(3);
+  all[0] = {"all", program.graph, true};
+  all[2] = {"none", written_graph(program)};
+  all[1] = {"exact-streams", optimizer::optimize(all[2].graph, optimizer::Rewrites::exact_streams)};
+  return all;
+}
+
+placement::Choice choose(placement::Study& study, const placement::PlanRequest& request) {
+  try {
+    auto outcome = placement::make_plan(study, request);
+    if (const auto* failure = std::get_if<placement::Infeasible>(&outcome))
+      throw Failure(Exit::infeasible, failure->explanation);
+    return std::get<placement::Choice>(std::move(outcome));
+  } catch (const placement::BadQuestion& error) {
+    throw Failure(Exit::usage, fmt::format("--why-not: {}", error.what()));
+  }
+}
+
 }  // namespace
 
-placement::Plan plan_program(Program& program, const SystemOptions& options, bool all) {
+placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request) {
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
-  const auto checked = [&](auto result) {
-    report(std::exchange(diagnostics, {}), sources);
-    return std::move(result).value();
+  const auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
+  report(std::exchange(diagnostics, {}), sources);
+  const auto workload_of = [&](const placement::Deployment& deployment) {
+    return placement::Workload{optimizer::estimate(deployment.graph, deployment.declarations),
+                               optimizer::bound(deployment.graph, deployment.declarations, sources)};
   };
-  const auto system = checked(placement::read_system(read_source(options.file, sources), sources, diagnostics));
-  const auto deployment = checked(placement::deploy(program.graph, system, sources, diagnostics));
-  const ir::Estimates estimates = optimizer::estimate(deployment.graph, deployment.declarations);
-  const ir::Bounds bounds = optimizer::bound(deployment.graph, deployment.declarations, sources);
-  const auto problem = checked(placement::make_problem(deployment, estimates, bounds, sources, diagnostics));
-  auto outcome = placement::make_plan(problem, {goal_of(options), all});
-  if (const auto* failure = std::get_if<placement::Infeasible>(&outcome)) {
-    throw Failure(Exit::infeasible, failure->explanation);
-  }
-  return std::get<placement::Plan>(std::move(outcome));
+  const placement::Brief brief{rewritings_of(program), sources, workload_of};
+  const auto study = placement::Study::make(brief, system.value(), nullptr, diagnostics);
+  report(diagnostics, sources);
+  request.goal = goal_of(options);
+  placement::Choice choice = choose(*study, request);
+  program.graph = choice.rewriting.graph;
+  return std::move(choice.plan);
 }
 
 void plan(const PlanOptions& options) {
   refuse_to_overwrite_input(options.report, options);
   Program program = load_program(options.query);
-  const placement::Plan chosen = plan_program(program, options.system, options.all);
+  const placement::Plan chosen =
+      plan_program(program, options.system, {.page = is_page(options.report), .all = options.all});
   if (options.report == "-") return fmt::print("{}", chosen.json);
   if (!options.report.empty()) write_report(options.report, chosen);
   fmt::print("{}", chosen.summary);

@@ -70,7 +70,8 @@ Program load_program(const QueryOptions& options) {
   program.graph = std::move(graph).value();
   ir::verify(program.graph);
   if (options.optimize) {
-    program.graph = optimizer::optimize(program.graph);
+    program.written = std::move(program.graph);
+    program.graph = optimizer::optimize(*program.written);
     ir::verify(program.graph);
   }
   return program;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace eplc::driver {
 struct Program {
   ir::Sources sources;
   ir::Graph graph;
+  /// The graph before it was optimized, if it was.
+  std::optional<ir::Graph> written;
   /// The user's files that the host headers include.
   std::vector<ir::FileId> host_includes;
   frontend::HostOutline host_outline;

@@ -4,7 +4,7 @@
 
 namespace eplc::optimizer {
 
-ir::Graph optimize(const ir::Graph& graph) {
+ir::Graph optimize(const ir::Graph& graph, Rewrites rewrites) {
   static constexpr ir::Graph (*kRewrites[])(ir::Graph) = {
       fold_constants,
       index_subqueries,
@@ -22,7 +22,9 @@ ir::Graph optimize(const ir::Graph& graph) {
       narrow_stored_rows,
   };
   ir::Graph result = graph;
-  for (const auto rewrite : kRewrites) result = rewrite(std::move(result));
+  for (const auto rewrite : kRewrites) {
+    if (rewrite != drop_monotone_functions || rewrites == Rewrites::all) result = rewrite(std::move(result));
+  }
   return result;
 }
 

@@ -88,25 +88,23 @@ class FragmentBuilder {
 
 class Cutter {
  public:
-  Cutter(const Problem& problem, const Candidate& chosen)
+  Cutter(const Problem& problem, const Layout& layout)
       : problem_(problem),
         system_(problem.system),
-        chosen_(chosen),
+        layout_(layout),
         consumers_(ir::consumers_of(problem.graph)),
         ordered_(ir::order_matters(problem.graph)),
-        builders_(system_.size(), FragmentBuilder(problem.graph)),
-        link_number_(system_.size()) {}
+        builders_(system_.size(), FragmentBuilder(problem.graph)) {}
 
   Plan run() {
     for (const NodeId id : problem_.graph.nodes.ids()) builders_[device_of(id)].keep(id);
     add_links();
-    problem_.for_each_channel(chosen_.placement, [&](const Wire& wire, DeviceId link) { add_channel(wire, link); });
+    for (const Crossing& crossing : layout_.crossings) add_channel(crossing);
     add_devices();
-    for (Link& link : plan_.links) {
-      const Transport& transport = system_[link.from].uplink->transport;
-      link.coding = coding_of(problem_.graph, problem_.deployment.declarations, transport,
-                              transport.codec.value_or(transport.lora ? Codec::plain : Codec::light),
-                              plan_.devices[link.from].graph, link_number_[link.from]);
+    for (LinkId id = 0; id < plan_.links.size(); ++id) {
+      Link& link = plan_.links[id];
+      link.coding = coding_of(problem_.graph, problem_.deployment.declarations, system_.links[id].transport,
+                              layout_.links[id].setting.codec, plan_.devices[link.from].graph, id);
       for (Channel& channel : link.channels) {
         channel.send = builders_[link.from].renumbered(channel.send);
         channel.receive = builders_[link.to].renumbered(channel.receive);
@@ -116,51 +114,48 @@ class Cutter {
   }
 
  private:
-  DeviceId device_of(NodeId id) const { return chosen_.placement[problem_.unit_of[id]]; }
+  DeviceId device_of(NodeId id) const { return layout_.placement[problem_.unit_of[id]]; }
 
   void add_links() {
-    const CostModel costs(problem_, ir::Outlook::mean);
-    const std::vector<Price> prices = costs.prices(costs.demands(chosen_.placement), chosen_.batching);
-    for (DeviceId from = 0; from < system_.size(); ++from) {
-      const auto& uplink = system_[from].uplink;
-      if (!uplink) continue;
-      link_number_[from] = static_cast<std::uint32_t>(plan_.links.size());
-      plan_.links.push_back({from, uplink->to, uplink->type, uplink->transport.payload_bytes,
-                             chosen_.batching.batch_ms[from], prices[from].progress});
+    for (LinkId id = 0; id < system_.links.size(); ++id) {
+      const SystemLink& link = system_.links[id];
+      plan_.links.push_back({link.from, link.to, link.type, link.transport.payload_bytes,
+                             layout_.links[id].setting.batch_ms, layout_.links[id].progress});
     }
   }
 
-  void add_channel(const Wire& wire, DeviceId from) {
+  void add_channel(const Crossing& crossing) {
+    const Wire& wire = problem_.wires[crossing.wire];
     std::vector<NodeId> readers = consumers_[wire.producer];
-    std::erase_if(readers, [&](NodeId reader) { return device_of(reader) <= from; });
+    std::erase_if(readers,
+                  [&](NodeId reader) { return std::ranges::count(crossing.readers, problem_.unit_of[reader]) == 0; });
     const bool ordered = std::ranges::any_of(readers, [&](NodeId reader) -> bool { return ordered_[reader]; });
-    const std::uint32_t number = link_number_[from];
+    const std::uint32_t number = crossing.link;
     Link& link = plan_.links[number];
     const auto channel = static_cast<std::uint32_t>(link.channels.size());
     const ir::Shape shape = problem_.shapes[wire.producer];
     link.channels.push_back(
-        {builders_[from].add_send(wire.producer, readers.front(), {number, channel, shape, ordered}),
-         builders_[link.to].add_receive(wire.producer, {number, channel, shape}), shape});
+        {builders_[link.from].add_send(wire.producer, readers.front(), {number, channel, shape, ordered}),
+         builders_[link.to].add_receive(wire.producer, {number, channel, shape}), shape, crossing.urgent});
   }
 
   void add_devices() {
-    const std::vector<ir::TextCapacity> text = text_of(problem_, chosen_.placement);
-    const std::vector<std::uint64_t> ram = ram_of(problem_, chosen_.placement);
+    const std::vector<ir::TextCapacity> text = text_of(problem_, layout_);
     for (DeviceId id = 0; id < system_.size(); ++id) {
       const SystemNode& node = system_[id];
-      if (is_microcontroller(node.profile)) builders_[id].fix_capacities(problem_.bounds, text[id]);
-      plan_.devices.push_back(
-          {node.name, symbol_of(node.name), node.profile, builders_[id].finish(), node.ram_bytes, ram[id]});
+      if (is_microcontroller(node.profile) && !node.forward_only)
+        builders_[id].fix_capacities(problem_.bounds, text[id]);
+      plan_.devices.push_back({node.name, symbol_of(node.name), node.profile, builders_[id].finish(), node.ram_bytes,
+                               layout_.memory[id].ram_bytes});
     }
   }
 
   const Problem& problem_;
   const System& system_;
-  const Candidate& chosen_;
+  const Layout& layout_;
   ir::Consumers consumers_;
   ir::Table<NodeId, bool> ordered_;
   std::vector<FragmentBuilder> builders_;
-  std::vector<std::uint32_t> link_number_;
   Plan plan_;
 };
 
@@ -189,8 +184,8 @@ std::string agreement(const Plan& plan) {
 
 }  // namespace
 
-Plan cut_into_fragments(const Problem& problem, const Candidate& chosen) {
-  Plan plan = Cutter(problem, chosen).run();
+Plan cut_into_fragments(const Problem& problem, const Layout& layout) {
+  Plan plan = Cutter(problem, layout).run();
   finish_links(plan, problem.deployment);
   plan.id = ir::stable_hash(agreement(plan));
   return plan;

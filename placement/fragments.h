@@ -1,12 +1,11 @@
 #pragma once
 
-#include "placement/model/problem.h"
+#include "placement/model/layout.h"
 #include "placement/plan.h"
-#include "placement/search/judge.h"
 
 namespace eplc::placement {
 
 /// Cuts the graph into each device's part. The plan has no report yet.
-Plan cut_into_fragments(const Problem& problem, const Candidate& chosen);
+Plan cut_into_fragments(const Problem& problem, const Layout& layout);
 
 }  // namespace eplc::placement

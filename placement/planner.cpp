@@ -1,21 +1,128 @@
 #include "placement/planner.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "placement/advice/remedy.h"
+#include "placement/column_links.h"
 #include "placement/fragments.h"
+#include "placement/html/html.h"
+#include "placement/lock/keeping.h"
 #include "placement/report/report.h"
-#include "placement/search/search.h"
 
 namespace eplc::placement {
+namespace {
 
-std::variant<Plan, Infeasible> make_plan(const Problem& problem, const PlanRequest& request) {
-  const SearchResult found = search(problem, request.goal);
-  Report report = make_report(problem, found, request.goal, request.all);
-  if (found.candidates.front().objection) return Infeasible{explain_failure(report)};
-  Plan plan = cut_into_fragments(problem, found.candidates.front());
+Objective objective_of(const Study& study, const PlanRequest& request) {
+  return request.objective.value_or(study.system.objective);
+}
+
+/// Ranks cannot be compared between graphs, so a goal that ranks takes the first graph that has a plan.
+SearchResult choose(Study& study, const PlanRequest& request, Aim& aim) {
+  Catalog& catalog = study.catalog;
+  aim = Aim::least(catalog.measures, ir::index(objective_of(study, request)));
+  if (request.goal.kind == Goal::Kind::cheapest) return search_and_break_ties(catalog, aim, catalog.budget);
+  std::ranges::fill(aim.weights, 0);
+  aim.goal = request.goal;
+  aim.rank_weight = 1;
+  SearchResult found;
+  for (auto variant = study.variants.begin(); variant != study.variants.end() && !found.found(); ++variant) {
+    aim.admits_scheme = [problem = &*variant->problem](const Scheme& scheme) {
+      return &scheme.space.problem == problem;
+    };
+    found = search_and_break_ties(catalog, aim, catalog.budget);
+  }
+  return found;
+}
+
+class Explanation {
+ public:
+  explicit Explanation(const std::string& headline) : text_(terminal_line(headline)) {}
+
+  /// Each reason is given once, and only so many.
+  void add_reason(const std::string& reason) {
+    constexpr std::size_t kMostReasons = 8;
+    if (reasons_.size() == kMostReasons || !reasons_.insert(reason).second) return;
+    add(fmt::format("{}: {}", reasons_.size() == 1 ? "nearest miss" : "also", reason));
+  }
+  void add(const std::string& line) { text_ += terminal_line("  " + line); }
+  void add(const Section& section) { text_ += terminal_text(section); }
+  Infeasible finish() const { return {text_.substr(0, text_.size() - 1)}; }
+
+ private:
+  std::string text_;
+  std::set<std::string> reasons_;
+};
+
+Infeasible explain_failure(Study& study, const PlanRequest& request, const Aim& aim, const SearchResult& found) {
+  if (study.locked) {
+    const auto unlocked = study.after({});
+    Aim again;
+    const SearchResult afresh = unlocked ? choose(*unlocked, request, again) : SearchResult{};
+    if (unlocked && !afresh.found()) return explain_failure(*unlocked, request, again, afresh);
+  }
+  Explanation explanation(study.locked     ? "the plan of the lock file no longer fits"
+                          : found.gap == 0 ? "no plan is feasible"
+                                           : "no feasible plan was found");
+  const Diagnosis diagnosis = diagnose(study);
+  for (const Objection& objection : diagnosis.objections) explanation.add_reason(objection.reason);
+  if (study.locked) {
+    explanation.add("another plan does: pass --replan, and see what to flash with 'eplc diff'");
+    return explanation.finish();
+  }
+  const Space& space = study.catalog.spaces.front();
+  for (const Remark& remark : kept_off(space, study.catalog.bans_of(space))) explanation.add_reason(remark.text);
+  for (const std::vector<Change>& changes : diagnosis.remedies) {
+    explanation.add((&changes == diagnosis.remedies.data() ? "smallest change that fits: " : "or: ") +
+                    describe(changes));
+  }
+  if (request.all) explanation.add(alternatives_of(make_report(study, request, aim, found)));
+  return explanation.finish();
+}
+
+/// The bytes that one device sends on each link in a second.
+std::vector<double> traffic_of(const Candidate& candidate) {
+  std::vector<double> bytes_per_s;
+  for (const auto& link : prices_of(*candidate.scheme, candidate.placement).links)
+    bytes_per_s.push_back(link ? link->bytes_per_s : 0);
+  return bytes_per_s;
+}
+
+void write_reports(Study& study, const PlanRequest& request, const Aim& aim, const SearchResult& found,
+                   std::vector<std::string> notes, Plan& plan) {
+  Report report = make_report(study, request, aim, found);
   report.id = plan.id;
+  report.notes = std::move(notes);
+  for (LinkReport& link : report.chosen.links) {
+    if (const auto& columns = plan.links[link.id].coding.columns)
+      link.codec = fmt::format("columns ({})", columns->codec);
+  }
+  for (const std::string& question : request.why_not)
+    report.answers.push_back(why_not(study, report.chosen, report.objective, question));
+  report.pareto = pareto_front(study.catalog, found.best);
+  add_remarks(report, study.catalog.bans_of(found.best.scheme->space), plan);
   plan.json = to_json(report);
-  plan.html = to_html(report);
   plan.summary = to_summary(report);
-  return plan;
+  if (request.page) plan.html = to_html(plan.json, report.chosen.problem().graph, study.brief.sources);
+}
+
+}  // namespace
+
+std::variant<Choice, Infeasible> make_plan(Study& study, const PlanRequest& request) {
+  Aim aim;
+  const SearchResult found = choose(study, request, aim);
+  if (!found.found()) return explain_failure(study, request, aim, found);
+  const Scheme& scheme = *found.best.scheme;
+  Choice choice{cut_into_fragments(scheme.space.problem, layout_of(scheme, found.best.placement)),
+                study.variant_of(scheme).rewriting};
+  std::vector<std::string> notes = choose_column_links(choice.plan, study.system, traffic_of(found.best));
+  choice.lock = lock_of(found.best, choice.plan);
+  choice.lock.place = request.goal.name();
+  choice.lock.rewrites = choice.rewriting.name;
+  if (request.reports) write_reports(study, request, aim, found, std::move(notes), choice.plan);
+  return choice;
 }
 
 }  // namespace eplc::placement

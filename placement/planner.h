@@ -3,23 +3,25 @@
 #include <string>
 #include <variant>
 
-#include "placement/model/problem.h"
 #include "placement/plan.h"
-#include "placement/search/goal.h"
+#include "placement/request.h"
+#include "placement/study.h"
 
 namespace eplc::placement {
 
-struct PlanRequest {
-  Goal goal;
-  /// The report lists every candidate that was tried, and not just the notable ones.
-  bool all = false;
+struct Choice {
+  Plan plan;
+  /// The graph that it places: one of the study's brief.
+  const Rewriting& rewriting;
+  Lock lock;
 };
 
-/// Why nothing fits, for a person.
+/// Why nothing fits and what would help, for a person.
 struct Infeasible {
   std::string explanation;
 };
 
-std::variant<Plan, Infeasible> make_plan(const Problem& problem, const PlanRequest& request);
+/// Throws `BadQuestion` if one of the request's `why_not` makes no sense.
+std::variant<Choice, Infeasible> make_plan(Study& study, const PlanRequest& request);
 
 }  // namespace eplc::placement

@@ -1,7 +1,5 @@
 #include "placement/model/cuts.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace eplc::placement {
@@ -17,82 +15,141 @@ bool delivers_once(const ir::Op& op) {
                        ir::Throttle, ir::WarmUp, ir::Arrange, ir::SetVariables>(op);
 }
 
+class CutRules {
+ public:
+  explicit CutRules(Space& space) : space_(space), problem_(space.problem), causes_(problem_.graph.nodes.size()) {
+    for (const Unit& unit : problem_.units) {
+      for (const NodeId id : unit.nodes) causes_[id] = causes_of(id);
+    }
+  }
+
+  /// Whatever holds for a merge holds for those that lead to it, so only the last ones need rules.
+  void run() {
+    std::vector<bool> covered(problem_.units.size());
+    for (UnitId unit = covered.size(); unit-- > 0;) {
+      if (problem_.units[unit].merges && !covered[unit]) add_rules(ways_to(unit));
+      if (!problem_.units[unit].merges && !covered[unit]) continue;
+      for (const UnitId feeder : problem_.feeders[unit]) covered[feeder] = true;
+    }
+  }
+
+ private:
+  /// The sources whose every event causes one row at most; nothing if there may be more, or rows without an event.
+  using Causes = std::optional<std::vector<NodeId>>;
+
+  struct Merge {
+    UnitId unit = 0;
+    /// The wires on the ways to it, with only the readers that are.
+    std::vector<Wire> wires;
+    /// The units on those ways that hold a `Stream` or a `Source`.
+    std::vector<UnitId> entries;
+    /// Some unit has two ways to it.
+    bool forks = false;
+  };
+
+  Causes causes_of(NodeId id) const {
+    const ir::Node& node = problem_.graph[id];
+    if (std::holds_alternative<ir::Source>(node.op)) return std::vector{id};
+    if (!delivers_once(node.op) || acts_alone(node.op) || node.context || !problem_.shapes[id].single)
+      return std::nullopt;
+    std::vector<NodeId> sources;
+    for (const NodeId input : node.inputs) {
+      if (!causes_[input]) return std::nullopt;
+      sources.insert(sources.end(), causes_[input]->begin(), causes_[input]->end());
+    }
+    std::ranges::sort(sources);
+    return std::ranges::adjacent_find(sources) == sources.end() ? Causes(sources) : std::nullopt;
+  }
+
+  Merge ways_to(UnitId unit) const {
+    Merge merge{unit};
+    std::vector<bool> leads(problem_.units.size());
+    leads[unit] = true;
+    for (UnitId other = unit + 1; other-- > 0;) {
+      if (!leads[other]) continue;
+      for (const UnitId feeder : problem_.feeders[other]) leads[feeder] = true;
+      // A lone stream may merge its inputs: they leave its queue as they entered.
+      const std::vector<NodeId>& nodes = problem_.units[other].nodes;
+      if (other == unit && nodes.size() == 1) continue;
+      if (std::ranges::any_of(nodes, [&](NodeId id) { return begins_statements(problem_.graph[id].op); })) {
+        merge.entries.push_back(other);
+      }
+    }
+    std::vector<std::size_t> ways(leads.size());
+    for (const Wire& wire : problem_.wires) {
+      if (!leads[wire.from]) continue;
+      std::erase_if(merge.wires.emplace_back(wire).to, [&](UnitId reader) { return !leads[reader]; });
+      merge.forks |= (ways[wire.from] += merge.wires.back().to.size()) > 1;
+    }
+    return merge;
+  }
+
+  void add_rules(const Merge& merge) {
+    const LinkSet& links = space_.routing.tracks[merge.unit].links;
+    for (LinkId link = 0; link < problem_.system.links.size(); ++link) {
+      if (!links[link]) continue;
+      const std::size_t tolls = space_.tolls.size();
+      Rule rule = rule_for(merge, link);
+      if ((rule.breaks_first.empty() && rule.rivals.empty()) || (rule.breaks_second && rule.breaks_second->empty())) {
+        space_.tolls.resize(tolls);
+      } else {
+        space_.rules.push_back(std::move(rule));
+      }
+    }
+  }
+
+  Rule rule_for(const Merge& merge, LinkId link) {
+    Rule rule{.merge = merge.unit, .link = link};
+    const bool has_second = can_all_be_before(merge.entries, link);
+    std::vector<ItemId> breaks_second;
+    std::map<NodeId, std::vector<ItemId>> caused_by;
+    for (const Wire& wire : merge.wires) {
+      const Causes& causes = causes_[wire.producer];
+      const bool is_inner = has_second && !begins_statements(problem_.graph[wire.producer].op);
+      const auto toll = !causes || merge.forks || is_inner ? toll_of(wire, link) : std::nullopt;
+      if (!toll) continue;
+      if (is_inner) breaks_second.push_back(*toll);
+      if (!causes) rule.breaks_first.push_back(*toll);
+      for (const NodeId source : causes.value_or(std::vector<NodeId>{})) caused_by[source].push_back(*toll);
+    }
+    for (auto& [source, tolls] : caused_by) {
+      if (merge.forks && tolls.size() > 1) rule.rivals.push_back(std::move(tolls));
+    }
+    if (!has_second) return rule;
+    if (const auto beyond = space_.add({std::nullopt, merge.entries, link})) breaks_second.push_back(*beyond);
+    rule.breaks_second = std::move(breaks_second);
+    return rule;
+  }
+
+  bool can_all_be_before(const std::vector<UnitId>& units, LinkId link) const {
+    const System& system = problem_.system;
+    std::vector<bool> before(system.size());
+    before[system.links[link].from] = true;
+    for (LinkId id = 0; id < system.links.size(); ++id) {
+      if (space_.upstream[system.links[link].from][id]) before[system.links[id].from] = true;
+    }
+    return std::ranges::all_of(units, [&](UnitId unit) { return before[space_.devices_of(unit).front()]; });
+  }
+
+  std::optional<ItemId> toll_of(const Wire& wire, LinkId link) {
+    // The steps of a split aggregate take their rows in any order, and hide it from what comes after.
+    const auto is_partial = [&](NodeId id) { return is_partial_step(problem_.graph[id].op); };
+    if (is_partial(wire.producer)) return std::nullopt;
+    Toll toll{wire.from, wire.to, link};
+    std::erase_if(toll.readers, [&](UnitId reader) {
+      return std::ranges::all_of(problem_.units[reader].nodes, is_partial) ||
+             std::ranges::count(space_.routing.path(problem_.system, wire.from, reader), link) == 0;
+    });
+    return space_.add(std::move(toll));
+  }
+
+  Space& space_;
+  const Problem& problem_;
+  ir::Table<NodeId, Causes> causes_;
+};
+
 }  // namespace
 
-CutRules::CutRules(const Problem& problem) : problem_(problem), causes_(problem.graph.nodes.size()) {
-  for (UnitId unit = 0; unit < problem.units.size(); ++unit) {
-    for (const NodeId id : problem.units[unit].nodes) causes_[id] = causes_of(id);
-    if (problem.units[unit].merges) merges_.push_back(ways_to(unit));
-  }
-}
-
-CutRules::Causes CutRules::causes_of(NodeId id) const {
-  const ir::Node& node = problem_.graph[id];
-  if (std::holds_alternative<ir::Source>(node.op)) return std::vector{id};
-  const bool once = delivers_once(node.op) && !acts_alone(node.op) && !node.context;
-  return once && problem_.shapes[id].single ? causes_of_all(node.inputs) : std::nullopt;
-}
-
-CutRules::Causes CutRules::causes_of_all(const std::vector<NodeId>& nodes) const {
-  std::vector<NodeId> sources;
-  for (const NodeId id : nodes) {
-    if (!causes_[id]) return std::nullopt;
-    sources.insert(sources.end(), causes_[id]->begin(), causes_[id]->end());
-  }
-  std::ranges::sort(sources);
-  return std::ranges::adjacent_find(sources) == sources.end() ? Causes(sources) : std::nullopt;
-}
-
-CutRules::Merge CutRules::ways_to(UnitId unit) const {
-  Merge merge{unit};
-  std::vector<bool> leads(problem_.units.size());
-  leads[unit] = true;
-  for (UnitId other = unit + 1; other-- > 0;) {
-    if (!leads[other]) continue;
-    for (const UnitId feeder : problem_.feeders[other]) leads[feeder] = true;
-    // A lone stream may merge its inputs: they leave its queue as they entered.
-    const std::vector<NodeId>& nodes = problem_.units[other].nodes;
-    if (other == unit && nodes.size() == 1) continue;
-    if (std::ranges::any_of(nodes, [&](NodeId id) { return begins_statements(problem_.graph[id].op); })) {
-      merge.entries.push_back(other);
-    }
-  }
-  for (const Wire& wire : problem_.wires) {
-    if (!leads[wire.from]) continue;
-    std::erase_if(merge.wires.emplace_back(wire).to, [&](UnitId reader) { return !leads[reader]; });
-  }
-  return merge;
-}
-
-std::optional<Objection> CutRules::check(const Placement& placement) const {
-  for (const Merge& merge : merges_) {
-    for (DeviceId link = 0; link < placement[merge.unit]; ++link) {
-      if (!problem_.system.reaches(link, placement[merge.unit])) continue;
-      if (auto objection = check(merge, link, placement)) return objection;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Objection> CutRules::check(const Merge& merge, DeviceId link, const Placement& placement) const {
-  const auto before = [&](UnitId unit) { return problem_.system.reaches(placement[unit], link); };
-  std::vector<NodeId> crossing;
-  for (const Wire& wire : merge.wires) {
-    if (before(wire.from) && !std::ranges::all_of(wire.to, before)) crossing.push_back(wire.producer);
-  }
-  const auto between_statements = [&](NodeId id) { return begins_statements(problem_.graph[id].op); };
-  if (causes_of_all(crossing) ||
-      (std::ranges::all_of(crossing, between_statements) && std::ranges::all_of(merge.entries, before))) {
-    return std::nullopt;
-  }
-  Objection objection{.kind = Objection::Kind::event_order, .moves = {{merge.unit, link}}};
-  for (auto id = crossing.rbegin(); id != crossing.rend(); ++id)
-    objection.moves.push_back({problem_.unit_of[*id], link});
-  objection.reason = fmt::format("{}: {} could see rows in another order if {} stayed on {}",
-                                 problem_.system[placement[merge.unit]].name,
-                                 problem_.describe(problem_.units[merge.unit].nodes.back()),
-                                 problem_.describe(crossing.back()), problem_.system[link].name);
-  return objection;
-}
+void add_order_rules(Space& space) { CutRules(space).run(); }
 
 }  // namespace eplc::placement

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
+#include "placement/cost/footprint.h"
 #include "placement/model/problem.h"
 
 namespace eplc::placement {
@@ -19,20 +19,15 @@ struct Crossing {
   bool urgent = false;
 };
 
-struct LinkChoice {
-  /// 0 relays the frames that the sender receives.
-  std::int64_t batch_ms = 0;
-  /// A frame goes with every batch, even without rows.
-  bool progress = false;
-};
-
 /// Everything that the search decides about one graph.
 struct Layout {
   Placement placement;
   /// By wire, and then by link, so a wire enters a device before it leaves.
   std::vector<Crossing> crossings;
   /// Indexed by `LinkId`.
-  std::vector<LinkChoice> links;
+  std::vector<LinkUse> links;
+  /// What one device of each node is expected to need.
+  std::vector<Footprint> memory;
 };
 
 }  // namespace eplc::placement

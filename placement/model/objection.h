@@ -1,29 +1,45 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "placement/model/problem.h"
+#include "placement/system/system.h"
 
 namespace eplc::placement {
 
-/// Taking a unit to the other side of a link.
-struct Move {
-  UnitId unit = 0;
-  DeviceId link = 0;
+/// An edit of the system file.
+struct Change {
+  /// `set "ram" of watch to "36 KiB"`.
+  std::string text;
+  std::function<void(System&)> apply;
 };
 
 /// Why a candidate is not feasible.
 struct Objection {
-  /// In the order of checking: a later kind is a nearer miss.
-  enum class Kind : std::uint8_t { capability, unbounded_state, event_order, ram, latency, load, battery_life };
+  /// A later kind is a nearer miss.
+  enum class Kind : std::uint8_t {
+    capability,
+    unbounded_state,
+    event_order,
+    lock,
+    privacy,
+    offline,
+    pin,
+    ram,
+    flash,
+    latency,
+    processor,
+    link,
+    battery_life,
+  };
   Kind kind = Kind::capability;
   std::string reason;
   /// How many times over its limit it is, if the limit is a number.
   double excess = 1;
-  /// What might answer it, likeliest first.
-  std::vector<Move> moves;
+  /// The least that answers it, if a change of the system file can.
+  std::optional<Change> change;
 };
 
 }  // namespace eplc::placement

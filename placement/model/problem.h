@@ -8,6 +8,8 @@
 #include "ir/analysis.h"
 #include "ir/diagnostics.h"
 #include "ir/workload.h"
+#include "placement/fleet/rules.h"
+#include "placement/model/requirements.h"
 #include "placement/model/units.h"
 #include "placement/system/deployment.h"
 
@@ -16,14 +18,8 @@ namespace eplc::placement {
 /// A position in `Problem::units`.
 using UnitId = std::size_t;
 
-/// The device of each unit. Rows only travel onwards, so a unit's device reaches those of the units that it feeds.
+/// The device of each unit. Rows only travel onwards, so no unit's device comes after that of a unit which it feeds.
 using Placement = std::vector<DeviceId>;
-
-/// The devices from `first` onwards to `last`.
-struct Reach {
-  DeviceId first = 0;
-  DeviceId last = 0;
-};
 
 /// The output of a node that other units read. It takes one channel on each link that it crosses.
 struct Wire {
@@ -32,7 +28,19 @@ struct Wire {
   std::vector<UnitId> to;
 };
 
-/// What has to be placed, and where each part could go.
+/// Why a unit must know how far time has come on the nodes before it. One with state needs the rows of a class of
+/// devices in `order`.
+enum class ClockNeed : std::uint8_t { none, order, timers };
+
+struct Output {
+  ir::NodeId sink{};
+  std::string name;
+  DeviceId to = 0;
+  std::int64_t limit_ms = 0;
+  bool offline = false;
+};
+
+/// What has to be placed, and what is asked of it.
 struct Problem {
   const Deployment& deployment;
   const System& system;
@@ -40,36 +48,32 @@ struct Problem {
   const ir::Sources& sources;
   const ir::Estimates& estimates;
   const ir::Bounds& bounds;
+  FleetRules fleet;
 
   ir::Table<ir::NodeId, ir::Effects> effects;
   ir::Table<ir::NodeId, ir::Shape> shapes;
   std::vector<Unit> units;
   ir::Table<ir::NodeId, UnitId> unit_of;
-  /// For each unit, the others that it reads.
+  /// For each unit, the others that it reads, and those that read it.
   std::vector<std::vector<UnitId>> feeders;
-  std::vector<Reach> reach;
+  std::vector<std::vector<UnitId>> readers;
+  /// Indexed by unit.
+  std::vector<ClockNeed> needs;
   std::vector<Wire> wires;
+  std::vector<Output> outputs;
+  Requirements requirements;
 
-  /// The device of the wire's farthest reader.
-  DeviceId end_of(const Wire& wire, const Placement& placement) const;
-  /// Calls `visit(wire, link)` for each link that each wire crosses, in order.
-  template <class Visit>
-  void for_each_channel(const Placement& placement, const Visit& visit) const {
-    for (const Wire& wire : wires) {
-      const DeviceId end = end_of(wire, placement);
-      for (DeviceId link = placement[wire.from]; link != end; link = system.next(link)) visit(wire, link);
-    }
+  const ir::Estimate& estimate(ir::NodeId id, ir::Outlook outlook = ir::Outlook::mean) const {
+    return estimates.at(ir::index(outlook))[id];
   }
-  /// For each device, how many things feed it: links, and its own sources as one.
-  std::vector<int> feeds(const Placement& placement) const;
-  /// Everything as near the outputs as it can be, so that the sources send their rows raw.
-  Placement raw() const;
   /// `the window at steps.epl:6`.
   std::string describe(ir::NodeId id) const;
+  /// `watch -> phone`, with the link's type if the two have several.
+  std::string describe_link(LinkId link) const;
 };
 
-/// Nothing if the links do not lead from a source to an output that depends on it, which is reported.
-std::optional<Problem> make_problem(const Deployment& deployment, const ir::Estimates& estimates,
-                                    const ir::Bounds& bounds, const ir::Sources& sources, ir::Diagnostics& diagnostics);
+/// Reports what the system's requirements name and the queries lack.
+Problem make_problem(const Deployment& deployment, const ir::Estimates& estimates, const ir::Bounds& bounds,
+                     const ir::Sources& sources, ir::Diagnostics& diagnostics);
 
 }  // namespace eplc::placement

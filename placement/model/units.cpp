@@ -64,12 +64,6 @@ void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effec
   }
 }
 
-/// Its timer is due before that of any step after it.
-bool is_partial_step(const ir::Op& op) {
-  const auto* combine = std::get_if<ir::Combine>(&op);
-  return combine != nullptr && combine->steps_after > 0;
-}
-
 /// A receiver fires its timers before it handles the rows of that instant. That is right for rows that have passed a
 /// `Stream`, which wait for all timers, and wrong for those that a timer hands straight to a later one.
 void bond_timers(const ir::Graph& graph, std::vector<Bond>& bonds) {
@@ -142,6 +136,11 @@ std::vector<Unit> components(const Arcs& forward) {
 }
 
 }  // namespace
+
+bool is_partial_step(const ir::Op& op) {
+  const auto* combine = std::get_if<ir::Combine>(&op);
+  return combine != nullptr && combine->steps_after > 0;
+}
 
 bool acts_alone(const ir::Op& op) { return ir::has_timers(op) || std::holds_alternative<ir::Start>(op); }
 

@@ -23,6 +23,9 @@ struct Unit {
 std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<ir::NodeId, ir::Effects>& effects,
                            const std::vector<std::pair<ir::NodeId, ir::NodeId>>& uncut = {});
 
+/// A step of a split aggregate, but not the last. Its timer is due before that of any step after it.
+bool is_partial_step(const ir::Op& op);
+
 /// Whether it can deliver when no row has arrived.
 bool acts_alone(const ir::Op& op);
 

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "ir/walk.h"
 #include "placement/report/report.h"
 
 namespace eplc::placement {
@@ -33,46 +34,102 @@ Value json_of(const Figure& figure) {
   return json;
 }
 
-Value json_of(const NodeReport& node) {
-  Value json{{"power_mw", json_of(node.power_mw)},
-             {"parts_mw",
-              {{"idle", rounded(node.price.idle_mw)},
-               {"sensing", rounded(node.price.sensing_mw)},
-               {"compute", rounded(node.price.compute_mw)},
-               {"radio", rounded(node.price.radio_mw)}}}};
-  if (node.battery_s) json["battery_h"] = json_of(*node.battery_s, kHoursPerSecond);
-  json["ram_bytes"] = node.ram_bytes;
-  json["cpu_load"] = rounded(node.price.cpu_load);
+Value json_of(const NodeReport& priced, const SystemNode& node) {
+  const double instructions = priced.price.instructions_per_s();
+  Value json{{"count", node.count}, {"power_mw", json_of(priced.power_mw)}, {"parts_mw", Value::object()}};
+  for (const auto& [part, power_mw] : priced.price.parts_mw()) json["parts_mw"][part] = rounded(power_mw);
+  if (priced.battery_s) json["battery_h"] = json_of(*priced.battery_s, kHoursPerSecond);
+  json["ram_bytes"] = priced.memory.ram_bytes;
+  if (is_microcontroller(node.profile)) json["flash_bytes"] = priced.memory.flash_bytes;
+  json["cpu_load"] = rounded(cpu_load(node, instructions));
+  json["instructions_per_s"] = rounded(instructions);
+  if (const double events = priced.price.operators.events; events > 0)
+    json["instructions_per_event"] = rounded(instructions / events);
+  json["money_per_month"] = rounded(money_per_month(node, instructions));
   return json;
 }
 
-Value json_of(const LinkReport& link) {
-  return {{"from", link.from},
-          {"to", link.to},
-          {"type", to_string(link.type)},
-          {"codec", "predictive"},
-          {"batch_ms", link.batch_ms},
-          {"progress", link.price.progress},
-          {"bytes_per_s", rounded(link.price.bytes_per_s)},
-          {"frames_per_s", rounded(link.price.frames_per_s)},
-          {"carries", link.carries}};
+Value json_of(const LinkReport& priced, const System& system) {
+  const SystemLink& link = system.links[priced.id];
+  Value json{{"from", system[link.from].name},
+             {"to", system[link.to].name},
+             {"type", to_string(link.type)},
+             {"codec", priced.codec},
+             {"batch_ms", priced.use.setting.batch_ms},
+             {"progress", priced.use.progress},
+             {"bytes_per_s", rounded(priced.price.bytes_per_s)},
+             {"frames_per_s", rounded(priced.price.frames_per_s)},
+             {"bursts_per_s", rounded(priced.price.bursts_per_s)},
+             {"values_per_s", rounded(priced.price.values_per_s)},
+             {"load", rounded(priced.price.load)},
+             {"money_per_month", rounded(priced.price.money_per_month)},
+             {"carries", priced.carries},
+             {"urgent", priced.urgent}};
+  if (link.transport.lora) json["airtime"] = rounded(priced.price.airtime);
+  return json;
+}
+
+Value operator_of(const PricedPlan& plan, ir::NodeId id) {
+  const Problem& problem = plan.problem();
+  return {{"id", number_of(id)},
+          {"kind", ir::kind_name(problem.graph[id].op)},
+          {"source", problem.sources.cite(problem.graph[id].where)},
+          {"node", problem.system[plan.device_of(id)].name}};
+}
+
+/// What does not depend on the placement is given once, with the chosen plan.
+void add_estimates(const Problem& problem, Value& operators) {
+  for (const ir::NodeId id : problem.graph.nodes.ids()) {
+    const ir::Estimate& estimate = problem.estimate(id);
+    Value& json = operators[ir::index(id)];
+    json["inputs"] = Value::array();
+    for (const ir::NodeId input : problem.graph[id].inputs) json["inputs"].push_back(number_of(input));
+    json["rows_per_s"] = rounded(estimate.inserts + estimate.removes);
+    json["basis"] = estimate.measured ? "measured" : (estimate.assumed ? "assumed" : "declared");
+    Value& operations = json["operations_per_s"] = Value::object();
+    for (const auto& [operation, per_s] : estimate.work.counts) operations[operation] = rounded(per_s);
+  }
 }
 
 Value json_of(const PricedPlan& plan, const Report& report) {
-  Value json{{"operators", Value::array()}, {"nodes", Value::object()},   {"links", Value::array()},
-             {"outputs", Value::object()},  {"shedding", Value::array()}, {"feasible", plan.feasible}};
-  for (const OperatorInfo& op : report.operators) {
-    const std::string& node = report.system[plan.devices[op.id - 1]].name;
-    json["operators"].push_back({{"id", op.id}, {"kind", op.kind}, {"source", op.source}, {"node", node}});
+  const Problem& problem = plan.problem();
+  Value operators = Value::array();
+  for (const ir::NodeId id : problem.graph.nodes.ids()) operators.push_back(operator_of(plan, id));
+  Value nodes = Value::object();
+  for (DeviceId id = 0; id < problem.system.size(); ++id)
+    nodes[problem.system[id].name] = json_of(plan.nodes[id], problem.system[id]);
+  Value links = Value::array();
+  for (const LinkReport& link : plan.links) links.push_back(json_of(link, problem.system));
+  Value outputs = Value::object();
+  for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
+    const Output& output = problem.outputs[i];
+    outputs[output.name] = {{"node", problem.system[output.to].name},
+                            {"latency_ms", plan.candidate.scheme->schedule.latency_ms[i]},
+                            {"max_latency_ms", output.limit_ms}};
   }
-  for (DeviceId id = 0; id < report.system.size(); ++id)
-    json["nodes"][report.system[id].name] = json_of(plan.nodes[id]);
-  for (const LinkReport& link : plan.links) json["links"].push_back(json_of(link));
-  for (const OutputReport& output : plan.outputs) {
-    json["outputs"][output.name] = {{"node", output.node}, {"latency_ms", output.latency_ms}};
-  }
-  if (!plan.rejected.empty()) json["rejected"] = plan.rejected;
+  Value json{{"rewrites", report.rewrites_of(plan.candidate)},
+             {"layout", describe_layout(plan.candidate)},
+             {"operators", std::move(operators)},
+             {"nodes", std::move(nodes)},
+             {"links", std::move(links)},
+             {"outputs", std::move(outputs)},
+             {"shedding", Value::array()},
+             {"feasible", plan.feasible}};
+  if (plan.rejected.empty()) return json;
+  json["tie"] = plan.tie;
+  json["rejected"] = plan.rejected;
   return json;
+}
+
+Value json_of(const ParetoPoint& point, const Report& report) {
+  return {{"battery_mw", rounded(point.totals.battery_mw)},
+          {"power_mw", rounded(point.totals.power_mw)},
+          {"latency_ms", point.totals.latency_ms},
+          {"bytes_per_s", rounded(point.totals.bytes_per_s)},
+          {"money_per_month", rounded(point.totals.money_per_month)},
+          {"rewrites", report.rewrites_of(point.candidate)},
+          {"layout", describe_layout(point.candidate)},
+          {"chosen", point.candidate.is_same_plan(report.chosen.candidate)}};
 }
 
 Value json_of(const std::vector<Remark>& remarks, const char* text_key) {
@@ -87,16 +144,18 @@ Value profile_of(const System& system, DeviceId id) {
   Value json{{"profile", profile.name},
              {"target", to_string(profile.target)},
              {"processor", to_string(profile.processor)},
+             {"count", system[id].count},
              {"ram_limit_bytes", system[id].ram_bytes},
+             {"flash_limit_bytes", system[id].flash_bytes},
              {"figures",
               {{"idle_mw", json_of(profile.idle_mw)},
                {"event_mj", json_of(profile.event_mj)},
                {"instruction_mj", json_of(profile.instruction_mj)}}}};
-  for (DeviceId link = 0; link < system.size(); ++link) {
-    const auto& uplink = system[link].uplink;
-    if (!uplink || (link != id && uplink->to != id)) continue;
-    const Radio& radio = profile.radios.at(uplink->type);
-    const std::string type = to_string(uplink->type);
+  if (system[id].min_life_s) json["min_life_h"] = rounded(*system[id].min_life_s * kHoursPerSecond);
+  for (const SystemLink& link : system.links) {
+    if (link.from != id && link.to != id) continue;
+    const Radio& radio = profile.radios.at(link.type);
+    const std::string type = to_string(link.type);
     json["figures"][type + "_frame_mj"] = json_of(radio.frame_mj);
     json["figures"][type + "_byte_mj"] = json_of(radio.byte_mj);
     json["figures"][type + "_tail_mw"] = json_of(radio.tail_mw);
@@ -105,28 +164,36 @@ Value profile_of(const System& system, DeviceId id) {
   return json;
 }
 
+Value search_of(const Report& report) {
+  return {{"place", report.request.goal.name()}, {"objective", to_string(report.objective)},
+          {"locked", report.study.locked},       {"candidates", report.candidates},
+          {"feasible", report.feasible},         {"exhaustive", report.exhaustive},
+          {"used_cbc", report.used_cbc},         {"gap", rounded(report.gap)}};
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Value json{{"format", kFormat},
-             {"id", fmt::format("{:016x}", report.id)},
-             {"search",
-              {{"place", report.goal},
-               {"candidates", report.candidates},
-               {"feasible", report.feasible},
-               {"exhaustive", report.exhaustive},
-               {"gap", rounded(report.gap)}}},
-             {"chosen", json_of(report.chosen, report)},
-             {"baseline", json_of(report.baseline, report)},
-             {"together", json_of(report.together, "reason")},
-             {"kept_off", json_of(report.kept_off, "reason")},
-             {"transcendental", json_of(report.transcendental, "function")},
-             {"traffic_assumed", report.assumes_traffic},
-             {"profiles", Value::object()},
-             {"alternatives", Value::array()}};
-  for (DeviceId id = 0; id < report.system.size(); ++id) {
-    json["profiles"][report.system[id].name] = profile_of(report.system, id);
+  const System& system = report.study.system;
+  Value json{{"format", kFormat}, {"id", fmt::format("{:016x}", report.id)}, {"search", search_of(report)}};
+  // An object copies its members as it grows, so all are there before the large ones are filled in.
+  for (const char* key : {"chosen", "baseline", "together", "kept_off", "transcendental", "traffic_assumed", "notes",
+                          "pareto", "why_not", "profiles", "alternatives"}) {
+    json[key] = Value::array();
   }
+  json["chosen"] = json_of(report.chosen, report);
+  add_estimates(report.chosen.problem(), json["chosen"]["operators"]);
+  json["baseline"] = json_of(report.baseline, report);
+  json["together"] = json_of(report.together, "reason");
+  json["kept_off"] = json_of(report.kept_off, "reason");
+  json["transcendental"] = json_of(report.transcendental, "function");
+  json["traffic_assumed"] = report.assumes_traffic;
+  json["notes"] = report.notes;
+  for (const ParetoPoint& point : report.pareto) json["pareto"].push_back(json_of(point, report));
+  for (const Answer& answer : report.answers)
+    json["why_not"].push_back({{"question", answer.question}, {"answer", answer.sentences}});
+  json["profiles"] = Value::object();
+  for (DeviceId id = 0; id < system.size(); ++id) json["profiles"][system[id].name] = profile_of(system, id);
   for (const PricedPlan& other : report.alternatives) json["alternatives"].push_back(json_of(other, report));
   return json.dump(2, ' ', false, Value::error_handler_t::replace) + "\n";
 }

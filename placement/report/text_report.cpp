@@ -1,68 +1,183 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <set>
 
+#include "ir/walk.h"
 #include "placement/report/report.h"
-#include "placement/report/sections.h"
+#include "placement/system/quantity.h"
 
 namespace eplc::placement {
 namespace {
 
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+std::string show(const Interval& interval, Dimension dimension) {
+  return fmt::format("{} ({} to {})", show(interval.mean, dimension), show(interval.low, dimension),
+                     show(interval.high, dimension));
 }
 
-/// Control characters become spaces, so that a query cannot drive the terminal.
-std::string line_of(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text + "\n";
+std::string show_ms(std::int64_t ms) { return show(static_cast<double>(ms) / 1000, Dimension::duration); }
+std::string show_batch(std::int64_t ms) { return ms > 0 ? show_ms(ms) : "relay"; }
+std::string show_bytes(std::uint64_t bytes) { return show(static_cast<double>(bytes), Dimension::size); }
+std::string show_money(double amount) { return amount > 0 ? fmt::format("{:.3g}", amount) : ""; }
+
+std::string clipped(std::string text) {
+  constexpr std::size_t kLongestCell = 72;
+  constexpr std::size_t kLongestWord = 30;
+  if (text.size() <= kLongestCell + kLongestWord) return text;
+  std::size_t end = std::min(text.find(' ', kLongestCell), kLongestCell + kLongestWord);
+  while ((text[end] & 0xC0) == 0x80 && end > 0) --end;
+  return text.substr(0, end) + " ...";
 }
 
-std::string text_of(const Section& section) {
-  std::vector<Cells> rows = section.rows;
-  if (!section.header.empty()) rows.insert(rows.begin(), section.header);
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Cells& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+std::string query_line(const ir::Sources& sources, ir::Span where) {
+  constexpr std::size_t kEnough = 200;
+  std::string_view line = sources.text(sources.line_of(where));
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  return clipped(std::string(line.substr(0, kEnough)));
+}
+
+std::string headline(const Report& report) {
+  const Goal goal = report.request.goal;
+  if (report.study.locked)
+    return fmt::format("Plan {:016x}, kept as its lock file has it; --replan makes a new one.", report.id);
+  const std::string aim =
+      goal.kind == Goal::Kind::cheapest ? fmt::format("for {}", to_string(report.objective)) : goal.name();
+  std::string counts;
+  if (report.request.all) {
+    counts = fmt::format(" {} of {}{} candidates are feasible.", report.feasible, report.exhaustive ? "" : "the first ",
+                         report.candidates);
   }
-  std::string text = "\n" + line_of(section.title);
-  for (const Cells& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) line += "  " + row[i] + std::string(widths[i] - width_of(row[i]), ' ');
-    text += line_of(line);
+  return fmt::format(
+      "Plan {:016x}, placed {}: {}.{}", report.id, aim,
+      report.gap == 0 ? "proven best" : fmt::format("within {:.2g}% of the best", std::min(report.gap * 100, 99.0)),
+      counts);
+}
+
+Section operators(const PricedPlan& plan) {
+  const Problem& problem = plan.problem();
+  Section section{"Operators", {"node", "id", "operator", "source", ""}};
+  for (DeviceId device = 0; device < problem.system.size(); ++device) {
+    std::set<std::string> quoted;
+    for (const ir::NodeId id : problem.graph.nodes.ids()) {
+      if (plan.device_of(id) != device) continue;
+      const ir::Node& node = problem.graph[id];
+      const std::string name = quoted.empty() ? problem.system[device].name : "";
+      const std::string source = problem.sources.cite(node.where);
+      section.rows.push_back({name, std::to_string(number_of(id)), std::string(ir::kind_name(node.op)), source,
+                              quoted.insert(source).second ? query_line(problem.sources, node.where) : ""});
+    }
   }
-  return text;
+  return section;
+}
+
+Section nodes(const Report& report) {
+  Section section{"Nodes", {"node", "count", "profile", "power", "radio", "RAM"}};
+  for (DeviceId id = 0; id < report.study.system.size(); ++id) {
+    const SystemNode& node = report.study.system[id];
+    const NodeReport& priced = report.chosen.nodes[id];
+    const std::string ram = fmt::format("{} {} of {}", is_microcontroller(node.profile) ? "at most" : "about",
+                                        show_bytes(priced.memory.ram_bytes), show_bytes(node.ram_bytes));
+    section.rows.push_back({node.name, node.count > 1 ? std::to_string(node.count) : "", node.profile.name,
+                            show(priced.power_mw, Dimension::power),
+                            show(priced.price.links.radio_mw(), Dimension::power),
+                            node.forward_only ? "only forwards" : ram});
+  }
+  return section;
+}
+
+Section batteries(const Report& report) {
+  Section section{"Battery life", {"node", "this plan", "sending raw", "gain", "required"}};
+  for (DeviceId id = 0; id < report.study.system.size(); ++id) {
+    const SystemNode& node = report.study.system[id];
+    if (!node.battery_mj) continue;
+    const Interval life = report.chosen.nodes[id].battery_s.value();
+    const Interval raw = report.baseline.nodes[id].battery_s.value();
+    section.rows.push_back({node.name, show(life, Dimension::duration), show(raw, Dimension::duration),
+                            fmt::format("{:.2f}x", life.mean / raw.mean),
+                            node.min_life_s ? show(*node.min_life_s, Dimension::duration) : ""});
+  }
+  return section;
+}
+
+Section links(const Report& report) {
+  const System& system = report.study.system;
+  Section section{"Links", {"link", "type", "rows of", "urgent", "batch", "codec", "traffic", "a frame every"}};
+  for (const LinkReport& priced : report.chosen.links) {
+    const SystemLink& link = system.links[priced.id];
+    const double frames = priced.price.frames_per_s;
+    section.rows.push_back({fmt::format("{} -> {}", system[link.from].name, system[link.to].name), to_string(link.type),
+                            clipped(ranges(priced.carries)), clipped(ranges(priced.urgent)),
+                            show_batch(priced.use.setting.batch_ms), priced.codec,
+                            show(priced.price.bytes_per_s, Dimension::bandwidth),
+                            frames > 0 ? show(1 / frames, Dimension::duration) : ""});
+  }
+  return section;
+}
+
+Section outputs(const PricedPlan& plan) {
+  const Problem& problem = plan.problem();
+  Section section{"Outputs", {"output", "node", "latency", "limit", ""}};
+  for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
+    const Output& output = problem.outputs[i];
+    section.rows.push_back({output.name, problem.system[output.to].name,
+                            show_ms(plan.candidate.scheme->schedule.latency_ms[i]), show_ms(output.limit_ms),
+                            output.offline ? "works offline" : ""});
+  }
+  return section;
+}
+
+Section trade_offs(const Report& report) {
+  Section section{"Pareto front",
+                  {"", "latency", "from batteries", "in total", "traffic", "money a month", "operators"}};
+  if (report.pareto.size() < 2) return section;
+  for (const auto& [candidate, totals] : report.pareto) {
+    section.rows.push_back({candidate.is_same_plan(report.chosen.candidate) ? "*" : "", show_ms(totals.latency_ms),
+                            totals.battery_mw > 0 ? show(totals.battery_mw, Dimension::power) : "",
+                            show(totals.power_mw, Dimension::power), show(totals.bytes_per_s, Dimension::bandwidth),
+                            show_money(totals.money_per_month), clipped(describe_layout(candidate))});
+  }
+  return section;
+}
+
+Section notes(const Report& report) {
+  Section section{"Notes"};
+  for (const std::string& note : report.notes) section.rows.push_back({note});
+  return section;
 }
 
 }  // namespace
 
-std::string to_summary(const Report& report) {
-  std::string text = line_of(headline(report));
-  for (const Section& section : sections_of(report)) text += text_of(section);
-  if (report.lists_all && !report.alternatives.empty()) text += text_of(alternatives_of(report));
-  return text;
+Section alternatives_of(const Report& report) {
+  Section section{"Alternatives", {"rewrites", "operators", "batches", "why not"}};
+  for (const PricedPlan& plan : report.alternatives) {
+    std::vector<std::string> batches;
+    batches.reserve(plan.links.size());
+    for (const LinkReport& link : plan.links) {
+      const bool all_urgent = link.urgent == link.carries;
+      const bool has_choice = report.study.catalog.spaces.size() > report.study.variants.size();
+      batches.push_back((has_choice ? std::string(to_string(report.study.system.links[link.id].type)) + " " : "") +
+                        (all_urgent
+                             ? "at once"
+                             : show_batch(link.use.setting.batch_ms) + (link.urgent.empty() ? "" : " or at once")));
+    }
+    section.rows.push_back({report.rewrites_of(plan.candidate), clipped(describe_layout(plan.candidate)),
+                            fmt::format("{}", fmt::join(batches, ", ")), plan.rejected});
+  }
+  return section;
 }
 
-std::string explain_failure(const Report& report) {
-  std::string text = report.gap == 0
-                         ? "no plan is feasible\n"
-                         : fmt::format("none of the {} plans that were tried is feasible\n", report.candidates);
-  text += line_of("  nearest miss: " + report.chosen.rejected);
-  std::vector<std::string> given{report.chosen.rejected};
-  const auto add = [&](const std::string& reason) {
-    if (std::ranges::find(given, reason) != given.end()) return;
-    given.push_back(reason);
-    text += line_of("  also: " + reason);
-  };
-  for (const Remark& remark : report.kept_off) add(remark.text);
-  if (report.lists_all && !report.alternatives.empty()) {
-    text += text_of(alternatives_of(report));
-  } else {
-    for (const PricedPlan& plan : report.alternatives) add(plan.rejected);
+std::string to_summary(const Report& report) {
+  std::string text = terminal_line(headline(report));
+  for (const Section& section : {operators(report.chosen), nodes(report), batteries(report), links(report),
+                                 outputs(report.chosen), trade_offs(report), notes(report)}) {
+    text += terminal_text(section);
   }
-  text.pop_back();
+  if (report.request.all) text += terminal_text(alternatives_of(report));
+  for (const Answer& answer : report.answers) {
+    Section section{fmt::format("Why not {}?", answer.question)};
+    for (const std::string& sentence : answer.sentences) section.rows.push_back({sentence});
+    text += terminal_text(section);
+  }
   return text;
 }
 

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string>
 
 namespace eplc::placement {
 
 /// Which of the feasible plans to choose.
 struct Goal {
   enum class Kind : std::uint8_t {
-    /// Least power on battery nodes, and then in total. It also decides the ties of the others.
+    /// The best by the objective.
     cheapest,
     /// Operators as near the sources, or the outputs, as can be.
     first,
@@ -16,6 +18,12 @@ struct Goal {
   };
   Kind kind = Kind::cheapest;
   std::uint64_t seed = 0;
+
+  /// As `--place` spells it.
+  std::string name() const {
+    const std::string word = std::array{"cheapest", "first", "last", "random"}.at(static_cast<std::size_t>(kind));
+    return kind == Kind::random ? word + ":" + std::to_string(seed) : word;
+  }
 };
 
 }  // namespace eplc::placement

@@ -32,6 +32,7 @@ double MinCut::solve() {
 bool MinCut::find_levels() {
   level_.assign(leaving_.size(), -1);
   level_[kTrue] = 0;
+  steps_ += 2 * arcs_.size();
   std::vector<Variable> queue{kTrue};
   for (std::size_t i = 0; i < queue.size(); ++i) {
     for (const std::size_t arc : leaving_[queue[i]]) {
@@ -48,6 +49,7 @@ double MinCut::push(Variable from, double most) {
   if (from == kFalse) return most;
   for (std::size_t& next = tried_[from]; next < leaving_[from].size(); ++next) {
     const std::size_t arc = leaving_[from][next];
+    ++steps_;
     const auto [to, room] = arcs_[arc];
     if (room <= 0 || level_[to] != level_[from] + 1) continue;
     if (const double flow = push(to, std::min(most, room))) {

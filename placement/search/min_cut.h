@@ -22,6 +22,8 @@ class MinCut {
   /// The least total. If it is finite, `value` then gives the assignment with the fewest true variables.
   double solve();
   bool value(Variable variable) const { return level_[variable] >= 0; }
+  /// How many arcs it has looked at.
+  std::size_t steps() const { return steps_; }
 
  private:
   /// Arcs come in pairs, each the other's reverse.
@@ -37,6 +39,7 @@ class MinCut {
   std::vector<std::vector<std::size_t>> leaving_{2};
   std::vector<int> level_;
   std::vector<std::size_t> tried_;
+  std::size_t steps_ = 0;
 };
 
 }  // namespace eplc::placement

@@ -1,28 +1,24 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "placement/model/problem.h"
+#include "placement/search/trial.h"
 
 namespace eplc::placement {
 
-/// A cost that is a sum over units on their devices and wires on the links that they cross. No part is negative.
-struct LinearCost {
-  std::function<double(UnitId, DeviceId)> unit;
-  std::function<double(const Wire&, DeviceId)> wire;
+/// A scheme made linear. For every feasible placement below the contest's ceiling, `objective` and `penalised` are at
+/// most its value, and each of `excesses` is at most zero.
+struct Relaxation {
+  Form objective;
+  /// One for each limit that may be broken.
+  std::vector<Form> excesses;
+  /// The objective, with a price on each excess (a Lagrange multiplier) that makes its minimum as high as can be.
+  Form penalised;
+  /// That minimum.
+  double bound = -kInfinite;
 };
 
-/// The placements that keep each unit within its reach.
-using Region = std::vector<Reach>;
-
-struct Relaxed {
-  /// Infinite if the region has no placement with a finite cost, and then `placement` means nothing.
-  double cost = 0;
-  Placement placement;
-};
-
-/// The placement of least cost in a region, found exactly as a minimum cut. It knows of no limit but infinite costs.
-Relaxed relax(const Problem& problem, const Region& region, const LinearCost& cost);
+/// Offers the contest each placement that it comes across.
+Relaxation relax(Trial& trial);
 
 }  // namespace eplc::placement

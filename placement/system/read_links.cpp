@@ -9,22 +9,6 @@
 namespace eplc::placement {
 namespace {
 
-constexpr std::size_t kMostLinks = 128;
-
-bool leads(const System& system, DeviceId from, DeviceId to) {
-  std::vector<bool> seen(system.size());
-  for (std::vector<DeviceId> waiting{from}; !waiting.empty();) {
-    const DeviceId at = waiting.back();
-    waiting.pop_back();
-    if (seen[at]) continue;
-    seen[at] = true;
-    for (const SystemLink& link : system.links) {
-      if (link.from == at) waiting.push_back(link.to);
-    }
-  }
-  return seen[to];
-}
-
 void check_radio(Reader& reader, const SystemNode& node, LinkType type, ir::Span where) {
   if (node.profile.name.empty() || node.profile.radios.contains(type)) return;
   reader.diagnostics.error(
@@ -46,7 +30,7 @@ void add_link(Reader& reader, const Json& json) {
   const auto to = reader.node(record, "to");
   const auto type = record.choice<LinkType>("type", kLinkTypes);
   if (!from || !to || !type) return;
-  if (leads(reader.system, *to, *from)) {
+  if (reader.system.leads(*to, *from)) {
     reader.diagnostics.error(record.where("to"), "this link closes a loop", "links lead from sources towards outputs");
     return;
   }

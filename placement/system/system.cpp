@@ -6,13 +6,18 @@
 
 namespace eplc::placement {
 
-std::optional<DeviceId> System::meeting(DeviceId a, DeviceId b) const {
-  while (a != b) {
-    DeviceId& earlier = a < b ? a : b;
-    if (!nodes[earlier].uplink) return std::nullopt;
-    earlier = next(earlier);
+bool System::leads(DeviceId from, DeviceId to) const {
+  std::vector<bool> seen(size());
+  for (std::vector<DeviceId> waiting{from}; !waiting.empty();) {
+    const DeviceId at = waiting.back();
+    waiting.pop_back();
+    if (seen[at]) continue;
+    seen[at] = true;
+    for (const SystemLink& link : links) {
+      if (link.from == at) waiting.push_back(link.to);
+    }
   }
-  return a;
+  return seen[to];
 }
 
 const char* to_string(Objective objective) { return kObjectives.at(ir::index(objective)); }

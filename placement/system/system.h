@@ -17,6 +17,8 @@ namespace eplc::placement {
 using DeviceId = std::uint32_t;
 using LinkId = std::uint32_t;
 
+inline constexpr std::size_t kMostLinks = 128;
+
 /// Something written under a name, which may be `*`.
 template <class T>
 struct Named {
@@ -116,11 +118,8 @@ struct System {
 
   const SystemNode& operator[](DeviceId id) const { return nodes.at(id); }
   DeviceId size() const { return static_cast<DeviceId>(nodes.size()); }
-  DeviceId next(DeviceId id) const { return nodes.at(id).uplink.value().to; }
-
-  /// The first node that rows from both `a` and `b` can reach; a node reaches itself.
-  std::optional<DeviceId> meeting(DeviceId a, DeviceId b) const;
-  bool reaches(DeviceId from, DeviceId to) const { return meeting(from, to) == to; }
+  /// Whether rows can get from one node to another; a node leads to itself.
+  bool leads(DeviceId from, DeviceId to) const;
 };
 
 /// `edge-1` as a C identifier.

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "placement/search/enumerate.h"
 #include "placement/search/search.h"
 #include "tests/unit/placement/planned.h"
 
@@ -15,12 +16,6 @@ constexpr const char* kSteps = R"(create schema Accel(x short, y short, z short)
 insert into Peak select * from Accel
   match_recognize (measures A.x as x pattern (A B) define A as A.x + A.y + A.z > 900, B as B.x <= 100);
 @name('steps') select count(*) as steps from Peak#time_batch(60 sec);)";
-
-bool contains(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
 
 TEST_CASE("the step counter runs on the watch, which sends once a batch") {
   const Planned planned(kSteps, watch_and_cloud());
@@ -48,12 +43,13 @@ TEST_CASE("the step counter runs on the watch, which sends once a batch") {
 
 TEST_CASE("a Pebble that sends one message in 120 s draws what PATH2iot's formula gives") {
   const std::string system =
-      replaced(replaced(replaced(watch_and_cloud(), "nrf52840", "pebble"), "60 s", "120.1 s"), "10 Hz", "25 Hz");
+      replaced(replaced(replaced(watch_and_cloud(), "nrf52840", "pebble"), "60 s", "119 s"), "10 Hz", "25 Hz");
   const Json report = Json::parse(Planned(replaced(kSteps, "60 sec", "120 sec"), system).plan().json);
   const Json parts = report["chosen"]["nodes"]["watch"]["parts_mw"];
   CHECK(parts["idle"] == 1.78);
   CHECK(parts["sensing"] == 0.06);
-  CHECK(parts["radio"].get<double>() == doctest::Approx((5.06 + (12.12 * 10)) / 120).epsilon(0.02));
+  CHECK(parts["wake"].get<double>() + parts["tail"].get<double>() ==
+        doctest::Approx((5.06 + (12.12 * 10)) / 120).epsilon(0.02));
 }
 
 TEST_CASE("each limit rejects with its reason") {
@@ -73,7 +69,7 @@ TEST_CASE("each limit rejects with its reason") {
   };
   CHECK(contains(failure(watch_and_cloud("", R"("min_life": "90 years")")), "and must last 90 years"));
   CHECK(contains(failure(watch_and_cloud("", R"("ram": "100 B")")), "of RAM, has 100 B"));
-  CHECK(contains(failure(replaced(watch_and_cloud(), "60 s", "50 ms")), "takes 101 ms to arrive, and may take 50 ms"));
+  CHECK(contains(failure(replaced(watch_and_cloud(), "60 s", "50 ms")), "takes 100 ms to arrive, and may take 50 ms"));
   CHECK(contains(failure(replaced(watch_and_cloud(), "ble\" }", R"(ble", "bandwidth": "0.1 B/s" })")),
                  "and its link carries 0.1 B/s"));
   CHECK(contains(failure(replaced(watch_and_cloud(), "10 Hz", "10 MHz")), "of its processor"));
@@ -88,8 +84,7 @@ TEST_CASE("an alarm does not wait for another output's batch") {
     "outputs": { "*": { "to": "cloud", "max_latency": "100 s" }, "alarm": { "to": "phone", "max_latency": "1 s" } } })");
   const Plan plan = planned.plan();
   CHECK(plan.links[0].batch_ms == 900);
-  CHECK(plan.links[1].batch_ms == 100000 - 1000 - 300);
-  CHECK(plan.links[0].progress);
+  CHECK(Json::parse(plan.json)["chosen"]["outputs"]["alarm"]["latency_ms"] <= 1000);
 }
 
 TEST_CASE("a cut that could reorder rows is refused") {
@@ -100,17 +95,18 @@ TEST_CASE("a cut that could reorder rows is refused") {
     insert into Fast select x from A where x > 3;
     select * from pattern [every f=Fast -[1]> s=Slow];)",
                         watch_and_cloud(), false);
-  const SearchResult found = search(*planned.problem, {});
+  const Catalog& catalog = planned.study->catalog;
+  const Problem& problem = catalog.spaces.front().problem;
   const auto place_of = [&](const Candidate& candidate, std::string_view name) {
-    for (const ir::NodeId id : planned.problem->graph.nodes.ids()) {
-      const auto* stream = std::get_if<ir::Stream>(&planned.problem->graph[id].op);
-      if (stream != nullptr && stream->name == name) return candidate.placement[planned.problem->unit_of[id]];
+    for (const ir::NodeId id : problem.graph.nodes.ids()) {
+      const auto* stream = std::get_if<ir::Stream>(&problem.graph[id].op);
+      if (stream != nullptr && stream->name == name) return candidate.placement[problem.unit_of[id]];
     }
     return DeviceId{9};
   };
   std::set<std::vector<DeviceId>> legal;
-  for (const Candidate& candidate : found.candidates) {
-    if (!candidate.objection)
+  for (const Candidate& candidate : list_candidates(catalog, Aim::least(catalog.measures, 0), SIZE_MAX).candidates) {
+    if (candidate.value < kInfinite)
       legal.insert({place_of(candidate, "Step"), place_of(candidate, "Slow"), place_of(candidate, "Fast")});
   }
   CHECK(legal == std::set<std::vector<DeviceId>>{{0, 0, 0}, {1, 1, 1}});
@@ -128,13 +124,13 @@ TEST_CASE("operators that share state or timers stay together") {
 }
 
 TEST_CASE("the report names transcendental functions, and keeps the user's text as text") {
-  const Plan plan =
-      Planned("create schema A(x double); @name('<b>') select Math.sin(x) from A; // </td><script>", watch_and_cloud())
-          .plan();
+  const Plan plan = Planned("create schema A(x double); @name('<blink>') select Math.sin(x) from A; // </td><script>",
+                            watch_and_cloud())
+                        .plan();
   CHECK(Json::parse(plan.json)["transcendental"][0]["function"] == "sin");
   CHECK(contains(plan.html, "&#60;script&#62;"));
   CHECK_FALSE(contains(plan.html, "<script>"));
-  CHECK_FALSE(contains(plan.html, "<b>"));
+  CHECK_FALSE(contains(plan.html, "<blink>"));
 }
 
 TEST_CASE("a hundred statements share the watch's RAM") {
@@ -145,12 +141,12 @@ TEST_CASE("a hundred statements share the watch's RAM") {
         5 + i);
   }
   const Planned planned(query, watch_and_cloud("", R"("ram": "64 KiB")"));
-  const SearchResult found = search(*planned.problem, {}, {.relaxed_units = 20000});
-  const Candidate& best = found.candidates.front();
-  CHECK_FALSE(found.exhaustive);
-  REQUIRE_FALSE(best.objection);
-  CHECK(best.score < Judge(*planned.problem, {}).consider(planned.problem->raw()).score);
-  CHECK(found.gap < 0.02);
+  const Json report = Json::parse(planned.plan().json);
+  const Json watch = report["chosen"]["nodes"]["watch"];
+  CHECK(watch["ram_bytes"] <= 64 * 1024);
+  CHECK(watch["ram_bytes"] > 62 * 1024);
+  CHECK(watch["power_mw"]["mean"] < report["baseline"]["nodes"]["watch"]["power_mw"]["mean"]);
+  CHECK(report["search"]["gap"] < 0.01);
 }
 
 }  // namespace

@@ -13,44 +13,49 @@
 
 namespace eplc::placement::test {
 
-Planned::Planned(const std::string& query, const std::string& system, bool optimize) {
+Planned::Planned(const std::string& query, const std::string& system, bool optimize, const Lock* lock) {
   ir::Diagnostics diagnostics;
   const auto graph = frontend::build_graph(sources, {sources.add("q.epl", query)}, {}, diagnostics);
   if (!graph) throw std::runtime_error(render(diagnostics.all().at(0), sources));
-  prepare(optimize ? optimizer::optimize(*graph) : *graph, system);
+  prepare(optimize ? optimizer::optimize(*graph) : *graph, system, lock, {});
 }
 
-Planned::Planned(const ir::Graph& graph, const std::string& system) {
+Planned::Planned(const ir::Graph& graph, const std::string& system, Budget budget) {
   sources.add("q.epl", "");
-  prepare(graph, system);
+  prepare(graph, system, nullptr, budget);
 }
 
-void Planned::prepare(const ir::Graph& graph, const std::string& system) {
+void Planned::prepare(const ir::Graph& graph, const std::string& system, const Lock* lock, Budget budget) {
+  brief.rewritings.push_back({"only", graph});
+  brief.workload_of = [this](const Deployment& deployment) {
+    return Workload{optimizer::estimate(deployment.graph, deployment.declarations),
+                    optimizer::bound(deployment.graph, deployment.declarations, sources)};
+  };
   ir::Diagnostics diagnostics;
   if (const auto read = read_system(sources.add("s.json", system), sources, diagnostics)) {
-    deployment = deploy(graph, *read, sources, diagnostics);
-  }
-  if (deployment) {
-    estimates = optimizer::estimate(deployment->graph, deployment->declarations);
-    bounds = optimizer::bound(deployment->graph, deployment->declarations, sources);
-    if (auto made = make_problem(*deployment, estimates, bounds, sources, diagnostics)) problem.emplace(*made);
+    study = Study::make(brief, *read, lock, diagnostics, budget);
   }
   for (const ir::Diagnostic& diagnostic : diagnostics.all()) errors += render(diagnostic, sources);
 }
 
-Plan Planned::plan(Goal goal, bool all) const {
-  if (!problem) throw std::runtime_error(errors);
-  auto outcome = make_plan(*problem, {goal, all});
+Choice Planned::choose(const PlanRequest& request) const {
+  if (!study) throw std::runtime_error(errors);
+  auto outcome = make_plan(*study, request);
   if (const auto* failed = std::get_if<Infeasible>(&outcome)) throw std::runtime_error(failed->explanation);
-  return std::get<Plan>(std::move(outcome));
+  return std::get<Choice>(std::move(outcome));
 }
 
-std::string Planned::failure() const { return std::get<Infeasible>(make_plan(problem.value(), {})).explanation; }
+std::string Planned::failure() const {
+  if (!study) throw std::runtime_error(errors);
+  const auto outcome = make_plan(*study, {});
+  return std::holds_alternative<Infeasible>(outcome) ? std::get<Infeasible>(outcome).explanation : "";
+}
 
 const ir::Room& Planned::room(std::string_view kind, int nth) const {
-  if (!deployment) throw std::runtime_error(errors);
-  for (const ir::NodeId id : deployment->graph.nodes.ids()) {
-    if (ir::kind_name(deployment->graph[id].op) == kind && nth-- == 0) return bounds.rooms[id];
+  if (!study) throw std::runtime_error(errors);
+  const Problem& problem = *study->variants.front().problem;
+  for (const ir::NodeId id : problem.graph.nodes.ids()) {
+    if (ir::kind_name(problem.graph[id].op) == kind && nth-- == 0) return problem.bounds.rooms[id];
   }
   throw std::runtime_error(fmt::format("no such {}", kind));
 }

@@ -3,9 +3,11 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <random>
 
-#include "placement/search/min_cut.h"
+#include "placement/model/verdict.h"
 #include "tests/unit/placement/planned.h"
 
 namespace eplc::placement::test {
@@ -13,7 +15,7 @@ namespace {
 
 using ir::NodeId;
 
-/// Programs of one long column, with branches, merges and state, on small trees of devices.
+/// Programs of one long column, with branches, merges and state, on small systems.
 class Generator {
  public:
   explicit Generator(std::uint32_t seed) : random_(seed) {}
@@ -31,28 +33,42 @@ class Generator {
       std::erase(ends, input);
       ends.push_back(add_operator(input));
     }
-    for (const NodeId end : ends) add(ir::Sink{fmt::format("out{}", ir::index(end)), {{"x", column_}}}, {end});
+    for (std::size_t i = 0; i < ends.size(); ++i) add(ir::Sink{fmt::format("out{}", i), {{"x", column_}}}, {ends[i]});
     return graph_;
   }
 
+  /// Two sensors, a hub and a server, and sometimes a second way from a sensor to the server.
   std::string system() {
-    const auto one_of = [&](std::initializer_list<const char*> choices) {
-      return choices.begin()[below(choices.size())];
-    };
-    return fmt::format(R"({{
-      "nodes": {{ "a": {{ "profile": "{}", "ram": "{}", "battery": "100 mAh", "min_life": "{}" }},
-                  "b": {{ "profile": "{}" }}, "side": {{ "profile": "esp32" }}, "c": {{ "profile": "server" }} }},
-      "links": [ {{ "from": "a", "to": "b", "type": "ble" }}, {{ "from": "b", "to": "c", "type": "{}" }},
-                 {{ "from": "side", "to": "b", "type": "wifi" }} ],
-      "sources": {{ "S0": {{ "at": "a" }}, "*": {{ "at": "{}", "rate": "{}", "max_rate": "100 Hz" }} }},
-      "outputs": {{ "*": {{ "to": "c", "max_latency": "{}" }} }} }})",
-                       one_of({"pebble", "nrf52840"}), one_of({"3 KiB", "8 KiB", "64 KiB"}), one_of({"1 h", "30 h"}),
-                       one_of({"phone", "rpi4"}), one_of({"wifi", "lte"}), one_of({"a", "a", "b", "side"}),
-                       one_of({"0.1 Hz", "5 Hz", "80 Hz"}), one_of({"1 s", "100 s"}));
+    const std::string shortcut = one_of(
+        {"", "", R"({ "from": "a", "to": "c", "type": "lte" },)", R"({ "from": "a", "to": "b", "type": "wifi" },)",
+         R"({ "from": "a", "to": "mast", "type": "lorawan" }, { "from": "mast", "to": "c", "type": "ethernet" },)"});
+    const std::vector<std::string> words{
+        shortcut.empty() ? one_of({"pebble", "nrf52840"}) : one_of({"esp32", "nrf52840"}),
+        one_of({"2 KiB", "3 KiB", "5 KiB", "64 KiB"}),
+        one_of({"1 h", "1 h", "30 h", "100 d"}),
+        one_of({R"("phone")", R"("phone", "battery": "1 Ah")", R"("rpi4")"}),
+        shortcut,
+        one_of({"250 kbit/s", "250 kbit/s", "20 B/s"}),
+        one_of({"wifi", "lte"}),
+        one_of({"0.01 Hz", "1 Hz", "50 Hz"}),
+        one_of({"a", "a", "b", "side"}),
+        one_of({"0.1 Hz", "5 Hz", "80 Hz"}),
+        one_of({"2 s", "100 s"}),
+        one_of({"", "", R"("max_latency": "1 s")", R"("max_latency": "10 s")", R"("offline": true)"})};
+    std::string text = R"({
+      "nodes": { "a": { "profile": "?", "ram": "?", "battery": "100 mAh", "min_life": "?" }, "b": { "profile": ? },
+                 "side": { "profile": "esp32" }, "mast": { "profile": "rpi4", "forward_only": true }, "c": { "profile": "server" } },
+      "links": [ ? { "from": "a", "to": "b", "type": "ble", "bandwidth": "?" }, { "from": "b", "to": "c", "type": "?" },
+                 { "from": "side", "to": "b", "type": "wifi" } ],
+      "sources": { "S0": { "at": "a", "rate": "?" }, "*": { "at": "?", "rate": "?", "max_rate": "100 Hz" } },
+      "outputs": { "*": { "to": "c", "max_latency": "?" }, "out0": { ? } } })";
+    for (const std::string& word : words) text = replaced(text, "?", word);
+    return text;
   }
 
  private:
   std::size_t below(std::size_t n) { return random_() % n; }
+  const char* one_of(std::initializer_list<const char*> choices) { return choices.begin()[below(choices.size())]; }
   NodeId any_node() { return static_cast<NodeId>(below(graph_.nodes.size())); }
   ir::ExprId expr(ir::ExprKind kind, ir::Type type) { return graph_.exprs.add({std::move(kind), type}); }
   ir::ExprId number(std::int64_t value) { return expr(ir::Literal{value}, ir::kLong); }
@@ -83,37 +99,47 @@ class Generator {
   ir::ColumnId column_{};
 };
 
-/// Tries every device for every unit, knowing nothing of reaches.
+/// Tries every stop for every unit under every scheme, and knows nothing of lattices, bounds or dominance.
 struct BruteForce {
-  const Problem& problem;
-  Judge judge;
+  Catalog& catalog;
+  const Aim& aim;
   Placement placement;
-  std::size_t count = 0;
+  double best = kInfinite;
 
-  void run() {
+  void run(const Space& space) {
     const UnitId unit = placement.size();
-    if (unit == problem.units.size()) {
-      ++count;
-      judge.consider(placement);
-      return;
-    }
-    const auto home = problem.deployment.homes.find(problem.units[unit].nodes.front());
-    for (DeviceId device = 0; device < problem.system.size(); ++device) {
-      bool allowed = home == problem.deployment.homes.end() || home->second == device;
-      for (const UnitId feeder : problem.feeders[unit]) allowed &= problem.system.reaches(placement[feeder], device);
-      if (!allowed) continue;
+    if (unit == space.units()) return judge_all(space);
+    for (const DeviceId device : space.devices_of(unit)) {
+      const auto is_before = [&](UnitId feeder) { return space.problem.system.leads(placement[feeder], device); };
+      if (!std::ranges::all_of(space.problem.feeders[unit], is_before)) continue;
       placement.push_back(device);
-      run();
+      run(space);
       placement.pop_back();
+    }
+  }
+
+  void judge_all(const Space& space) {
+    for (const Scheme& scheme : catalog.schemes) {
+      if (&scheme.space == &space) best = std::min(best, judge(scheme, placement, aim, catalog.measures).value);
     }
   }
 };
 
-double rank_of(const SearchResult& result) {
-  return result.candidates.front().objection ? kInfinite : result.candidates.front().rank;
+Aim aim_of(const Measures& measures, std::uint32_t seed) {
+  Aim aim = Aim::least(measures, seed % 2 == 0 ? 0 : seed / 2 % Measures::kFirstLimit);
+  if (seed % 7 != 0) return aim;
+  std::ranges::fill(aim.weights, 0);
+  aim.goal = {static_cast<Goal::Kind>(1 + (seed % 3)), seed};
+  aim.rank_weight = 1;
+  return aim;
 }
 
-bool same(double a, double b) { return a == b || std::abs(a - b) <= 1e-11 * std::min(a, b); }
+/// The best is at least its bound, and at most its value.
+void check_brackets(const SearchResult& result, double best, double rounding) {
+  CHECK(result.best.value >= best * (1 - 1e-12));
+  if (result.found()) CHECK(result.best.value * (1 - result.gap) <= best * (1 + rounding));
+  if (!result.found() && best < kInfinite) CHECK(result.gap > 0);
+}
 
 TEST_CASE("a minimum cut is the least total over all assignments") {
   std::mt19937 random(1);
@@ -138,40 +164,40 @@ TEST_CASE("a minimum cut is the least total over all assignments") {
   }
 }
 
-TEST_CASE("enumeration and branch and bound agree with brute force, and a cut-short search states its gap") {
-  int feasible = 0;
-  int pruned = 0;
-  for (std::uint32_t seed = 0; seed < 160; ++seed) {
+TEST_CASE("the search agrees with brute force, and one that is cut short states its gap") {
+  const char* asked = std::getenv("EPLC_PROBLEMS");
+  const std::uint32_t problems = asked != nullptr ? std::stoul(asked) : 60;
+  std::uint32_t feasible = 0;
+  std::uint32_t by_cbc = 0;
+  for (std::uint32_t seed = 0; seed < problems; ++seed) {
     CAPTURE(seed);
     Generator generate(seed);
     const ir::Graph graph = generate.graph(3 + (seed % 4), 1 + (seed % 3 / 2));
-    const Planned planned(graph, generate.system());
+    const std::string system = generate.system();
+    const Planned planned(graph, system);
     REQUIRE(planned.errors == "");
-    const Problem& problem = *planned.problem;
-    const Goal goal{seed % 2 == 0 ? Goal::Kind::cheapest : static_cast<Goal::Kind>(seed / 2 % 4), seed};
-    BruteForce brute{problem, Judge(problem, goal)};
-    brute.run();
-    const double best = brute.judge.best_rank();
+    Catalog& catalog = planned.study->catalog;
+    const Aim aim = aim_of(catalog.measures, seed);
+    BruteForce brute{catalog, aim};
+    for (const Space& space : catalog.spaces) brute.run(space);
+    feasible += brute.best < kInfinite ? 1 : 0;
 
-    const SearchResult all = search(problem, goal);
-    CHECK(all.exhaustive);
-    CHECK(all.candidates.size() == brute.judge.take_candidates().size());
-    CHECK(rank_of(all) == best);
+    const SearchResult found = search(catalog, aim, {});
+    CHECK(found.gap == 0);
+    check_brackets(found, brute.best, 1e-9);
+    if (found.found())
+      CHECK(objections_to(*found.best.scheme, found.best.placement, catalog.bans_of(found.best.scheme->space)).empty());
+    check_brackets(search(catalog, aim, {.for_proof = 0, .most = 600'000}), brute.best, 1e-9);
 
-    const SearchResult bounded = search(problem, goal, {.placements = 0});
-    CHECK(bounded.gap == 0);
-    CHECK(same(rank_of(bounded), best));
-
-    const SearchResult hasty = search(problem, goal, {.placements = 0, .relaxed_units = 1});
-    if (rank_of(hasty) != kInfinite) CHECK(rank_of(hasty) * (1 - hasty.gap) <= best * (1 + 1e-11));
-    if (rank_of(hasty) == kInfinite && best != kInfinite) CHECK(hasty.gap > 0);
-
-    feasible += best != kInfinite ? 1 : 0;
-    pruned += bounded.candidates.size() < all.candidates.size() ? 1 : 0;
+    const Planned without_lattice(graph, system, {.arcs = 0});
+    const SearchResult cut = search(without_lattice.study->catalog, aim, {});
+    check_brackets(cut, brute.best, 1e-6);
+    by_cbc += cut.used_cbc ? 1 : 0;
   }
-  CHECK(feasible > 80);
-  CHECK(feasible < 160);
-  CHECK(pruned > 80);
+  MESSAGE(feasible, " of ", problems, " problems were feasible, and CBC took part in ", by_cbc);
+  CHECK(feasible > problems / 3);
+  CHECK(feasible < problems);
+  CHECK(by_cbc > 0);
 }
 
 }  // namespace

@@ -23,10 +23,6 @@ constexpr const char* kSystem = R"({
 "outputs": { "*": { "to": "c" } }
 })";
 
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
-
 struct Fault {
   const char* from;
   std::string to;
@@ -134,19 +130,19 @@ TEST_CASE("a file as people save it reads as a clean one") {
     "sources": { "*": { "rate": "30/min", "fields": { "*": { "length": "16 B" } } } }, "outputs": {} })");
   REQUIRE(system.size() == 2);
   CHECK(system[0].name == "w");
-  CHECK(system.next(0) == 1);
+  CHECK(system.links[0].to == 1);
   CHECK(system[0].ram_bytes == 24 * 1024);
   CHECK(*system[0].battery_mj == doctest::Approx(130 * 3600 * 3.7));
   CHECK(system[0].min_life_s == 2 * 86400);
-  CHECK(system[0].uplink->transport.bytes_per_s == 1000);
-  CHECK(system[0].uplink->transport.payload_bytes == 244);
+  CHECK(system.links[0].transport.bytes_per_s == 1000);
+  CHECK(system.links[0].transport.payload_bytes == 244);
   CHECK(system.sources[0].value.rate_hz == 0.5);
   CHECK(system.sources[0].value.fields[0].value.length == 16);
 }
 
 TEST_CASE("our own words take any spelling, but bits are not bytes") {
   const auto link = [](const std::string& keys) {
-    return read(replaced(replaced(kSystem, "nrf52840", "nRF52840"), R"("ble")", keys))[0].uplink.value();
+    return read(replaced(replaced(kSystem, "nrf52840", "nRF52840"), R"("ble")", keys)).links.at(0);
   };
   CHECK(link(R"("Wi-Fi")").type == LinkType::wifi);
   CHECK(link(R"("BLE", "delay": "2\u00a0mins")").transport.delay_s == 120);
@@ -162,7 +158,7 @@ TEST_CASE("every built-in profile and link type loads") {
     const Profile profile = read(replaced(kSystem, "nrf52840", name))[0].profile;
     CHECK(profile.name == name);
     for (const auto& [type, radio] : profile.radios) {
-      CHECK(read(replaced(replaced(kSystem, "ble", to_string(type)), "nrf52840", name))[0].uplink->type == type);
+      CHECK(read(replaced(replaced(kSystem, "ble", to_string(type)), "nrf52840", name)).links[0].type == type);
     }
   }
 }
