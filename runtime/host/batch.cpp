@@ -15,6 +15,20 @@ EventLayout::EventLayout(const core::InputInfo& input) : blank_((input.event_siz
   }
 }
 
+void EventLayout::copy_rows(const Batch& batch, const std::uint32_t* rows, std::size_t count, char* events,
+                            std::size_t stride) const {
+  for (const Field field : used_) {
+    const eplc_column column = batch.columns[field.position];
+    with_width(field.width, [&, first = std::size_t{batch.first}](auto zero) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t at = first + rows[i];
+        store(events, (i * stride) + field.offset, load<decltype(zero)>(column.values, at * sizeof zero));
+        store(events, (i * stride) + field.null_offset, is_null(column, at));
+      }
+    });
+  }
+}
+
 Events BatchSource::read() {
   constexpr std::size_t kMostEvents = 1024;
   if (unread_.size == 0) unread_ = read_batches();

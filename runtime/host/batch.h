@@ -79,6 +79,9 @@ class EventLayout {
       store(event, field.null_offset, is_null(column, at));
     }
   }
+  /// The same for several rows, whose events lie `stride` bytes apart.
+  void copy_rows(const Batch& batch, const std::uint32_t* rows, std::size_t count, char* events,
+                 std::size_t stride) const;
 
  private:
   std::vector<Field> used_;

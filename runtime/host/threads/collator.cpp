@@ -54,6 +54,9 @@ void Collator::merge_heads(Page& page) {
   while (!page.is_full()) {
     Head& head = first_head();
     if (head.result == nullptr) return;
+    // Most pages are in another core's cache, and the processor cannot guess which one is read next.
+    __builtin_prefetch(reinterpret_cast<const char*>(head.result) + 2048);
+    __builtin_prefetch(head.cause + 64);
     page.add(*head.result, head.result->output);
     if (++head.cause == head.end) return;
     head.result = eplc_next_result(head.result);

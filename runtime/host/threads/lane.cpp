@@ -1,20 +1,37 @@
 #include "runtime/host/threads/lane.h"
 
+#include <algorithm>
+
 #include "runtime/core/compare.h"
 
 namespace eplc::host {
 namespace {
 
-/// Fewer rows than this are pushed from where they are.
-constexpr std::uint32_t kFewestGathered = 8;
+/// Where times repeat more often than once in this many rows, the rows are pushed one by one.
+constexpr std::uint32_t kShortestMeanRun = 16;
+/// So many rows are laid out for that at a time.
+constexpr std::uint32_t kLaidOutTogether = 256;
 /// Events that may go anywhere are dealt out this many at a time.
 constexpr std::uint64_t kDealtTogether = 256;
 
 /// It must not agree with the fragment's own hash, or each lane would fill only a part of its tables.
 template <class T>
 EPLC_INLINE std::uint64_t scatter(T key) {
-  const std::uint64_t hash = core::hash(0, key);
-  return (hash ^ hash >> 31) * 0xD6E8FEB86659FD93 >> 32;
+  const std::uint64_t hash = static_cast<std::uint64_t>(core::rank_of(key)) * 0xD6E8FEB86659FD93;
+  return (hash ^ hash >> 32) * 0xD6E8FEB86659FD93 >> 32;
+}
+
+EPLC_INLINE std::uint64_t scatter(core::Text key) {
+  std::uint64_t hash = key.size;
+  if (key.size < 4) {
+    for (const char byte : key) hash = hash << 8 | static_cast<std::uint8_t>(byte);
+  } else if (key.size < 8) {
+    hash = std::uint64_t{load<std::uint32_t>(key.data)} << 32 | load<std::uint32_t>(key.end() - 4);
+  } else {
+    for (std::size_t at = 0; at + 8 < key.size; at += 8) hash = core::hash(hash, load<std::uint64_t>(key.data, at));
+    hash ^= load<std::uint64_t>(key.end() - 8);
+  }
+  return scatter(hash);
 }
 
 template <class T>
@@ -24,15 +41,23 @@ void gather_values(const void* from, const std::uint32_t* rows, std::size_t coun
 
 }  // namespace
 
-Lane::Lane(const Split& split, Share share, core::Time now, std::size_t batch_size, const eplc_services* services)
+Lane::Lane(const Split& split, Share share, std::shared_ptr<const SavedState> state, core::Time now,
+           std::size_t batch_size, const eplc_services* services)
     : split_(split),
       share_(share),
+      unloaded_(std::move(state)),
       origin_(now),
       feeder_(*share.descriptor, batch_size),
       gathered_(inputs_of(*share.descriptor)),
       instance_(*share.descriptor, now, *this, services) {}
 
+eplc_status Lane::load_state() {
+  const std::shared_ptr<const SavedState> state = std::move(unloaded_);
+  return share_.descriptor->restore(instance_.fragment(), state->bytes.get(), state->size);
+}
+
 void Lane::run(Batches batches, std::uint64_t position) {
+  if (unloaded_) require_ok(load_state());
   position_ = position;
   for (const Batch& batch : batches) {
     batch_ = &batch;
@@ -91,16 +116,33 @@ void Lane::choose_by_key(const Batch& batch, const eplc_column& keys) {
 /// A result has the time of its event, so it names that event if no two in a call have the same. Queries that ignore
 /// time are given positions as times, which never repeat.
 void Lane::run_chosen(const Batch& batch) {
-  for (std::uint32_t i = 0; i < chosen_; ++i) {
-    times_[i] = split_.ignores_time ? origin_ + static_cast<core::Time>(position_ + rows_[i]) : batch.times[rows_[i]];
+  core::Time* times = times_.data();
+  std::uint32_t repeats = 0;
+  for (std::uint32_t i = 0, count = chosen_; i < count; ++i) {
+    times[i] = split_.ignores_time ? origin_ + static_cast<core::Time>(position_ + rows_[i]) : batch.times[rows_[i]];
+    repeats += static_cast<int>(i > 0 && times[i] == times[i - 1]);
   }
-  const bool in_place = chosen_ < kFewestGathered && chosen_ < batch.size;
-  const Batch rows = in_place || chosen_ == batch.size ? batch : gather(batch);
+  if (chosen_ < kShortestMeanRun * (repeats + 1)) return run_one_by_one(batch);
+  const Batch rows = chosen_ == batch.size ? batch : gather(batch);
   for (std::uint32_t from = 0, to = 0; from < chosen_; from = to) {
-    for (++to; !in_place && to < chosen_ && times_[to] > times_[to - 1];) ++to;
+    for (++to; to < chosen_ && times[to] > times[to - 1];) ++to;
     next_ = from;
-    feeder_.feed(instance_.fragment(),
-                 {batch.input, to - from, &times_[from], rows.columns, rows.first + (in_place ? rows_[from] : from)});
+    feeder_.feed(instance_.fragment(), {batch.input, to - from, &times[from], rows.columns, rows.first + from});
+  }
+}
+
+void Lane::run_one_by_one(const Batch& batch) {
+  const core::InputInfo& input = share_.descriptor->inputs[batch.input];
+  const std::size_t stride = core::align_to_8(input.event_size);
+  if (events_.size() < kLaidOutTogether * stride) events_.resize(kLaidOutTogether * stride);
+  for (std::uint32_t from = 0; from < chosen_; from += kLaidOutTogether) {
+    const std::uint32_t count = std::min(chosen_ - from, kLaidOutTogether);
+    gathered_.table(batch.input).layout().copy_rows(batch, &rows_[from], count, events_.data(), stride);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      next_ = from + i;
+      const eplc_status status = input.push(instance_.fragment(), times_[from + i], &events_[i * stride]);
+      if (EPLC_UNLIKELY(status != EPLC_OK)) require_ok(status);
+    }
   }
 }
 

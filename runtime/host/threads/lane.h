@@ -13,9 +13,14 @@
 
 namespace eplc::host {
 
+struct SavedState {
+  std::unique_ptr<std::uint8_t[]> bytes;
+  std::size_t size;
+};
+
 /// One thread's share of the queries. It notes the cause of each result: twice the position of an event in the input
 /// for the timers that fire before it, and one more for the event itself.
-class Lane final : private ResultSink {
+class alignas(kApart) Lane final : private ResultSink {
  public:
   struct Share {
     const core::Descriptor* descriptor;
@@ -26,11 +31,14 @@ class Lane final : private ResultSink {
     std::uint32_t first_output;
   };
 
-  /// It must be given the whole's state before it runs. `now` is not before the whole's clock.
-  Lane(const Split& split, Share share, core::Time now, std::size_t batch_size, const eplc_services* services);
+  /// `state` is the whole's, and `now` is not before its clock.
+  Lane(const Split& split, Share share, std::shared_ptr<const SavedState> state, core::Time now, std::size_t batch_size,
+       const eplc_services* services);
 
   Instance& instance() { return instance_; }
 
+  /// The first `run` does it if nobody has.
+  eplc_status load_state();
   /// `position` is that of the first event.
   void run(Batches batches, std::uint64_t position);
 
@@ -46,13 +54,16 @@ class Lane final : private ResultSink {
   template <class T>
   void choose_by_key(const Batch& batch, const eplc_column& keys);
   void run_chosen(const Batch& batch);
+  void run_one_by_one(const Batch& batch);
   Batch gather(const Batch& batch);
 
   const Split& split_;
   Share share_;
+  std::shared_ptr<const SavedState> unloaded_;
   core::Time origin_;
   Feeder feeder_;
   Block gathered_;
+  std::vector<char> events_;
 
   /// The batch under way, and the position of its first event.
   const Batch* batch_ = nullptr;

@@ -35,14 +35,16 @@ void Lanes::fork(Instance& whole, core::Time now, std::size_t threads, double se
   if (!shares) return;
   find_split_ = nullptr;
   if (shares->empty()) return;
-  const std::size_t size = descriptor.save(whole.fragment(), nullptr, 0);
-  if (size > kLargestState) return;
-  std::vector<std::uint8_t> state(size);
-  descriptor.save(whole.fragment(), state.data(), size);
+  // Pages that it does not write take no memory.
+  const auto state = std::make_shared<SavedState>();
+  state->bytes.reset(new std::uint8_t[kLargestState]);
+  state->size = descriptor.save(whole.fragment(), state->bytes.get(), kLargestState);
+  if (state->size > kLargestState) return;
   inherited_ = *descriptor.stats(whole.fragment());
   for (const Lane::Share& share : *shares) {
-    Lane& lane = *lanes_.emplace_back(std::make_unique<Lane>(*split_, share, now, batch_size_, services_));
-    if (share.descriptor->restore(lane.instance().fragment(), state.data(), size) != EPLC_OK) return lanes_.clear();
+    Lane& lane = *lanes_.emplace_back(std::make_unique<Lane>(*split_, share, state, now, batch_size_, services_));
+    // Only another fragment can refuse the state. Copies of this one load it on their own threads.
+    if (share.descriptor != &descriptor && lane.load_state() != EPLC_OK) return lanes_.clear();
   }
 }
 

@@ -11,8 +11,11 @@
 
 namespace eplc::host {
 
+/// What different threads write is kept this far apart, so that it shares no line of their caches.
+inline constexpr std::size_t kApart = 128;
+
 /// Results that outlive the call that made them, on their way to the output.
-class Page {
+class alignas(kApart) Page {
  public:
   explicit Page(Outputs outputs);
 

@@ -8,19 +8,13 @@
 #include "runtime/host/threads/collator.h"
 #include "runtime/host/threads/inflow.h"
 #include "runtime/host/threads/lanes.h"
+#include "runtime/host/threads/load.h"
 
 namespace eplc::host {
 namespace {
 
 using Lock = Monitor::Lock;
 using Step = Inflow::Step;
-
-/// The queries' part of the work is judged after every so many steps.
-constexpr std::uint64_t kStepsJudged = 12;
-/// As multiples of one thread's fair part: from here on the queries keep to one thread, and from here on they are
-/// split.
-constexpr double kPinningLoad = 0.7;
-constexpr double kSplittingLoad = 1.2;
 
 /// Threads that each take the most urgent task that they can do.
 ///
@@ -129,7 +123,8 @@ class Crew final : private ResultSink {
         failure = std::current_exception();
       }
     });
-    query_seconds_ += taken;
+    load_.query_seconds += taken;
+    load_.events += step.end_position - step.position;
     failure_ = failure;
     has_run_all_ = step.shipment.is_last || failure;
     inflow_.release_before(++next_step_);
@@ -137,6 +132,7 @@ class Crew final : private ResultSink {
 
   void take(const eplc_result* first, std::size_t count) override {
     page_->add_all(first, count);
+    load_.results += count;
     if (!page_->is_full()) return;
     const auto begin = std::chrono::steady_clock::now();
     Lock lock = monitor_.enter();
@@ -145,20 +141,21 @@ class Crew final : private ResultSink {
     press_.add(std::move(page_));
     make_room(lock, worker, [&] { return press_.has_room(); });
     page_ = pool_.take(worker);
-    query_seconds_ -= std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+    load_.query_seconds -= std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   }
 
-  /// Gives the seconds that lanes would save on the rest of the input; a pipe is taken to last as long again.
+  /// Gives the seconds that lanes would save on the rest of the input, if they would save any.
   std::optional<double> judge_load(const Step& step) {
     if (options_.split_after) return next_step_ >= *options_.split_after ? std::optional(1e9) : std::nullopt;
-    if (next_step_ == 0 || next_step_ % kStepsJudged != 0) return std::nullopt;
-    const double queries = std::exchange(query_seconds_, 0);
-    const double fair_part = (queries + std::exchange(inflow_.seconds, 0) + std::exchange(press_.seconds, 0)) /
-                             static_cast<double>(helpers_.size() + 1);
-    is_pinned_ = options_.pinned || queries > kPinningLoad * fair_part;
-    if (queries <= kSplittingLoad * fair_part) return std::nullopt;
+    if (!is_judged_after(next_step_)) return std::nullopt;
+    Load load = std::exchange(load_, {});
+    load.text_seconds = std::exchange(inflow_.seconds, 0) + std::exchange(press_.seconds, 0);
+    is_pinned_ = options_.pinned || load.is_heavy(helpers_.size() + 1);
+    // A pipe is taken to last as long again.
     const double part_read = step.part_read.value_or(0.5);
-    return (queries - fair_part) / kStepsJudged * static_cast<double>(next_step_) * (1 - part_read) / part_read;
+    const double saving = load.saving_per_event(helpers_.size() + 1);
+    return saving > 0 ? std::optional(saving * static_cast<double>(step.position) * (1 - part_read) / part_read)
+                      : std::nullopt;
   }
 
   bool split_if_due(Lock& lock, const Step& step) {
@@ -213,7 +210,7 @@ class Crew final : private ResultSink {
   std::uint64_t next_step_ = 0;
   std::unique_ptr<Page> page_;
   bool is_running_ = false;
-  double query_seconds_ = 0;
+  Load load_;
 
   /// After it.
   Lanes lanes_;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace eplc::host {
+
+/// Early, while there is little state to copy, and then now and again.
+inline bool is_judged_after(std::uint64_t steps) { return steps == 6 || (steps > 0 && steps % 16 == 0); }
+
+/// What some steps of a run have cost, while its queries were whole.
+struct Load {
+  double query_seconds = 0;
+  /// Reading, parsing, printing and writing.
+  double text_seconds = 0;
+  std::uint64_t events = 0;
+  std::uint64_t results = 0;
+
+  /// Whether the queries nearly fill a thread of their own.
+  bool is_heavy(std::size_t threads) const {
+    return query_seconds > 0.7 * (query_seconds + text_seconds) / static_cast<double>(threads);
+  }
+
+  /// In seconds, if they were split; negative where that would cost more than it gives.
+  double saving_per_event(std::size_t threads) const {
+    // Each lane looks at every key and gathers its own rows, and each result is merged.
+    constexpr double kPerEventAndLane = 6e-9;
+    constexpr double kPerResult = 12e-9;
+    if (events == 0) return 0;
+    const auto lanes = static_cast<double>(threads);
+    const double splitting =
+        (kPerEventAndLane * lanes * static_cast<double>(events)) + (kPerResult * static_cast<double>(results));
+    return (query_seconds - ((query_seconds + text_seconds + splitting) / lanes)) / static_cast<double>(events);
+  }
+};
+
+}  // namespace eplc::host
