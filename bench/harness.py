@@ -1,11 +1,13 @@
 """What every suite uses: timing a command, building a program, and printing a table."""
 
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,17 +75,34 @@ class Bench:
     def time(self, command: Command, to: Path | None = None) -> Timing:
         """The fastest of a few runs. The first fills the compile cache and the page cache."""
         runs = [self.time_once(command, to)]
-        while len(runs) < self.pick(1, 3, 5) and (len(runs) < 2 or runs[-1].wall < 2):
+        while len(runs) < self.pick(1, 3, 5) and (len(runs) < 2 or runs[-1].wall < 1):
             runs.append(self.time_once(command, to))
         return min(runs, key=lambda timing: timing.wall)
 
     def build(self, source: Path, *flags: str | Path) -> Path:
         """Compiles one C++ file for this processor, unless that is done."""
-        program = self.folder / source.stem
+        command = words(["g++", "-std=c++20", "-O3", "-march=native", f"-I{ROOT}", source, *flags])
+        program = self.folder / f"{source.stem}-{zlib.crc32(' '.join(command).encode()):08x}"
         newest = max(path.stat().st_mtime for path in source.parent.iterdir() if path.suffix in (".h", ".cpp"))
         if not program.exists() or program.stat().st_mtime < newest:
-            self.output(["g++", "-std=c++20", "-O3", "-march=native", f"-I{ROOT}", source, *flags, "-o", program])
+            self.output([*command, "-o", program])
         return program
+
+    def rows(self, shape: str, form: str, count: int, keys: int = 1, seed: int = 42) -> Path:
+        """A file of generated rows, as data/rows.cpp describes them."""
+        path = self.folder / f"{shape}-{count}-{keys}-{seed}.{form}"
+        if not path.exists():
+            generator = self.build(ROOT / "bench/data/rows.cpp", self.pick("-O0", "-O2", "-O2"))
+            self.time_once([generator, shape, form, count, keys, seed], self.folder / "rows.part")
+            (self.folder / "rows.part").rename(path)
+        return path
+
+    def time_run(self, query: str, *options: str | int | Path) -> tuple[Timing, str]:
+        """Times `eplc run` from start to exit, with its results going to the file `results`. Gives their digest."""
+        results = self.folder / "results"
+        timing = self.time([self.eplc, "run", self.write("run.epl", query), *options], results)
+        with open(results, "rb") as file:
+            return timing, hashlib.file_digest(file, "sha1").hexdigest()
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
         """Prints Markdown, each row as soon as it is measured. None is a figure that was not."""
