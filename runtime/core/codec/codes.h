@@ -20,8 +20,8 @@ inline constexpr unsigned kMostBits = 24;
 template <class T>
 using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
-constexpr unsigned bit_length(std::uint32_t value) { return value == 0 ? 0 : 32 - __builtin_clz(value); }
-constexpr unsigned bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
+EPLC_INLINE constexpr unsigned bit_length(std::uint32_t value) { return value == 0 ? 0 : 32 - __builtin_clz(value); }
+EPLC_INLINE constexpr unsigned bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
 
 /// 0, -1, 1, -2 become 0, 1, 2, 3.
 template <class Word>
@@ -103,11 +103,14 @@ EPLC_APART Word code_rice_in_parts(Io& io, Word value, unsigned low_bits) {
 }
 
 /// A Rice code for values near `2^low_bits`. An outlier takes at most 16 bits more than its length.
+/// A writer needs `bits_inline`, which is `bits` without the call.
 template <class Io, class Word>
 EPLC_INLINE Word code_rice(Io& io, Word value, unsigned low_bits) {
-  if (const Word high = value >> low_bits; Io::kWrites && high < kRiceEscape && high + low_bits < kMostBits) {
-    io.bits((static_cast<std::uint32_t>(value) << 1 | 1) << high, static_cast<unsigned>(high) + 1 + low_bits);
-    return value;
+  if constexpr (Io::kWrites) {
+    if (const Word high = value >> low_bits; high < kRiceEscape && high + low_bits < kMostBits) {
+      io.bits_inline((static_cast<std::uint32_t>(value) << 1 | 1) << high, static_cast<unsigned>(high) + 1 + low_bits);
+      return value;
+    }
   }
   return code_rice_in_parts(io, value, low_bits);
 }
@@ -138,7 +141,7 @@ class Magnitude {
   /// The mean is in 256ths of a bit, and forgets with a factor of `1 - 2^-kMemory`.
   static constexpr int kScale = 8;
   static constexpr int kMemory = 3;
-  static constexpr int kBias = 32;
+  static constexpr int kBias = 64;
 
   std::int16_t mean_ = 0;
 };

@@ -24,39 +24,50 @@ EPLC_INLINE std::uint32_t add_products(std::uint32_t sum, std::uint32_t a, std::
 #endif
 }
 
-/// Each half of `a` plus `step` where that of `signs` is not negative, and else minus it.
-EPLC_INLINE std::uint32_t add_signed(std::uint32_t a, std::uint32_t signs, std::uint32_t step) {
-  const std::uint32_t negative = signs >> 15 & 0x00010001;
-  const std::uint32_t steps = ((negative ^ 0x00010001) * step) | (negative * (0x10000 - step));
+/// Each half of `a` plus that of `up` where that of `signs` is not negative, and else plus that of `down`.
+EPLC_INLINE std::uint32_t add_by_sign(std::uint32_t a, std::uint32_t signs, std::uint32_t up, std::uint32_t down) {
 #ifdef __ARM_FEATURE_SIMD32
-  __asm__("sadd16 %0, %0, %1" : "+r"(a) : "r"(steps) : "cc");
+  __asm__("ssub16 %1, %1, %4\n sel %1, %2, %3\n sadd16 %0, %0, %1" : "+r"(a), "+&r"(signs) : "r"(up), "r"(down), "r"(0) : "cc");
   return a;
 #else
-  return ((a + steps) & 0xFFFF) | ((a & 0xFFFF0000) + (steps & 0xFFFF0000));
+  const std::uint32_t lower = a + (low(signs) < 0 ? down : up);
+  const std::uint32_t upper = (a >> 16) + ((high(signs) < 0 ? down : up) >> 16);
+  return (lower & 0xFFFF) | upper << 16;
 #endif
 }
 
 }  // namespace pair
 
 /// The latest changes of a channel's small integers, newest first, whichever column they were in.
-struct History {
+class History {
+ public:
   static constexpr unsigned kPairs = 6;
-  std::uint32_t changes[kPairs] = {};
 
   /// Only the low 16 bits of a change are kept: a column that jumps further gains nothing from the others.
   EPLC_INLINE void push(std::uint32_t change) {
-    std::uint32_t newer = change << 16;
-    EPLC_UNROLL for (std::uint32_t& both : changes) {
-      const std::uint32_t older = both;
-      both = older << 16 | newer >> 16;
-      newer = older;
-    }
+    const std::uint32_t at = (at_ == 0 ? kTaps : at_) - 1;
+    changes_[at] = changes_[at + kTaps] = static_cast<std::int16_t>(change);
+    at_ = at;
+  }
+
+  EPLC_INLINE std::uint32_t pair(unsigned i) const {
+    std::uint32_t both = 0;
+    __builtin_memcpy(&both, changes_ + at_ + (2 * i), sizeof both);
+    return both;
   }
 
   template <class A>
   void archive(A& a) {
-    a(changes);
+    a(changes_, at_);
+    at_ %= kTaps;
   }
+
+ private:
+  static constexpr unsigned kTaps = 2 * kPairs;
+
+  /// A ring that is there twice, so that it can be read in one piece.
+  std::int16_t changes_[2 * kTaps] = {};
+  std::uint32_t at_ = 0;
 };
 
 /// Guesses a column's next change from the history of all columns: a sign-sign least-mean-squares filter.
@@ -65,16 +76,17 @@ class CrossChannel {
   EPLC_INLINE std::uint32_t guess(const History& history) const {
     std::uint32_t sum = 1U << (kScale - 1);
     EPLC_UNROLL for (unsigned i = 0; i < History::kPairs; ++i) {
-      sum = pair::add_products(sum, weights_[i], history.changes[i]);
+      sum = pair::add_products(sum, weights_[i], history.pair(i));
     }
     return static_cast<std::int32_t>(sum) >> kScale;
   }
 
   EPLC_INLINE void study(std::int32_t error, const History& history, std::uint32_t step) {
     if (error == 0) return;
-    const std::uint32_t flip = error < 0 ? 0x80008000 : 0;
+    const std::uint32_t up = (error > 0 ? step : 0x10000 - step) * 0x10001;
+    const std::uint32_t down = 0x10000 - up;
     EPLC_UNROLL for (unsigned i = 0; i < History::kPairs; ++i) {
-      weights_[i] = pair::add_signed(weights_[i], history.changes[i] ^ flip, step);
+      weights_[i] = pair::add_by_sign(weights_[i], history.pair(i), up, down);
     }
   }
 

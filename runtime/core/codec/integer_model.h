@@ -14,14 +14,17 @@ namespace eplc::core::codec {
 
 /// What the columns of one record share.
 struct Record {
-  Time time = 0;
+  EPLC_INLINE explicit Record(Time at, bool is_surprising = false, Env* owner = nullptr)
+      : time(at), surprising(is_surprising), env(owner) {}
+
+  Time time;
   /// Some column became null or not null, or broke its streak. If not, columns on a streak take no bits.
-  bool surprising = false;
+  bool surprising;
   /// A hash of the key columns, which are coded first.
   std::uint32_t key = 0;
   History* history = nullptr;
   /// Where a reader puts strings and lists.
-  Env* env = nullptr;
+  Env* env;
 };
 
 /// Counts how many times in a row a model has guessed exactly.
@@ -64,8 +67,8 @@ class FollowsOthers {
   }
 
  private:
-  static constexpr std::uint32_t kYoungStep = 32;
-  static constexpr std::uint32_t kStep = 16;
+  static constexpr std::uint32_t kYoungStep = 48;
+  static constexpr std::uint32_t kStep = 24;
 
   CrossChannel filter_;
 };
@@ -158,8 +161,8 @@ class IntegerModel {
   static constexpr unsigned kWidth = 8 * sizeof(T);
   static constexpr unsigned kGuesses = 3;
   /// Studying costs more than coding, so after its first values a model rests between those that it studies.
-  static constexpr std::uint8_t kYouth = 128;
-  static constexpr std::uint8_t kRest = 4;
+  static constexpr std::uint8_t kYouth = 255;
+  static constexpr std::uint8_t kRest = 6;
   using Word = WordOf<T>;
   using Third = ThirdGuess<T, Keyed>;
 

@@ -99,10 +99,15 @@ inline std::uint32_t crc32c(std::uint32_t crc, const std::uint8_t* bytes, std::s
                                                0x61C69362, 0x7198540D, 0x82F63B78, 0x92A8FC17, 0xA24BB5A6, 0xB21572C9,
                                                0xC38D26C4, 0xD3D3E1AB, 0xE330A81A, 0xF36E6F75};
   crc = ~crc;
-  for (std::size_t i = 0; i < size; ++i) {
-    crc ^= bytes[i];
-    crc = crc >> 4 ^ kTable[crc & 15];
-    crc = crc >> 4 ^ kTable[crc & 15];
+  const auto shift = [&]() EPLC_INLINE_LAMBDA { crc = crc >> 4 ^ kTable[crc & 15]; };
+  for (; size >= 4; size -= 4, bytes += 4) {
+    crc ^= load<std::uint32_t>(bytes);
+    _Pragma("GCC unroll 8") for (int nibble = 0; nibble < 8; ++nibble) shift();
+  }
+  for (; size > 0; --size) {
+    crc ^= *bytes++;
+    shift();
+    shift();
   }
   return ~crc;
 }

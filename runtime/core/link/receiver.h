@@ -59,7 +59,7 @@ class Receiver {
     if (kind >= Kind::delivery)
       return on_end(static_cast<End>(static_cast<int>(kind) - static_cast<int>(Kind::delivery)));
     if (!channel.enter(spans_, &env)) return reader_.fail();
-    Record record{head().time, head().surprising, 0, nullptr, &env};
+    Record record{head().time, head().surprising, &env};
     Row row{};
     env.failed = false;
     channel.read(reader_, row, record);
