@@ -22,9 +22,12 @@ eplc_unit_tests(optimizer optimizer frontend)
 eplc_unit_tests(placement placement optimizer frontend)
 eplc_unit_tests(codegen codegen optimizer frontend host)
 eplc_unit_tests(core host)
+eplc_unit_tests(codec host)
 eplc_unit_tests(sketch)
 eplc_unit_tests(host host)
 eplc_unit_tests(bulk host)
+
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 
 # Tests of the built program. They run from the root, find it in EPLC, and keep compiled queries out of the user's cache.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

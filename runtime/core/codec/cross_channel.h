@@ -27,7 +27,10 @@ EPLC_INLINE std::uint32_t add_products(std::uint32_t sum, std::uint32_t a, std::
 /// Each half of `a` plus that of `up` where that of `signs` is not negative, and else plus that of `down`.
 EPLC_INLINE std::uint32_t add_by_sign(std::uint32_t a, std::uint32_t signs, std::uint32_t up, std::uint32_t down) {
 #ifdef __ARM_FEATURE_SIMD32
-  __asm__("ssub16 %1, %1, %4\n sel %1, %2, %3\n sadd16 %0, %0, %1" : "+r"(a), "+&r"(signs) : "r"(up), "r"(down), "r"(0) : "cc");
+  __asm__("ssub16 %1, %1, %4\n sel %1, %2, %3\n sadd16 %0, %0, %1"
+          : "+r"(a), "+&r"(signs)
+          : "r"(up), "r"(down), "r"(0)
+          : "cc");
   return a;
 #else
   const std::uint32_t lower = a + (low(signs) < 0 ? down : up);

@@ -34,12 +34,12 @@ class FrameWriter {
   /// Appends the low `count` bits of `value`, and returns them.
   EPLC_APART std::uint32_t bits(std::uint32_t value, unsigned count) { return bits_inline(value, count); }
   EPLC_INLINE std::uint32_t bits_inline(std::uint32_t value, unsigned count) {
-    if (EPLC_UNLIKELY(end_ + count >= room_)) spill(count);
     value &= ~(~0U << count);
     const std::uint32_t at = end_;
     end_ = at + count;
     std::uint8_t* byte = block_ + (at / 8);
     store<std::uint32_t>(byte, *byte | value << at % 8);
+    if (EPLC_UNLIKELY(at + count >= room_)) spill();
     return value;
   }
 
@@ -94,13 +94,12 @@ class FrameWriter {
 
   std::uint32_t slice_bytes(std::uint8_t control) const { return frame_bytes_ - 1 - chain_.check_bytes(control); }
 
-  /// Makes room for `count` bits.
-  EPLC_COLD void spill(unsigned count) {
+  /// The block is full, or overfull by one write.
+  EPLC_COLD void spill() {
     if (step_ != 0) close_block();
-    while (end_ + count >= room_) {
-      const std::uint32_t bytes = end_ / 8 < slice_bytes(kBlockGoesOn) ? end_ / 8 : slice_bytes(kBlockGoesOn);
-      send(bytes, true);
-      discard(8 * bytes);
+    while (end_ >= room_) {
+      send(slice_bytes(kBlockGoesOn), true);
+      discard(8 * slice_bytes(kBlockGoesOn));
     }
   }
 

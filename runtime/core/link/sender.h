@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/core/link/column.h"
 #include "runtime/core/link/frame_writer.h"
@@ -16,6 +17,16 @@ struct Batching {
   /// A frame goes once a period even without rows, since the receiver's clock has to move.
   bool heartbeat = false;
 };
+
+/// x86 makes its NaNs negative and Arm does not. Frames are the same on both.
+template <class T>
+EPLC_INLINE void drop_sign_of_nan(T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    using Word = codec::WordOf<T>;
+    constexpr Word kNegativeNan = sizeof(T) == 8 ? 0xFFF8'0000'0000'0000 : 0xFFC0'0000;
+    if (bits_as<Word>(value) == kNegativeNan) value = bits_as<T>(kNegativeNan << 1 >> 1);
+  }
+}
 
 /// The sending end of a link. The fragment tells it where steps begin, and gives it what crosses the link.
 /// `C` repeats the codec of its terms, so that an image holds the code of one.
@@ -42,7 +53,8 @@ class Sender {
   void set_order(std::uint32_t order) { order_ = order; }
 
   template <class Coder, class Row>
-  void row(Time now, std::uint32_t number, Coder& channel, Change change, const Row& row) {
+  void row(Time now, std::uint32_t number, Coder& channel, Change change, Row row) {
+    Row::fields([](auto& field) EPLC_INLINE_LAMBDA { drop_sign_of_nan(field.value); }, row);
     const bool opens = open_record(now);
     if (!channel.enter(span_, env_)) return env_->lose(EPLC_LOSS_LINK_FULL);
     Record record{now};

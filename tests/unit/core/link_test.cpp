@@ -1,251 +1,16 @@
 #include <doctest/doctest.h>
 
-#include <cmath>
-#include <cstdlib>
-#include <deque>
 #include <memory>
-#include <random>
-#include <string>
-#include <vector>
 
-#include "runtime/core/archive.h"
-#include "runtime/core/link/inbox.h"
-#include "runtime/core/link/sender.h"
 #include "runtime/core/link/slip.h"
+#include "tests/unit/core/link_ends.h"
 
-namespace eplc::core::link {
+namespace eplc::core::link::test {
 namespace {
-
-using Frame = std::vector<std::uint8_t>;
-using Log = std::vector<std::string>;
-
-template <class T>
-using Plain = T;
-
-template <template <class> class As>
-struct Everything {
-  As<Boolean> flag;
-  As<Byte> tiny;
-  As<Short> small;
-  As<Int> medium;
-  As<Long> large;
-  As<Float> single;
-  As<Double> precise;
-  As<String> name;
-  As<List<Int>> numbers;
-  As<List<String>> names;
-  template <class F, class... R>
-  static void fields(F&& f, R&... r) {
-    (f(r.flag...), f(r.tiny...), f(r.small...), f(r.medium...), f(r.large...), f(r.single...), f(r.precise...));
-    (f(r.name...), f(r.numbers...), f(r.names...));
-  }
-};
-using Row = Everything<Plain>;
-
-/// Exact to the bit, unlike `identical`, to which all NaNs are one.
-template <class T>
-std::string show(T value) {
-  std::uint64_t bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof value);
-  return std::to_string(bits);
-}
-std::string show(Text value) { return "'" + std::string(value.begin(), value.end()) + "'"; }
-template <class T>
-std::string show(View<Nullable<T>> list);
-template <class T>
-std::string show(Nullable<T> field) {
-  return field.present ? show(field.value) : "null";
-}
-template <class T>
-std::string show(View<Nullable<T>> list) {
-  std::string text = "[";
-  for (const auto& element : list) text += show(element) + ",";
-  return text + "]";
-}
-std::string describe(Time time, std::uint32_t channel, Change change, const Row& row) {
-  std::string text = std::to_string(time) + (change == Change::insert ? " +" : " -") + std::to_string(channel);
-  Row::fields([&](const auto& field) { text += " " + show(field); }, row);
-  return text;
-}
-std::string describe(Time time, std::uint32_t channel, End end) {
-  return std::to_string(time) + " end " + std::to_string(channel) + " " + std::to_string(static_cast<int>(end));
-}
-
-template <class Field>
-using Light = Column<Field>;
-
-constexpr Terms kTerms{0x1234'5678'9ABC'DEF0, 0, 3, true, Codec::light, 2, false, false, 0};
-
-/// A sending node. It notes in `sent` what a receiver should note.
-struct Source {
-  explicit Source(Batching batching = {1000}, Terms terms = kTerms, Time start = 0) {
-    const auto keep = [](void* user, const std::uint8_t* frame, std::size_t size) {
-      static_cast<Source*>(user)->frames.emplace_back(frame, frame + size);
-    };
-    sender.start(terms, batching, start, {keep, this});
-  }
-
-  void row(Time time, std::uint32_t channel, const Row& value, Change change = Change::insert) {
-    sender.row(time, channel, channels[channel], change, value);
-    sent.push_back(describe(time, channel, change, value));
-  }
-
-  void event(Time time, const Row& value = {}, std::uint32_t order = 0) {
-    sender.set_order(order);
-    sender.begin_step(Phase::event);
-    row(time, 0, value);
-    sender.flush_if_due(time);
-  }
-
-  std::size_t bytes() const {
-    std::size_t total = 0;
-    for (const Frame& frame : frames) total += frame.size();
-    return total;
-  }
-
-  template <class A>
-  void archive(A& a) {
-    a(sender, channels);
-  }
-
-  Sender<244> sender;
-  Channel<Everything<Light>> channels[3];
-  std::vector<Frame> frames;
-  Log sent;
-};
-
-/// A receiving node, whose channel `c` ends at place `10 * c + 10`.
-template <std::uint32_t Lanes = 1>
-struct Sink {
-  explicit Sink(Terms terms = kTerms, Time start = 0) {
-    env.allocator = {[](void*, std::size_t size) { return std::malloc(size); },
-                     [](void*, void* memory, std::size_t) { std::free(memory); }};
-    env.now = start;
-    for (std::uint32_t lane = 0; lane < Lanes; ++lane, ++terms.link) inbox.senders().connect(env, lane, {terms, lane});
-  }
-  ~Sink() {
-    inbox.clear(env);
-    dispose(env, channels);
-    env.scratch.clear(env.allocator);
-  }
-
-  eplc_status receive(const Frame& frame, std::uint32_t lane = 0) {
-    inbox.receive(*this, lane, frame.data(), frame.size());
-    return env.take_status();
-  }
-  void receive_all(const Source& source, std::uint32_t lane = 0) {
-    for (const Frame& frame : source.frames) REQUIRE(receive(frame, lane) == EPLC_OK);
-  }
-
-  void advance(Time time) { env.now = time; }
-  void open_step(const Head& head) {
-    calls.push_back((head.phase == Phase::timers ? "timers " : "event ") + std::to_string(env.now));
-  }
-  void run_cascade() { calls.emplace_back("cascade"); }
-  static constexpr bool kSends = false;
-  void begin_step() {}
-  void close_round(const Head& /*head*/) {}
-  void start_draining() { calls.emplace_back("drain"); }
-  std::uint32_t place_of(std::uint32_t /*lane*/, std::uint32_t channel) const { return (10 * channel) + 10; }
-  void end_input() { calls.emplace_back("end"); }
-  void deliver(std::uint32_t lane, std::uint32_t channel) {
-    calls.push_back("take " + std::to_string(lane) + "/" + std::to_string(channel));
-    inbox.template take<Row>(
-        env, channels[lane][channel], false,
-        [&](Change change, const Row& row) { got.push_back(describe(env.now, channel, change, row)); },
-        [&](End end) { got.push_back(describe(env.now, channel, end)); });
-  }
-
-  template <class A>
-  void archive(A& a) {
-    a(inbox, channels, env.now);
-  }
-
-  Env env;
-  Inbox<Lanes, Lanes> inbox;
-  Decoders<Channel<Everything<Light>>, 1> channels[Lanes][3];
-  Log got;
-  Log calls;
-};
-
-/// Rows whose columns go through spells of being constant, smooth, noisy, extreme and null.
-class Traffic {
- public:
-  explicit Traffic(unsigned seed) : random_(seed) {}
-
-  void step(Source& source) {
-    if (below(60) == 0) mood_ = random_();
-    time_ += (mood_ & 1) != 0 ? 10 : static_cast<Time>(below(3) == 0 ? 0 : below(3000));
-    source.sender.begin_step(Phase::event);
-    for (std::uint64_t records = (mood_ & 2) != 0 ? 1 : below(4); records > 0; --records) record(source);
-    source.sender.flush_if_due(time_);
-  }
-
-  void finish(Source& source) const { source.sender.finish(time_); }
-  std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
-
- private:
-  void record(Source& source) {
-    const auto channel = static_cast<std::uint32_t>((mood_ & 4) != 0 ? 0 : below(3));
-    if (below(10) > 0) return source.row(time_, channel, row(), below(9) == 0 ? Change::remove : Change::insert);
-    const auto end = static_cast<End>(below(3));
-    source.sender.end(time_, channel, end);
-    source.sent.push_back(describe(time_, channel, end));
-  }
-
-  std::uint64_t number(unsigned column) {
-    static constexpr std::uint64_t kExtremes[] = {0,      ~0ULL,      1ULL << 63,        ~0ULL >> 1,
-                                                  0x8000, 0x80000000, 0x7FF8000000000001};
-    const std::uint64_t choices[] = {7, static_cast<std::uint64_t>(time_), (time_ / 8) + below(5), random_(),
-                                     kExtremes[below(7)]};
-    return choices[(mood_ >> (8 + (4 * column)) & 15) % 5];
-  }
-
-  template <class T>
-  Nullable<T> maybe(T value) {
-    return {value, (mood_ & 8) != 0 || below(4) > 0};
-  }
-
-  Text text() {
-    std::string& bytes = texts_.emplace_back(below(50) == 0 ? below(1500) : below(3) * 12, 'a');
-    if (!bytes.empty()) bytes[below(2)] = static_cast<char>(below(4) * 0x40);
-    return {bytes.data(), static_cast<std::uint32_t>(bytes.size())};
-  }
-
-  Row row() {
-    numbers_.resize(below(4));
-    names_.resize(below(3));
-    for (Int& element : numbers_) element = maybe(static_cast<std::int32_t>(number(7)));
-    for (String& element : names_) element = maybe(text());
-    return {maybe((number(0) & 1) != 0),
-            maybe(static_cast<std::int8_t>(number(1))),
-            maybe(static_cast<std::int16_t>(number(2))),
-            maybe(static_cast<std::int32_t>(number(3))),
-            maybe(static_cast<std::int64_t>(number(4))),
-            maybe(bits_as<float>(static_cast<std::uint32_t>(number(5)))),
-            maybe(bits_as<double>(number(6))),
-            maybe(text()),
-            maybe(View<Int>{numbers_.data(), static_cast<std::uint32_t>(numbers_.size())}),
-            maybe(View<String>{names_.data(), static_cast<std::uint32_t>(names_.size())})};
-  }
-
-  std::mt19937_64 random_;
-  std::uint64_t mood_ = 0;
-  Time time_ = 0;
-  std::deque<std::string> texts_;
-  std::vector<Int> numbers_;
-  std::vector<String> names_;
-};
-
-void send_traffic(Source& source, unsigned seed, int steps) {
-  Traffic traffic(seed);
-  while (steps-- > 0) traffic.step(source);
-  traffic.finish(source);
-}
 
 template <class State>
 void move_state(Env& env, State& from, State& to) {
-  std::vector<std::uint8_t> bytes(1 << 16);
+  std::vector<std::uint8_t> bytes(1 << 22);
   Archive saving = Archive::saving(env, bytes.data(), bytes.size());
   saving(from);
   Archive loading = Archive::loading(env, bytes.data(), saving.position());
@@ -266,10 +31,13 @@ TEST_CASE("the checksum is CRC-32C") {
   CHECK(crc32c(0, reinterpret_cast<const std::uint8_t*>("123456789"), 9) == 0xE3069283);
 }
 
-TEST_CASE("records cross a link exactly, whatever size of frame it allows from moment to moment") {
-  for (unsigned seed = 0; seed < 12; ++seed) {
+TEST_CASE_TEMPLATE("records cross a link exactly, whatever size of frame it allows from moment to moment", Ends, Plain,
+                   Light, Strong) {
+  for (unsigned seed = 0; seed < (Ends::kCodec == Codec::strong ? 4 : 12); ++seed) {
     CAPTURE(seed);
-    Source source({seed % 3 * 5000L, seed % 2 == 0});
+    Terms terms = resuming<Ends>(seed % 4 == 3 ? 9 : 500);
+    terms.check_bytes = Ends::kCodec == Codec::plain && seed == 1 ? 0 : 1 << seed % 3;
+    SourceOf<Ends> source({seed % 3 * 5000L, seed % 2 == 0}, terms);
     Traffic traffic(seed);
     std::size_t limit = 244;
     for (int step = 0; step < 600; ++step) {
@@ -280,7 +48,7 @@ TEST_CASE("records cross a link exactly, whatever size of frame it allows from m
       for (std::size_t i = before; i < source.frames.size(); ++i) REQUIRE(source.frames[i].size() <= limit);
     }
     traffic.finish(source);
-    Sink sink;
+    Sink<1, Ends> sink(terms);
     sink.receive_all(source);
     CHECK(sink.got == source.sent);
     CHECK(sink.inbox.ended());
@@ -369,24 +137,28 @@ TEST_CASE("nonsense under a right checksum ends in a refusal") {
   }
 }
 
-TEST_CASE("both ends go on from saved state") {
-  auto source = std::make_unique<Source>();
-  auto sink = std::make_unique<Sink<>>();
+TEST_CASE_TEMPLATE("both ends go on from saved state", Ends, Plain, Light, Strong) {
+  constexpr int kRounds = Ends::kCodec == Codec::strong ? 4 : 100;
+  const Terms terms = resuming<Ends>(40);
+  auto source = std::make_unique<SourceOf<Ends>>(Batching{1000}, terms);
+  auto sink = std::make_unique<Sink<1, Ends>>(terms);
   Traffic traffic(4);
   Log sent;
   Log got;
-  for (int round = 0; round < 100; ++round) {
-    for (int step = 0; step < 5; ++step) traffic.step(*source);
-    if (round == 99) traffic.finish(*source);
+  for (int round = 0; round < kRounds; ++round) {
+    for (int step = 0; step < 500 / kRounds; ++step) traffic.step(*source);
+    if (round == kRounds - 1) traffic.finish(*source);
     for (const Frame& frame : source->frames) {
       REQUIRE(sink->receive(frame) == EPLC_OK);
       got.insert(got.end(), sink->got.begin(), sink->got.end());
-      auto next = std::make_unique<Sink<>>();
+      sink->got.clear();
+      if (Ends::kCodec == Codec::strong && &frame != &source->frames.back()) continue;
+      auto next = std::make_unique<Sink<1, Ends>>(terms);
       move_state(next->env, *sink, *next);
       sink = std::move(next);
     }
     sent.insert(sent.end(), source->sent.begin(), source->sent.end());
-    auto next = std::make_unique<Source>();
+    auto next = std::make_unique<SourceOf<Ends>>(Batching{1000}, terms);
     move_state(sink->env, *source, *next);
     source = std::move(next);
   }
@@ -396,20 +168,20 @@ TEST_CASE("both ends go on from saved state") {
 TEST_CASE("what can be predicted is cheap, and noise costs little more than its raw bits") {
   std::mt19937_64 random(5);
   const auto noise = [&](int range) { return static_cast<std::int16_t>(random() % range); };
-  CHECK(bits_per_row([](Time time) { return Row{true, 1, 2, time / 20, time, 0.5F, -0.0}; }) < 1.3);
+  CHECK(bits_per_row([](Time time) { return Row{{true, 1, 2, time / 20, time, 0.5F, -0.0}}; }) < 1.3);
   CHECK(bits_per_row([&](Time) {
-          return Row{{},
-                     {},
-                     noise(65536),
-                     random(),
-                     random(),
-                     bits_as<float>(static_cast<int>(random())),
-                     bits_as<double>(random())};
+          return Row{{{},
+                      {},
+                      noise(65536),
+                      random(),
+                      random(),
+                      bits_as<float>(static_cast<int>(random())),
+                      bits_as<double>(random())}};
         }) < 208 * 1.08);
-  const double alone = bits_per_row([&](Time) { return Row{{}, {}, noise(1000), noise(1000)}; });
+  const double alone = bits_per_row([&](Time) { return Row{{{}, {}, noise(1000), noise(1000)}}; });
   const double together = bits_per_row([&](Time) {
     const std::int16_t value = noise(1000);
-    return Row{{}, {}, value, value + noise(4)};
+    return Row{{{}, {}, value, value + noise(4)}};
   });
   CHECK(together < alone - 4);
 }
@@ -479,4 +251,4 @@ TEST_CASE("SLIP carries every byte") {
 }
 
 }  // namespace
-}  // namespace eplc::core::link
+}  // namespace eplc::core::link::test
