@@ -156,26 +156,26 @@ void time_signal(Table table, double seconds) {
   compare(table, Packer(table, with_threads(1)), Packer(table, with_threads(2)), seconds / 2);
 }
 
-/// The ratio, MB/s, and J/GB with this machine's stage times on all six cores of an RK3399.
-void time_sharing(const Table& table, bulk::Options options, double seconds) {
+/// The ratio of the table as it is; and on a whole frame of its rows MB/s, and J/GB if an RK3399 had these stage times.
+void time_sharing(Table table, bulk::Options options, double seconds) {
   options.fixed = &bulk::standard_codec(bulk::CodecId::dictionary);
   bulk::BatchEncoder encoder(table.types, options);
-  bulk::BatchReader reader(table.types, options.codecs);
   bulk::Writer out;
-  std::vector<double> sizes;
   const auto encode = [&] {
     out.truncate(0);
     encoder.encode(table.rows, table.columns().data(), bulk::file_conditions(), out);
-    sizes.push_back(out.size());
   };
+  std::vector<double> ratios(25);
+  std::ranges::generate(ratios, [&] { return encode(), table.bytes() / out.size(); });
+  std::ranges::sort(ratios);
+  table.stretch(bulk::kSpeedFrameRows);
   const double time = race({encode}, seconds)[0];
-  std::sort(sizes.begin(), sizes.end());
+  bulk::BatchReader reader(table.types, options.codecs);
   reader.open(out.view());
-  const auto board = host::parallel::plan_schedule(host::parallel::rk3399(), encoder.pipeline().work(),
-                                                   {options.resources.threads == 1 ? 1U : 6U});
+  const auto board =
+      host::parallel::plan_schedule(host::parallel::rk3399(), encoder.pipeline().work(), {options.resources.threads});
   const double joules = board.joules * reader.micro_batches() * table.types.size();
-  std::printf("%g %g %g ", table.bytes() / sizes[sizes.size() / 2], table.bytes() / time / 1e6,
-              joules / table.bytes() * 1e9);
+  std::printf("%g %g %g ", ratios[ratios.size() / 2], table.bytes() / time / 1e6, joules / table.bytes() * 1e9);
 }
 
 void time_each_sharing(const Table& table, double seconds) {

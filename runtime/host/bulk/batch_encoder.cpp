@@ -38,7 +38,7 @@ void BatchEncoder::encode(std::size_t rows, const eplc_column* columns, const ad
   piece_rows_ = rows_that_fit_the_cache();
   written_.resize((rows + piece_rows_ - 1) / piece_rows_ * coded_.size());
   for (Output& output : outputs_) output.bytes.truncate(0);
-  if (!written_.empty()) pipeline_.run(*this, written_.size());
+  pipeline_.run(*this, written_.size());
   write_directory(out);
   gather(out);
 }
@@ -110,6 +110,11 @@ void BatchEncoder::perform(parallel::Stage stage, const parallel::Turn& turn) no
                              static_cast<std::uint32_t>(output.size()), piece.bytes().size};
       return output.bytes(piece.bytes().data, piece.bytes().size);
   }
+}
+
+bool BatchEncoder::needs_order() const {
+  const auto has_dictionary = [&](std::size_t column) { return selector_.codec(column).id == CodecId::dictionary; };
+  return sharing_ == Sharing::transactional && std::any_of(coded_.begin(), coded_.end(), has_dictionary);
 }
 
 double BatchEncoder::exclusive_share() const {

@@ -44,6 +44,7 @@ class BatchEncoder final : private parallel::Procedure {
   };
 
   void perform(parallel::Stage stage, const parallel::Turn& turn) noexcept override;
+  bool needs_order() const override;
   double exclusive_share() const override;
 
   std::size_t original_of(std::size_t column) const;

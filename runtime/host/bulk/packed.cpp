@@ -15,7 +15,7 @@ void pack_fields(core::View<T> values, Range range, std::uint8_t* to) {
   for (; i + Each <= values.size; i += Each) {
     Word field = 0;
 #pragma GCC unroll 4
-    for (unsigned j = Each; j-- > 0;) field = field << range.bits | (values[i + j] - range.base);
+    for (unsigned j = 0; j < Each; ++j) field |= (values[i + j] - range.base) << j * range.bits;
     packer.put(field, Each * range.bits);
   }
   for (; i < values.size; ++i) packer.put(values[i] - range.base, range.bits);

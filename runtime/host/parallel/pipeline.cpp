@@ -1,11 +1,11 @@
 #include "runtime/host/parallel/pipeline.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
+
+#include "runtime/host/parallel/affinity.h"
 
 namespace eplc::host::parallel {
 namespace {
@@ -14,26 +14,6 @@ namespace {
 constexpr std::size_t kTimedEvery = 61;
 /// A cache line takes about 4 ns to stream to another core.
 constexpr double kHandoverSecondsPerByte = 4e-9 / 64;
-
-/// Keeps this thread on one core while it lives. A core that the system refuses is no error: the thread runs elsewhere.
-class Pinned {
- public:
-  explicit Pinned(unsigned cpu) {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    pinned_ = sched_getaffinity(0, sizeof before_, &before_) == 0 && sched_setaffinity(0, sizeof one, &one) == 0;
-  }
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  ~Pinned() {
-    if (pinned_) sched_setaffinity(0, sizeof before_, &before_);
-  }
-
- private:
-  cpu_set_t before_{};
-  bool pinned_;
-};
 
 }  // namespace
 
@@ -57,19 +37,27 @@ void Pipeline::run(Procedure& procedure, std::size_t tasks) {
 }
 
 void Pipeline::run(Procedure& procedure, std::size_t tasks, const Schedule& schedule) {
+  if (tasks == 0) return;
   for (Counter& next : next_) next.value = 0;
   for (std::size_t slot = 0; slot < slots(); ++slot) tickets_[slot].value = slot * schedule.groups.size();
   const bool needs_all = schedule.groups.size() > 1 || schedule.rationed;
-  pool_.run(needs_all ? schedule.workers.size() : std::min(schedule.workers.size(), tasks),
-            [&](std::size_t worker) { work_as(worker, procedure, tasks, schedule); });
+  const std::size_t workers = needs_all ? schedule.workers.size() : std::min(schedule.workers.size(), tasks);
+  Shares shares(workers, tasks);
+  pool_.run(workers, [&](std::size_t worker) {
+    const Worker& self = schedule.workers[worker];
+    // Where all cores are alike, the kernel knows better which of them is free.
+    std::optional<Affinity> pinned;
+    if (machine_.clusters.size() > 1 || demand_.scaling == Scaling::frequency)
+      pinned.emplace(Affinity::Rule::only, self.cpu);
+    if (needs_all || procedure.needs_order()) return work_in_order(worker, procedure, tasks, schedule);
+    shares.take_all(worker,
+                    [&](std::size_t task) { perform(procedure, {task, worker, worker}, {}, self.level.capacity); });
+  });
 }
 
-void Pipeline::work_as(std::size_t worker, Procedure& procedure, std::size_t tasks, const Schedule& schedule) {
+void Pipeline::work_in_order(std::size_t worker, Procedure& procedure, std::size_t tasks, const Schedule& schedule) {
   const Worker& self = schedule.workers[worker];
   const std::size_t groups = schedule.groups.size();
-  // Where all cores are alike, the kernel knows better which of them is free.
-  std::optional<Pinned> pinned;
-  if (machine_.clusters.size() > 1 || demand_.scaling == Scaling::frequency) pinned.emplace(self.cpu);
   for (double ration = schedule.rationed ? std::ceil(self.share * tasks) : tasks; ration > 0; --ration) {
     const std::size_t task = next_[self.group].take();
     if (task >= tasks) return;

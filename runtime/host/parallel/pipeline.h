@@ -21,11 +21,13 @@ struct Turn {
   std::size_t worker = 0;
 };
 
-/// Work in five stages. Micro-batches enter each stage in order, so one may wait there for an earlier one.
+/// Work in five stages.
 class Procedure {
  public:
   virtual ~Procedure() = default;
   virtual void perform(Stage stage, const Turn& turn) noexcept = 0;
+  /// Micro-batches must enter each stage in order, since one may wait there for an earlier one.
+  virtual bool needs_order() const = 0;
   /// As in `Work`, for the micro-batches so far.
   virtual double exclusive_share() const = 0;
 };
@@ -64,7 +66,7 @@ class Pipeline {
   };
 
   bool adapts() const { return threads() > 1 || demand_.scaling != Scaling::none; }
-  void work_as(std::size_t worker, Procedure& procedure, std::size_t tasks, const Schedule& schedule);
+  void work_in_order(std::size_t worker, Procedure& procedure, std::size_t tasks, const Schedule& schedule);
   void perform(Procedure& procedure, const Turn& turn, Group group, double capacity);
   void learn(const Procedure& procedure);
   void plan_if_stale();

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include "runtime/host/parallel/affinity.h"
+
 namespace eplc::host::parallel {
 
 Pool::~Pool() {
@@ -15,6 +17,7 @@ void Pool::run(std::size_t count, const std::function<void(std::size_t)>& job) {
   if (count <= 1) return job(0);
   while (threads_.size() + 1 < count) threads_.emplace_back(&Pool::serve, this, threads_.size() + 1, round_.load());
   job_ = &job;
+  callers_cpu_ = sched_getcpu();
   busy_ = count;
   begin_round(count);
   attempt(0);
@@ -24,16 +27,8 @@ void Pool::run(std::size_t count, const std::function<void(std::size_t)>& job) {
 
 void Pool::for_each(std::size_t count, std::size_t tasks, const std::function<void(std::size_t, std::size_t)>& job) {
   count = std::max<std::size_t>(std::min(count, tasks), 1);
-  // A thread gets the same share each time, whose memory its cache still holds, and then helps the others.
-  std::vector<Counter> next(count);
-  for (std::size_t share = 0; share < count; ++share) next[share].value = tasks * share / count;
-  run(count, [&](std::size_t thread) {
-    for (std::size_t turn = 0; turn < count; ++turn) {
-      const std::size_t share = (thread + turn) % count;
-      const std::size_t end = tasks * (share + 1) / count;
-      for (std::size_t task = next[share].take(); task < end; task = next[share].take()) job(task, thread);
-    }
-  });
+  Shares shares(count, tasks);
+  run(count, [&](std::size_t thread) { shares.take_all(thread, [&](std::size_t task) { job(task, thread); }); });
 }
 
 void Pool::begin_round(std::size_t count) {
@@ -57,7 +52,10 @@ void Pool::serve(std::size_t thread, std::uint64_t seen) {
     seen = round_;
     const auto count = static_cast<std::uint32_t>(seen);
     if (count == 0) return;
-    if (thread < count) attempt(thread);
+    if (thread >= count) continue;
+    // A busy kernel wakes a thread on the core of its waker, and leaves the two to take turns there.
+    if (sched_getcpu() == callers_cpu_) const Affinity elsewhere(Affinity::Rule::any_but, callers_cpu_);
+    attempt(thread);
   }
 }
 

@@ -27,6 +27,28 @@ struct alignas(64) Counter {
   std::size_t take() { return value.fetch_add(1, std::memory_order_relaxed); }
 };
 
+/// Tasks that may run in any order. A thread gets the same stretch of them each time, whose memory its cache still
+/// holds, and then helps the others.
+class Shares {
+ public:
+  Shares(std::size_t threads, std::size_t tasks) : tasks_(tasks), next_(threads) {
+    for (std::size_t share = 0; share < threads; ++share) next_[share].value = tasks * share / threads;
+  }
+
+  template <class Job>
+  void take_all(std::size_t thread, Job&& job) {
+    for (std::size_t turn = 0; turn < next_.size(); ++turn) {
+      const std::size_t share = (thread + turn) % next_.size();
+      const std::size_t end = tasks_ * (share + 1) / next_.size();
+      for (std::size_t task = next_[share].take(); task < end; task = next_[share].take()) job(task);
+    }
+  }
+
+ private:
+  std::size_t tasks_;
+  std::vector<Counter> next_;
+};
+
 /// Threads that start when they are first needed, and sleep between jobs.
 class Pool {
  public:
@@ -54,6 +76,7 @@ class Pool {
   std::atomic<std::uint64_t> round_{0};
   std::atomic<std::size_t> busy_{0};
   const std::function<void(std::size_t)>* job_ = nullptr;
+  int callers_cpu_ = 0;
   std::exception_ptr failure_;
 };
 

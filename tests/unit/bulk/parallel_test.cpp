@@ -135,6 +135,7 @@ class Tracer final : public Procedure {
     trails[turn.task] += owners_[turn.slot] == turn.task ? static_cast<char>('0' + static_cast<int>(stage)) : '!';
     workers[turn.task] = turn.worker;
   }
+  bool needs_order() const override { return false; }
   double exclusive_share() const override { return 0; }
 
   std::vector<std::string> trails;

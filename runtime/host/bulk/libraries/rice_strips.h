@@ -240,47 +240,36 @@ HWY_INLINE Shorts unpack_lows(const uint8_t* from, unsigned bits) {
   return hn::And(both, hn::Set(d16, (1U << bits) - 1));
 }
 
-/// The running sums of vector after vector.
-class Accumulator {
- public:
-  HWY_INLINE explicit Accumulator(uint16_t start) : sum_(hn::Set(d16, start)) {}
+void join(Strip& strip, const uint8_t* lows) {
+  for (size_t i = 0, size = strip.size; i < size; i += kLanes) {
+    const unsigned bits = strip.low_bits[i / kBlock];
+    const Shorts highs = hn::ShiftLeftSame(hn::PromoteTo(d16, hn::LoadU(narrow8, strip.highs + i)), bits);
+    hn::Store(unzigzag(hn::Or(unpack_lows(lows, bits), highs)), d16, strip.values() + i);
+    lows += kLanes / 8 * bits;
+  }
+}
 
-  /// Within each eight lanes first, since no shift crosses them.
-  HWY_INLINE Shorts add(Shorts v) {
+HWY_INLINE Shorts pick_pairs(Shorts v, hn::Vec<decltype(d32)> pairs) {
+  return hn::BitCast(d16, hn::TableLookupLanes(hn::BitCast(d32, v), hn::IndicesFromVec(d32, pairs)));
+}
+
+/// Running sums: within each eight lanes first, since no shift crosses them. In one loop with `join`, the chain of
+/// dependent instructions would be too long for the processor to overlap its turns.
+void accumulate(const uint16_t* from, size_t size, uint16_t start, uint16_t* to) {
+  Shorts sum = hn::Set(d16, start);
+  for (size_t i = 0; i < size; i += kLanes) {
+    Shorts v = hn::Load(d16, from + i);
     v = hn::Add(v, hn::ShiftLeftLanes<1>(d16, v));
     v = hn::Add(v, hn::ShiftLeftLanes<2>(d16, v));
     v = hn::Add(v, hn::ShiftLeftLanes<4>(d16, v));
     Shorts totals = hn::Broadcast<7>(v);
     v = hn::Sub(v, totals);
-    for (uint32_t lanes = 4; lanes < kLanes / 2; lanes *= 2) {
-      const auto from = hn::And(hn::Iota(d32, 0 - lanes), hn::Set(d32, (kLanes / 2) - 1));
-      const auto earlier = hn::IfThenZeroElse(hn::FirstN(d32, lanes), hn::BitCast(d32, pick(totals, from)));
-      totals = hn::Add(totals, hn::BitCast(d16, earlier));
+    for (uint32_t pairs = 4; pairs < kLanes / 2; pairs *= 2) {
+      const Shorts moved = pick_pairs(totals, hn::And(hn::Iota(d32, 0 - pairs), hn::Set(d32, (kLanes / 2) - 1)));
+      totals = hn::Add(totals, hn::BitCast(d16, hn::IfThenZeroElse(hn::FirstN(d32, pairs), hn::BitCast(d32, moved))));
     }
-    v = hn::Add(hn::Add(v, totals), sum_);
-    sum_ = hn::Add(sum_, pick(totals, hn::Set(d32, (kLanes / 2) - 1)));
-    return v;
-  }
-
- private:
-  HWY_INLINE static Shorts pick(Shorts v, hn::Vec<decltype(d32)> pairs) {
-    return hn::BitCast(d16, hn::TableLookupLanes(hn::BitCast(d32, v), hn::IndicesFromVec(d32, pairs)));
-  }
-
-  Shorts sum_;
-};
-
-/// `before` are the two values that precede the strip.
-template <int Order>
-void join(const Strip& strip, const uint8_t* lows, const uint16_t* before, uint16_t* to) {
-  Accumulator changes(before[1] - before[0]);
-  Accumulator values(before[1]);
-  for (size_t i = 0, size = strip.size; i < size; i += kLanes) {
-    const unsigned bits = strip.low_bits[i / kBlock];
-    const Shorts highs = hn::ShiftLeftSame(hn::PromoteTo(d16, hn::LoadU(narrow8, strip.highs + i)), bits);
-    const Shorts residuals = unzigzag(hn::Or(unpack_lows(lows, bits), highs));
-    hn::StoreU(values.add(Order == 2 ? changes.add(residuals) : residuals), d16, to + i);
-    lows += kLanes / 8 * bits;
+    hn::StoreU(hn::Add(hn::Add(v, totals), sum), d16, to + i);
+    sum = hn::Add(sum, pick_pairs(totals, hn::Set(d32, (kLanes / 2) - 1)));
   }
 }
 
@@ -295,8 +284,11 @@ void decode_strips(Reader& in, size_t count, uint16_t* values) {
     const unsigned order = in.byte();
     const uint8_t* lows = read_lows(strip, in);
     read_highs(strip, in);
+    join(strip, lows);
+    const uint16_t* before = first > 0 ? values + first - 2 : start.data();
+    if (order == 2) accumulate(strip.values(), strip.size, before[1] - before[0], strip.values());
     uint16_t* to = wanted == strip.size ? values + first : strip.values();
-    (order == 2 ? join<2> : join<1>)(strip, lows, first > 0 ? values + first - 2 : start.data(), to);
+    accumulate(strip.values(), strip.size, before[1], to);
     if (wanted < strip.size) std::copy_n(to, wanted, values + first);
   }
 }
