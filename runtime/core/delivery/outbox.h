@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/core/delivery/admission.h"
+#include "runtime/core/delivery/gate.h"
 #include "runtime/core/delivery/sending.h"
 #include "runtime/core/delivery/spool.h"
 
@@ -13,24 +13,20 @@ namespace eplc::core::delivery {
 /// spool. Its times are those of any clock that does not jump.
 class Outbox {
  public:
-  void start(const eplc_spool& spool, Patience patience) {
+  /// `link` is the low half of the link's id, by which a receiver of another plan knows not to acknowledge.
+  void start(const eplc_spool& spool, Patience patience, std::uint32_t link = 0) {
+    link_ = link;
     spool_ = spool;
     sending_.start(spool.marks.session, spool.marks.kept, kNarrowWindow, patience);
-    dropped_ = 0;
-    broken_ = false;
+    gate_ = {};
   }
 
-  /// A frame that does not fit is dropped and counted. So are those after it, which could not be decoded, until one is
-  /// a restart point.
+  /// False if the `Gate` dropped it.
   bool put(ByteView frame, bool urgent, bool is_restart_point) {
     std::uint8_t length[kLongestVarint];
     const auto length_size = static_cast<std::uint32_t>(put_varint(length, frame.size) - length);
-    const Admission admission = admission_of(depth() + length_size + frame.size, capacity(), spool_.reserve);
-    broken_ = !admits(admission, urgent) || (broken_ && !is_restart_point);
-    if (broken_) {
-      ++dropped_;
+    if (!gate_.pass({depth() + length_size + frame.size, capacity(), spool_.reserve}, urgent, is_restart_point))
       return false;
-    }
     append({length, length_size});
     append(frame);
     tell_marks();
@@ -38,8 +34,8 @@ class Outbox {
   }
 
   /// The last frame was dropped, so the fragment should make its next one a restart point.
-  bool needs_restart_point() const { return broken_; }
-  std::uint32_t dropped() const { return dropped_; }
+  bool needs_restart_point() const { return gate_.broken; }
+  std::uint32_t dropped() const { return gate_.dropped; }
   /// Bytes that have not been acknowledged, and bytes that any frame may still take.
   std::uint32_t depth() const { return static_cast<std::uint32_t>(spool_.marks.end - spool_.marks.kept); }
   std::uint32_t room() const {
@@ -83,7 +79,7 @@ class Outbox {
 
   std::size_t write_hello(Time now, std::uint8_t* packet, std::size_t capacity) {
     std::uint8_t head[kLongestHead];
-    const std::size_t size = write_head(sending_.hello(now), head);
+    const std::size_t size = write_head(sending_.hello(now, link_), head);
     if (size > capacity) return 0;
     __builtin_memcpy(packet, head, size);
     return size;
@@ -115,8 +111,8 @@ class Outbox {
 
   eplc_spool spool_{};
   Sending sending_;
-  std::uint32_t dropped_ = 0;
-  bool broken_ = false;
+  Gate gate_;
+  std::uint32_t link_ = 0;
 };
 
 }  // namespace eplc::core::delivery

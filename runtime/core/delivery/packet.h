@@ -38,8 +38,13 @@ enum class Kind : std::uint8_t {
   bye,
   /// The receiver's measurements, for the sender's choice of codec.
   advice,
+  /// A bare frame that one program passes to another.
+  relayed,
   unknown,
 };
+
+/// The sender's program of an earlier plan is still at work beside it.
+inline constexpr std::uint64_t kOverlaps = std::uint64_t{1} << 32;
 
 struct Packet {
   Kind kind = Kind::unknown;
@@ -52,6 +57,8 @@ struct Packet {
   /// In an `answer`: the bytes past `offset` that have come without a gap.
   std::uint64_t held = 0;
   ByteView payload{};
+  /// In a `hello`: the low half of the link's id, or 0; and `kOverlaps`.
+  std::uint64_t link = 0;
 };
 
 inline std::uint8_t* put_varint(std::uint8_t* at, std::uint64_t value) {
@@ -86,17 +93,25 @@ inline bool take_frame(ByteView& stream, ByteView& frame) {
   return true;
 }
 
+/// The whole frames with which a piece of the stream begins, up to the first that ends past `most` bytes.
+inline ByteView whole_frames(ByteView stream, std::size_t most) {
+  ByteView rest = stream;
+  for (ByteView frame{}; stream.size - rest.size < most && take_frame(rest, frame);) {
+  }
+  return {stream.data, stream.size - rest.size};
+}
+
 /// Calls `use` with each number of a packet's head, in order.
 template <class AnyPacket, class Use>
 void each_number(AnyPacket& packet, Use&& use) {
   const Kind kind = packet.kind;
-  if (kind == Kind::advice) return;
+  if (kind == Kind::advice || kind == Kind::relayed) return;
   if (kind != Kind::wide) use(packet.session);
   use(packet.offset);
   if (kind != Kind::hello && kind != Kind::answer) return;
   use(packet.sent);
   use(packet.round);
-  if (kind == Kind::answer) use(packet.held);
+  use(kind == Kind::answer ? packet.held : packet.link);
 }
 
 /// Writes all but the payload, in `kLongestHead` bytes at most, and returns their count.

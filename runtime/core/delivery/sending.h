@@ -43,10 +43,10 @@ class Sending {
   /// When `hello` is due, if the spool ends at `end`.
   Time deadline(Offset end) const { return (greeted_ ? next_ : end) > kept_ ? ask_at_ : kNever; }
 
-  Packet hello(Time now) {
+  Packet hello(Time now, std::uint64_t link) {
     ask_at_ = now + pause_;
     pause_ = 2 * pause_ < patience_.longest ? 2 * pause_ : patience_.longest;
-    return {Kind::hello, session_, kept_, next_ - kept_, round_};
+    return {Kind::hello, session_, kept_, next_ - kept_, round_, 0, {}, link};
   }
 
   /// How many bytes may go now.
