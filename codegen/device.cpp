@@ -82,10 +82,11 @@ Links links_of(const placement::Plan& plan, std::size_t device) {
   return links;
 }
 
-Fragment print_device(const placement::Plan& plan, std::size_t device, const ir::Sources& sources) {
-  return print_fragment(
-      plan.devices[device].graph, sources,
-      {plan.devices[device].symbol, links_of(plan, device), is_microcontroller(plan.devices[device].profile)});
+Fragment print_device(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
+                      bool on_this_machine) {
+  return print_fragment(plan.devices[device].graph, sources,
+                        {plan.devices[device].symbol, links_of(plan, device),
+                         is_microcontroller(plan.devices[device].profile) && !on_this_machine});
 }
 
 }  // namespace eplc::codegen

@@ -139,11 +139,9 @@ std::string print_link_info(const Program& program) {
     if (!rows.empty()) tables.push_back(fmt::format("static constexpr {} {}[] = {{{}}};", type, name, join(rows)));
     return rows.empty() ? "nullptr" : name;
   };
-  Lines senders;
   Lines downlinks;
   Lines uplinks;
   for (const LinkEnd& in : links.in) {
-    senders.push_back(quoted(in.peer));
     downlinks.push_back(
         fmt::format("{{{}, {}, {}, {}, {:#x}U}}", quoted(in.peer), in.first_sender, in.senders, in.patience_ms, in.id));
   }
@@ -155,11 +153,7 @@ std::string print_link_info(const Program& program) {
     for (const std::string_view verb : verbs) all.push_back(interface.entry(verb));
     return join(all);
   };
-  const Lines entries{table("const char*", "senders", senders),
-                      std::to_string(links.in.size()),
-                      links.out.empty() ? "nullptr" : quoted(links.out.front().peer),
-                      std::to_string(links.out.empty() ? 0 : links.out.front().batch_ms),
-                      entries_of({"receive", "awaits", "ended", "flush", "set_order", "restart"}),
+  const Lines entries{entries_of({"receive", "awaits", "ended", "flush", "set_order", "restart"}),
                       table("DownlinkInfo", "downlinks", downlinks),
                       std::to_string(downlinks.size()),
                       table("UplinkInfo", "uplinks", uplinks),

@@ -8,6 +8,8 @@
 #include "driver/calibrate/calibrate.h"
 #include "driver/commands.h"
 #include "driver/exit.h"
+#include "driver/monitor/decode.h"
+#include "driver/monitor/status.h"
 #include "driver/pack.h"
 #include "ir/diagnostics.h"
 #include "runtime/host/error.h"
@@ -53,12 +55,6 @@ frontend::Define parse_define(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-host::PrintOptions::Format parse_format(const std::string& text) {
-  if (text == "jsonl") return host::PrintOptions::Format::jsonl;
-  if (text == "csv") return host::PrintOptions::Format::csv;
-  throw UsageError(fmt::format("'{}' is not jsonl or csv", text));
-}
-
 void parse_place(std::string_view text, SystemOptions& system) {
   using Place = SystemOptions::Place;
   constexpr std::string_view kRandom = "random:";
@@ -76,9 +72,8 @@ void parse_place(std::string_view text, SystemOptions& system) {
   }
 }
 
-CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOptions& query) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("queries", query.files, "Files of EPL or streaming SQL")->type_name("FILE")->required();
+CLI::Option* add_queries(CLI::App& command, QueryOptions& query) {
+  CLI::Option* files = command.add_option("queries", query.files, "Files of EPL or streaming SQL")->type_name("FILE");
   add_value(command, "--host", "FILE.h", "C++ types and functions that the queries use", [&](const std::string& path) {
     query.host_headers.push_back(path);
   })->take_all();
@@ -88,6 +83,12 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOp
   command.add_flag_callback("--no-optimize", [&] { query.optimize = false; }, "Keep the queries as they are written");
   add_value(command, "--threads", "N", "The most threads that a run takes (default: the cores, up to 4)",
             [&](const std::string& text) { query.threads = parse_count(text, 1); });
+  return files;
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* help, QueryOptions& query) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_queries(command, query)->required();
   return command;
 }
 
@@ -133,10 +134,14 @@ void add_run(CLI::App& app, RunOptions& options) {
   CLI::App& command = add_command(app, "run", "Replay input on a virtual clock and print the results", options.query);
   add_input(command, options.input, options.replay);
   add_value(command, "--format", "jsonl|csv", "How results are printed (default: jsonl)",
-            [&](const std::string& text) { options.print.format = parse_format(text); });
+            [&](const std::string& text) { options.print.format = host::parse_format(text); });
   add_text(command, "--output", "NAME", "Print this output only", options.print.output);
   CLI::Option* system = add_system(command, options.system);
   command.add_flag("--emulate", options.emulate, "Run the cross-built programs under QEMU")->needs(system);
+  add_value(command, "--faults", "drop=P,repeat=P,reorder=P,kill=N,seed=S",
+            "Spoil packets on every link, and kill nodes",
+            [&](const std::string& text) { options.faults = host::parse_faults(text); })
+      ->needs(system);
   command.add_flag("--stats", options.stats, "Report what the links and the emulated nodes did")->needs(system);
   command.add_flag("--print-code", options.print_code, "Print the generated C++ and stop")->excludes(system);
   add_value(command, "--split-after", "N", "Split the queries among the threads after N chunks of input",
@@ -217,6 +222,25 @@ void add_unpack(CLI::App& app, UnpackOptions& options) {
   command.callback([&] { unpack(options); });
 }
 
+void add_status(CLI::App& app, StatusOptions& options) {
+  CLI::App& command = *app.add_subcommand("status", "Show what running nodes have done");
+  command.add_option("nodes", options.nodes, "State folders, or HOST:PORT of their metrics")->type_name("NODE");
+  add_text(command, "--system", "FILE", "Ask each node that has metrics or a state folder there", options.system);
+  CLI::Option* keys =
+      add_text(command, "--keys", "FOLDER", "The authority and your certificate, for TLS", options.keys.folder);
+  keys->needs(add_text(command, "--as", "NAME", "Whose certificate in that folder to show", options.keys.name));
+  command.add_flag("--unencrypted", options.unencrypted, "Use no TLS, also off loopback");
+  command.callback([&] { status(options); });
+}
+
+void add_decode(CLI::App& app, DecodeOptions& options) {
+  CLI::App& command = *app.add_subcommand("decode", "Print a captured link: its frames or, given its plan, its rows");
+  add_text(command, "capture", "FILE", "The bytes that went one way; - is standard input", options.capture)->required();
+  add_queries(command, options.query);
+  add_system(command, options.system);
+  command.callback([&] { decode(options); });
+}
+
 void add_calibrate(CLI::App& app, CalibrateOptions& options) {
   CLI::App& command = *app.add_subcommand("calibrate", "Fit a profile to measurements of a device's power");
   add_text(command, "measurements", "FILE.csv", "Mean power under several loads", options.measurements)->required();
@@ -253,6 +277,8 @@ void dispatch(int argc, char** argv) {
   PackOptions pack_options;
   UnpackOptions unpack_options;
   CalibrateOptions calibrate_options;
+  StatusOptions status_options;
+  DecodeOptions decode_options;
   add_check(app, check_options);
   add_run(app, run_options);
   add_plan(app, plan_options);
@@ -261,6 +287,8 @@ void dispatch(int argc, char** argv) {
   add_pack(app, pack_options);
   add_unpack(app, unpack_options);
   add_calibrate(app, calibrate_options);
+  add_status(app, status_options);
+  add_decode(app, decode_options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

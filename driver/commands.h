@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frontend/frontend.h"
+#include "runtime/host/link/faults.h"
 #include "runtime/host/options.h"
 
 // What the command line asks for. A command returns when it is done, and otherwise throws `Failure`.
@@ -49,6 +50,7 @@ struct RunOptions {
   /// With a file, the run is placed.
   SystemOptions system;
   bool emulate = false;
+  host::Faults faults;
   bool stats = false;
 };
 

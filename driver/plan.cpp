@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "driver/exit.h"
+#include "driver/placed/wiring.h"
 #include "optimizer/bound.h"
 #include "optimizer/estimate.h"
 #include "optimizer/optimizer.h"
@@ -102,6 +103,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
   const auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
+  if (system) check_wiring(*system, diagnostics);
   report(std::exchange(diagnostics, {}), sources);
   const auto workload_of = [&](const placement::Deployment& deployment) {
     return placement::Workload{optimizer::estimate(deployment.graph, deployment.declarations),
@@ -113,6 +115,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
   request.goal = goal_of(options);
   placement::Choice choice = choose(*study, request);
   program.graph = choice.rewriting.graph;
+  wire(choice.plan, *system);
   return std::move(choice.plan);
 }
 

@@ -31,7 +31,9 @@ Mode = tuple[str, ...]
 CHEAP_MODES: list[Mode] = [(), ("--batch-size", "1"), ("--batch-size", "3"), ("--checkpoint-every", "1")]
 # These compile again.
 CHAIN = Path(__file__).resolve().parent / "cases" / "chain.json"
-COSTLY_MODES: list[Mode] = [("--no-optimize",), ("--system", str(CHAIN), "--place", "random:1")]
+PLACED = ("--system", str(CHAIN), "--place", "random:1")
+FAULTS = ("--faults", "drop=0.2,repeat=0.1,reorder=0.1,kill=3,seed=1")
+COSTLY_MODES: list[Mode] = [("--no-optimize",), PLACED, PLACED + FAULTS]
 
 
 class Mismatch(Exception):

@@ -3,7 +3,7 @@
 namespace eplc::codegen {
 
 std::vector<ProgramPart> program_parts(const placement::Plan& /*plan*/, std::size_t /*device*/) {
-  return {{"runtime/host/link/node_program.h"}, {"runtime/host/services.h"}};
+  return {{"runtime/host/node/program.h"}, {"runtime/host/services.h"}};
 }
 
 }  // namespace eplc::codegen

@@ -7,8 +7,10 @@
 
 #include "codegen/project/program_parts.h"
 #include "codegen/project/runtime_files.h"
+#include "codegen/text.h"
 #include "codegen/toolchain/format.h"
 #include "ir/analysis.h"
+#include "ir/hash.h"
 
 namespace eplc::codegen {
 namespace {
@@ -23,6 +25,15 @@ bool uses_regexp(const ir::Graph& graph) {
 
 std::string join(const Words& words, std::string_view between = " ") {
   return fmt::format("{}", fmt::join(words, between));
+}
+
+/// Of all that decides what a journal's steps do.
+std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
+  std::string text = fragment.source;
+  for (const Files& files : {host_files, embedded_includes(fragment.source)}) {
+    for (const auto& [path, contents] : files) text += contents;
+  }
+  return ir::stable_hash(text);
 }
 
 class ProjectMaker {
@@ -41,6 +52,8 @@ class ProjectMaker {
     add(device_.symbol + ".h", format_code(fragment.header));
     add(device_.symbol + ".cpp", format_code(fragment.source));
     add_host_files(host_files);
+    for (const std::string& argument : device_.arguments) arguments_.push_back(codegen::quoted(argument));
+    arguments_.push_back(fmt::format("\"--program={:016x}\"", program_id(fragment, host_files)));
     project_.is_bare_metal ? add_image() : add_linux_program();
     add_cmake();
     return std::move(project_);
@@ -123,6 +136,7 @@ class ProjectMaker {
                           {"LINK_FLAGS", join(cmake_link_flags())},
                           {"INCLUDES", join(includes, "\n")},
                           {"STATEMENTS", join(statements, "\n")},
+                          {"ARGUMENTS", join(arguments_, ",\n      ")},
                           {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
     std::string text = embedded("targets/project/" + name + ".in");
     for (std::size_t at = text.find('@'); at != std::string::npos; at = text.find('@', at)) {
@@ -137,6 +151,7 @@ class ProjectMaker {
   const placement::Plan& plan_;
   const placement::Device& device_;
   std::vector<ProgramPart> parts_;
+  Words arguments_;
   Project project_;
 };
 

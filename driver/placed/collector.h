@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "driver/placed/fleet.h"
+#include "driver/placed/processes.h"
+#include "runtime/host/link/downlinks.h"
 #include "runtime/host/link/script_io.h"
 #include "runtime/host/printer.h"
 
@@ -17,40 +18,42 @@ struct NodeReport {
   std::vector<std::string> open_windows;
   /// There once it has run to its end.
   std::optional<host::script::Totals> totals;
-  /// It stopped only because another process had.
-  bool disconnected = false;
 };
 
-/// Reads the nodes' reports, and passes their results on in time order.
-class Collector {
+/// Takes the nodes' reports, and passes their results on in time order. It throws as soon as a node fails.
+class Collector final : public host::Duty, host::FrameTaker {
  public:
-  /// Takes the nodes' report pipes.
-  Collector(host::Outputs outputs, std::vector<NodeProcess>& nodes, host::ResultSink& results);
+  /// Takes the nodes' report connections.
+  Collector(host::Station& station, host::Outputs outputs, std::vector<NodeProcess>& nodes, host::ResultSink& results,
+            const host::Faults& faults);
 
-  /// Returns, with a report for each node, when all have ended. Throws as soon as one fails of its own accord.
-  std::vector<NodeReport> run();
+  core::Time work(core::Time now) override;
+  bool is_done() const override { return ended(); }
+
+  const NodeReport& report(std::size_t node) const { return streams_[node].report; }
 
  private:
   struct Stream {
     NodeProcess* node;
-    host::FrameInput input;
     /// For each of the node's outputs, its position among the program's.
     std::vector<std::uint16_t> outputs;
-    std::deque<host::Bytes> results;
+    /// The first is being read.
+    std::deque<host::Bytes> frames;
+    host::script::Reader reader;
+    const eplc_result* next = nullptr;
     NodeReport report;
-    bool ended = false;
   };
 
-  bool read_some();
-  void take(Stream& stream, host::Bytes frame);
-  static void end(Stream& stream);
+  void take(std::uint32_t sender, host::ByteView frame) override;
+  bool ended() const override;
+  void lose(std::uint32_t sender, const std::string& name) override;
+
+  void advance(Stream& stream);
   Stream* next_in_order();
-  void pass_on(Stream& stream);
 
   host::Outputs outputs_;
   host::ResultSink& results_;
   std::deque<Stream> streams_;
-  host::script::Reader reader_;
 };
 
 }  // namespace eplc::driver

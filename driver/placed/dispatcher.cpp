@@ -6,11 +6,15 @@
 
 #include "driver/placed/boundary.h"
 #include "placement/system/deployment.h"
+#include "runtime/host/node/scripted.h"
 
 namespace eplc::driver {
 namespace {
 
 namespace script = host::script;
+
+/// How far the input may run ahead of a node.
+constexpr std::uint64_t kScriptBytes = 2 << 20;
 
 std::vector<bool> unread_inputs(const ir::Graph& graph) {
   const std::vector<ir::NodeId> read = placement::sources_in_use(graph);
@@ -23,70 +27,110 @@ std::vector<bool> unread_inputs(const ir::Graph& graph) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(const ir::Graph& graph, host::Inputs inputs, std::vector<NodeProcess>& nodes)
-    : inputs_(inputs), routes_(inputs.size), unread_(unread_inputs(graph)) {
+Dispatcher::Dispatcher(host::Station& station, const ir::Graph& graph, host::Inputs inputs, host::BlockReader& reader,
+                       std::vector<NodeProcess>& nodes, const DispatchOptions& options)
+    : station_(station),
+      inputs_(inputs),
+      reader_(reader),
+      options_(options),
+      saboteur_(nodes, options.faults),
+      routes_(inputs.size),
+      unread_(unread_inputs(graph)) {
   for (NodeProcess& node : nodes) {
     const Boundary boundary(node.device->graph);
     for (std::uint32_t input = 0; input < inputs.size; ++input) {
       if (const auto there = position_of(boundary.inputs(), inputs[input].name))
         routes_[input] = {scripts_.size(), *there};
     }
-    scripts_.push_back({script::Writer(std::move(node.script)), node.has_local_input});
+    const host::Endpoint endpoint = host::parse_endpoint(fmt::format("fd:{}", node.script.release()));
+    const host::UplinkOptions link{
+        host::script_carrier(endpoint, node.device->name, host::Direction::out, options.faults), {kScriptBytes}};
+    scripts_.push_back({&node, &station.add<host::Uplink>(node.device->name, link)});
   }
 }
 
-void Dispatcher::run(host::Events first, host::EventSource& rest, core::Time start, bool drain) {
-  begin(start);
+core::Time Dispatcher::work(core::Time now) {
+  if (ended_ || !station_.is_open()) return core::kNever;
+  if (saboteur_.strikes()) return now;
+  // Until the last kill, the nodes are kept in step with the input.
+  if (saboteur_.has_kills_left() && station_.has_backlog()) return now + 1;
   try {
-    for (host::Events events = first; events.size > 0; events = rest.read()) {
-      for (const host::Event& event : events) send(event);
-      tell_all(script::Call::clock);
-    }
-  } catch (const host::Disconnected&) {
-    throw;
+    if (block_.size == 0 && !take_block()) return core::kNever;
+    block_.size > 0 ? send_slice() : end(options_.drain ? script::Call::drain : script::Call::finish);
   } catch (const host::Error&) {
+    failure_ = std::current_exception();
+    start_clocks(0);
     tell_all(script::Call::clock);
-    tell_all(script::Call::finish);
-    throw;
+    end(script::Call::finish);
   }
-  tell_all(drain ? script::Call::drain : script::Call::finish);
+  return now;
 }
 
-void Dispatcher::begin(core::Time start) {
+/// False if none is ready.
+bool Dispatcher::take_block() {
+  const std::optional<host::Batches> block = reader_.next();
+  if (!block) return false;
+  block_ = *block;
+  if (!begun_) saboteur_.aim(host::events_in(block_));
+  start_clocks(options_.start.value_or(block_.size > 0 ? block_[0].times[0] : 0));
+  return true;
+}
+
+void Dispatcher::start_clocks(core::Time start) {
+  if (std::exchange(begun_, true)) return;
   now_ = start;
-  const script::Cue cue{start};
-  for (Script& node : scripts_) {
-    script::transfer(node.out, cue);
-    node.out.flush();
-  }
+  tell_all(script::Call::start);
 }
 
-void Dispatcher::send(const host::Event& event) {
-  if (event.time > now_) {
-    now_ = event.time;
-    order_ = 0;
+void Dispatcher::send_slice() {
+  for (std::uint64_t left = saboteur_.slice(); left > 0 && block_.size > 0;) {
+    const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, block_[0].size - sent_));
+    send(block_[0].part(sent_, count));
+    saboteur_.pass(count);
+    left -= count;
+    if ((sent_ += count) < block_[0].size) break;
+    block_ = {block_.data + 1, block_.size - 1};
+    sent_ = 0;
   }
-  if (event.input == host::kClockOnly) return;
-  const std::optional<Route>& route = routes_[event.input];
-  if (!route && unread_[event.input]) return;
-  if (!route) {
+  tell_all(script::Call::clock);
+}
+
+void Dispatcher::send(const host::Batch& batch) {
+  const std::optional<Route> route = batch.input == host::kClockOnly ? std::nullopt : routes_[batch.input];
+  if (!route && batch.input != host::kClockOnly && !unread_[batch.input]) {
     throw host::Error(
         fmt::format("the input has events of {}, which no node takes in; name it under the system's \"sources\"",
-                    inputs_[event.input].name));
+                    inputs_[batch.input].name));
   }
-  const script::Cue cue{event.time, order_++, route->input, script::Call::event};
-  script::Writer& out = scripts_[route->node].out;
-  script::transfer(out, cue);
-  script::transfer_fields(out, host::fields_of(inputs_[event.input]), const_cast<void*>(event.fields));
+  if (batch.times[0] > now_) order_ = 0;
+  if (route) {
+    Script& script = scripts_[route->node];
+    script.out.put_batch({0, order_, route->input}, inputs_, batch, !script.node->image);
+  }
+  now_ = batch.times[batch.size - 1];
+  const core::Time* latest = std::lower_bound(batch.times, batch.times + batch.size, now_);
+  if (latest != batch.times) order_ = 0;
+  if (route) order_ += static_cast<std::uint32_t>(batch.times + batch.size - latest);
 }
 
 void Dispatcher::tell_all(script::Call call) {
   const script::Cue cue{now_, 0, 0, call};
-  for (Script& node : scripts_) {
-    if (!node.has_local_input) continue;
-    script::transfer(node.out, cue);
-    node.out.flush();
+  for (Script& script : scripts_) {
+    if (call != script::Call::start && !script.node->has_local_input) continue;
+    script::transfer(script.out, cue);
+    script.link->put(script.out.written());
+    script.out.clear();
   }
+}
+
+void Dispatcher::end(script::Call call) {
+  saboteur_.use_up();
+  tell_all(call);
+  ended_ = true;
+}
+
+void Dispatcher::throw_if_failed() const {
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace eplc::driver

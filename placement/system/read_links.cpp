@@ -24,8 +24,8 @@ bool is_usually_intermittent(const System& system, const SystemLink& link) {
 }
 
 void add_link(Reader& reader, const Json& json) {
-  const Record record(json, "a link", {"from", "to", "type"}, with_transport_keys({"intermittent"}),
-                      reader.diagnostics);
+  const Record record(json, "a link", {"from", "to", "type"},
+                      with_wiring(with_transport_keys({"intermittent"}), kLinkWiring), reader.diagnostics);
   const auto from = reader.node(record, "from");
   const auto to = reader.node(record, "to");
   const auto type = record.choice<LinkType>("type", kLinkTypes);
@@ -38,6 +38,7 @@ void add_link(Reader& reader, const Json& json) {
   SystemLink link{.from = *from, .to = *to, .where = json.where, .type = *type};
   link.transport = read_transport(record, *type, reader.sources, reader.diagnostics);
   link.intermittent = record.flag("intermittent").value_or(is_usually_intermittent(reader.system, link));
+  link.wiring = read_wiring(record, kLinkWiring);
   reader.system.links.push_back(link);
 }
 

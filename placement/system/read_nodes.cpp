@@ -50,13 +50,16 @@ std::optional<double> energy_of(Reader& reader, const Json& battery, const Profi
 
 SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
-  const Record record(json, "a node", {"profile"},
-                      {"ram", "flash", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
-                      reader.diagnostics);
+  const Record record(
+      json, "a node", {"profile"},
+      with_wiring({"ram", "flash", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
+                  kNodeWiring),
+      reader.diagnostics);
   SystemNode node{.name = json.key, .where = json.key_where};
   if (const auto name = record.text("profile")) {
     node.profile = load_profile(*name, record.where("profile"), reader.sources, reader.diagnostics).value_or(Profile{});
   }
+  node.wiring = read_wiring(record, kNodeWiring);
   node.count = record.count("count").value_or(1);
   node.forward_only = record.flag("forward_only").value_or(false);
   node.deadline_s = record.positive("deadline", Dimension::duration);

@@ -4,10 +4,12 @@ namespace eplc::placement {
 namespace {
 
 OutputEntry read_output(Reader& reader, const Json& json) {
-  const Record record(json, "an output", {}, {"to", "max_latency", "offline"}, reader.diagnostics);
+  const Record record(json, "an output", {}, with_wiring({"to", "max_latency", "offline"}, kOutputWiring),
+                      reader.diagnostics);
   return {.to = reader.node(record, "to"),
           .max_latency_s = record.quantity("max_latency", Dimension::duration),
-          .offline = record.flag("offline")};
+          .offline = record.flag("offline"),
+          .wiring = read_wiring(record, kOutputWiring)};
 }
 
 }  // namespace

@@ -57,7 +57,8 @@ ir::FieldLimits read_field(Reader& reader, const Json& json) {
 }
 
 SourceEntry read_source(Reader& reader, const Json& json) {
-  const Record record(json, "a source", {}, {"at", "rate", "max_rate", "burst", "fields", "device_key", "areas"},
+  const Record record(json, "a source", {},
+                      with_wiring({"at", "rate", "max_rate", "burst", "fields", "device_key", "areas"}, kSourceWiring),
                       reader.diagnostics);
   SourceEntry entry{.at = reader.node(record, "at"),
                     .rate_hz = record.positive("rate", Dimension::rate),
@@ -65,7 +66,8 @@ SourceEntry read_source(Reader& reader, const Json& json) {
                     .burst = record.count("burst"),
                     .fields = reader.named(record, "fields", read_field),
                     .device_key = record.text("device_key"),
-                    .areas = reader.named(record, "areas", read_node_name)};
+                    .areas = reader.named(record, "areas", read_node_name),
+                    .wiring = read_wiring(record, kSourceWiring)};
   if (entry.rate_hz && entry.max_rate_hz && entry.rate_hz > entry.max_rate_hz) {
     reader.diagnostics.error(record.where("max_rate"), "'max_rate' is below 'rate'");
   }

@@ -9,6 +9,7 @@
 #include "ir/workload.h"
 #include "placement/cost/transport.h"
 #include "placement/profile.h"
+#include "placement/system/wiring.h"
 
 // A system file, checked but not yet matched with any query.
 namespace eplc::placement {
@@ -41,6 +42,7 @@ struct SystemLink {
   Transport transport;
   /// It can be down for long, so an `offline` output is computed before it.
   bool intermittent = false;
+  Wiring wiring;
 };
 
 /// A class of devices that all run one program.
@@ -63,6 +65,7 @@ struct SystemNode {
   std::optional<double> min_life_s;
   /// Its first link.
   std::optional<SystemLink> uplink;
+  Wiring wiring;
 };
 
 struct SourceEntry {
@@ -75,6 +78,7 @@ struct SourceEntry {
   std::optional<std::string> device_key;
   /// Fields that tell apart the devices of a later node: all events that pass one of them have the same value.
   std::vector<Named<DeviceId>> areas;
+  Wiring wiring;
 };
 
 struct OutputEntry {
@@ -82,6 +86,7 @@ struct OutputEntry {
   std::optional<double> max_latency_s;
   /// Its results are computed before any intermittent link.
   std::optional<bool> offline;
+  Wiring wiring;
 };
 
 /// Under the name `Stream.field`: neither the field nor anything that depends on it may leave a node.

@@ -65,14 +65,7 @@ struct UplinkInfo {
 
 /// The links of a placed fragment. A function that it has no use for is null.
 struct LinkInfo {
-  /// The nodes that send to this one.
-  const char* const* senders;
-  std::uint32_t sender_count;
-  /// The node that it sends to, or null.
-  const char* receiver;
-  /// The longest that it holds a record back.
-  std::int64_t batch_ms;
-  /// Takes a frame from `senders[sender]`.
+  /// Takes a frame from one of the senders that `downlinks` numbers.
   eplc_status (*receive)(void* fragment, std::uint32_t sender, const std::uint8_t* frame, std::size_t size);
   /// Whether everything that has come from that sender has run, and its input has not ended.
   bool (*awaits)(void* fragment, std::uint32_t sender);

@@ -17,7 +17,7 @@ class Instance {
  public:
   /// `services` may be null if the fragment calls none.
   Instance(const core::Descriptor& descriptor, core::Time start, ResultSink& results, const eplc_services* services,
-           eplc_uplink uplink = {}, const eplc_uplink* more_uplinks = nullptr);
+           std::vector<eplc_uplink> uplinks = {});
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance() { descriptor_.destroy(fragment()); }
@@ -26,12 +26,14 @@ class Instance {
   /// The first argument of the descriptor's functions.
   void* fragment() { return memory_.data(); }
 
+  std::vector<std::uint8_t> save();
   /// Saves the state, destroys the fragment, and restores the state into a new one.
   void checkpoint();
 
   /// A warning for each kind of loss that was counted.
   std::vector<std::string> losses();
-  /// A note for each window that holds rows back.
+  /// Where the windows are that hold rows back, and a note for each.
+  std::vector<std::string> open_places();
   std::vector<std::string> open_windows();
 
  private:
@@ -40,8 +42,20 @@ class Instance {
   const core::Descriptor& descriptor_;
   std::vector<std::uint64_t> memory_;
   std::vector<std::uint64_t> results_;
+  std::vector<eplc_uplink> uplinks_;
   eplc_config config_{};
 };
+
+struct LossText {
+  /// A word, for figures.
+  const char* name;
+  const char* reason;
+};
+
+LossText describe(eplc_loss loss);
+
+inline constexpr const char* kRunawayMessage =
+    "statements keep inserting into each other without end; give the cycle a condition that stops it";
 
 /// "3 rows were lost: ..." for each kind of loss in `stats`.
 std::vector<std::string> describe_losses(const eplc_stats& stats);

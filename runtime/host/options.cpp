@@ -45,6 +45,11 @@ TimeColumn parse_time_column(std::string_view text) {
   return {std::string(text.substr(0, colon)), time_unit(unit)};
 }
 
+PrintOptions::Format parse_format(std::string_view text) {
+  if (text != "jsonl" && text != "csv") throw UsageError(quote(text) + " is not jsonl or csv");
+  return text == "csv" ? PrintOptions::Format::csv : PrintOptions::Format::jsonl;
+}
+
 core::Time parse_instant(std::string_view text) {
   try {
     NumberStyle numbers;

@@ -62,6 +62,8 @@ InputFile parse_input_file(std::string_view text);
 /// `COLUMN` or `COLUMN:unit`.
 TimeColumn parse_time_column(std::string_view text);
 
+PrintOptions::Format parse_format(std::string_view text);
+
 /// Milliseconds, or ISO 8601.
 core::Time parse_instant(std::string_view text);
 

@@ -32,6 +32,8 @@ class Decoder {
     return false;
   }
 
+  bool is_escaped() const { return escaped_; }
+
  private:
   bool escaped_ = false;
 };

@@ -1,5 +1,7 @@
 #include "runtime/host/link/file.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,6 +10,11 @@
 namespace eplc::host {
 
 void throw_system_error(const std::string& what) { throw Error(what + ": " + std::strerror(errno)); }
+
+int inherit(int descriptor) {
+  fcntl(descriptor, F_SETFD, 0);
+  return descriptor;
+}
 
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
   if (descriptor < 0) throw_system_error("cannot open " + name_);
@@ -26,9 +33,9 @@ std::size_t File::read(std::uint8_t* bytes, std::size_t capacity) const {
   }
 }
 
-void File::write(const Bytes& bytes) const {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t size = ::write(descriptor_, bytes.data() + done, bytes.size() - done);
+void File::write(ByteView bytes) const {
+  for (std::size_t done = 0; done < bytes.size;) {
+    const ssize_t size = ::write(descriptor_, bytes.data + done, bytes.size - done);
     if (size >= 0) {
       done += size;
     } else if (errno == EPIPE || errno == ECONNRESET) {
@@ -39,30 +46,28 @@ void File::write(const Bytes& bytes) const {
   }
 }
 
-void FrameOutput::bytes(const void* from, std::size_t size) {
-  const auto append = [&](std::uint8_t byte) { pending_.push_back(byte); };
-  for (std::size_t i = 0; i < size; ++i) core::link::slip::encode(static_cast<const std::uint8_t*>(from)[i], append);
+std::uint64_t File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) throw_system_error("cannot read " + name_);
+  return static_cast<std::uint64_t>(status.st_size);
 }
 
-void FrameOutput::flush() {
-  file_.write(pending_);
-  pending_.clear();
+Bytes File::read_all() const {
+  Bytes bytes(size());
+  std::size_t done = 0;
+  while (const std::size_t more = read(bytes.data() + done, bytes.size() - done)) done += more;
+  bytes.resize(done);
+  return bytes;
 }
 
-bool FrameInput::read(std::vector<Bytes>& frames) {
-  std::uint8_t bytes[1 << 16];
-  const std::size_t size = file_.read(bytes, sizeof bytes);
-  const auto append = [&](std::uint8_t byte) {
-    if (partial_.size() == largest_frame_) throw Error(file_.name() + " carries something other than frames");
-    partial_.push_back(byte);
-  };
-  frames.clear();
-  for (std::size_t i = 0; i < size; ++i) {
-    if (!decoder_.decode(bytes[i], append) || partial_.empty()) continue;
-    frames.push_back(partial_);
-    partial_.clear();
-  }
-  return size != 0;
+void File::truncate(std::uint64_t size) const {
+  const auto end = static_cast<off_t>(size);
+  if (ftruncate(descriptor_, end) != 0 || lseek(descriptor_, end, SEEK_SET) != end)
+    throw_system_error("cannot write " + name_);
+}
+
+void File::sync() const {
+  if (fdatasync(descriptor_) != 0) throw_system_error("cannot write " + name_);
 }
 
 }  // namespace eplc::host

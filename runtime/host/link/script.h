@@ -13,11 +13,11 @@
 // writes or fills them; one that reads also has `room(size)`, which lasts until the next message and is aligned to 8.
 namespace eplc::host::script {
 
-inline constexpr std::uint8_t kVersion = 1;
+inline constexpr std::uint8_t kVersion = 2;
 
 /// A script is `start`, any events and clock readings, and `finish` or `drain`. A node that has no input but its links
-/// is sent only `start`.
-enum class Call : std::uint8_t { start, event, clock, finish, drain };
+/// is sent only `start`. A microcontroller is sent no `batch`. Calls travel in frames, whole ones in each.
+enum class Call : std::uint8_t { start, event, batch, clock, finish, drain };
 
 /// The fields of an event follow its cue.
 struct Cue {
@@ -28,16 +28,14 @@ struct Cue {
   std::uint8_t version = kVersion;
 };
 
-/// A report is a SLIP frame that begins with its kind.
+/// A report is a frame that begins with its kind.
 enum class Report : std::uint8_t {
-  /// An `eplc_result`, and its fields.
+  /// One or more of: an `eplc_result`, and its fields.
   result,
   /// The rest is text: where a window was left open.
   open_window,
   /// The rest is text: why the node stopped.
   error,
-  /// The same, if only because another process stopped first.
-  disconnected,
   /// `Totals`, and the last report.
   totals,
 };
@@ -116,14 +114,19 @@ void report(Out& out, Report kind, const void* bytes, std::size_t size) {
 }
 
 template <class Out>
-void report_results(Out& out, Outputs outputs, const eplc_result* result, std::size_t count) {
+void put_results(Out& out, Outputs outputs, const eplc_result* result, std::size_t count) {
   for (; count > 0; --count, result = eplc_next_result(result)) {
-    const Report kind = Report::result;
-    transfer(out, kind);
     transfer(out, *result);
     transfer_fields(out, fields_of(outputs[result->output]), const_cast<eplc_result*>(result));
-    out.end_frame();
   }
+}
+
+template <class Out>
+void report_results(Out& out, Outputs outputs, const eplc_result* first, std::size_t count) {
+  const Report kind = Report::result;
+  transfer(out, kind);
+  put_results(out, outputs, first, count);
+  out.end_frame();
 }
 
 }  // namespace eplc::host::script

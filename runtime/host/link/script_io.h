@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <utility>
+#include <vector>
 
 #include "runtime/host/arena.h"
+#include "runtime/host/batch.h"
 #include "runtime/host/link/file.h"
 #include "runtime/host/link/script.h"
 
@@ -16,68 +16,72 @@ namespace eplc::host::script {
 class Writer {
  public:
   static constexpr bool kWrites = true;
-  explicit Writer(File file) : file_(std::move(file)) {}
 
-  void bytes(const void* from, std::size_t size) {
-    const auto* first = static_cast<const std::uint8_t*>(from);
-    pending_.insert(pending_.end(), first, first + size);
+  EPLC_INLINE void bytes(const void* from, std::size_t size) {
+    if (EPLC_UNLIKELY(size >= bytes_.size() - size_)) bytes_.resize((2 * size_) + size + 64);
+    if (size > 0) std::memcpy(bytes_.data() + size_, from, size);
+    size_ += size;
   }
-  void flush() {
-    file_.write(pending_);
-    pending_.clear();
-  }
+
+  ByteView written() const { return {bytes_.data(), static_cast<std::uint32_t>(size_)}; }
+  void clear() { size_ = 0; }
+
+  /// Events or clock readings, as columns where that is allowed and pays. `cue` has the reader's number for their
+  /// input, and the first one's order.
+  void put_batch(Cue cue, Inputs inputs, const Batch& batch, bool as_columns = true);
 
  private:
-  File file_;
-  Bytes pending_;
+  void put_column(const core::FieldInfo& field, const eplc_column& column, const Batch& batch);
+
+  Bytes bytes_;
+  std::size_t size_ = 0;
+  std::vector<EventLayout> layouts_;
+  std::vector<std::uint64_t> event_;
 };
 
-/// Reads a script from its file, or a report from its frame. Throws `Disconnected` if that ends too soon.
+/// Reads one frame. What it gives lasts until the next `begin`. Throws `Error` if the frame ends too soon.
 class Reader {
  public:
   static constexpr bool kWrites = false;
-  Reader() = default;
-  explicit Reader(File file) : file_(std::move(file)) {}
 
-  void begin_message() { memory_.reset(); }
-  void begin_message(Bytes frame) {
-    begin_message();
-    buffer_ = std::move(frame);
-    at_ = 0;
+  void begin(ByteView frame) {
+    memory_.reset();
+    rest_ = frame;
   }
+  bool at_end() const { return rest_.size == 0; }
 
-  /// What can be read without waiting.
-  std::size_t available() const { return buffer_.size() - at_; }
-
-  void await_bytes() {
-    if (available() == 0) refill();
+  EPLC_INLINE void bytes(void* to, std::size_t size) {
+    if (EPLC_UNLIKELY(size > rest_.size)) throw Error("a script or report has ended too soon");
+    if (size > 0) std::memcpy(to, rest_.data, size);
+    rest_ = {rest_.data + size, static_cast<std::uint32_t>(rest_.size - size)};
   }
-
-  void bytes(void* to, std::size_t size) {
-    for (std::size_t done = 0; done < size;) {
-      await_bytes();
-      const std::size_t part = std::min(size - done, available());
-      std::memcpy(static_cast<char*>(to) + done, buffer_.data() + at_, part);
-      at_ += part;
-      done += part;
-    }
-  }
-
   char* room(std::size_t size) { return memory_.take(size); }
-  char* zeroed(std::size_t size) { return size == 0 ? nullptr : static_cast<char*>(std::memset(room(size), 0, size)); }
+
+  template <class T>
+  T take() {
+    T plain{};
+    transfer(*this, plain);
+    return plain;
+  }
+
+  const void* take_event(const core::InputInfo& input);
+  /// What follows the cue of a `batch`.
+  Batch take_batch(const Cue& cue, const core::InputInfo& input);
+  /// `positions` gives, for each output of the writer, its place in `outputs`; if it is empty they are the same.
+  const eplc_result* take_result(Outputs outputs, const std::vector<std::uint16_t>& positions = {});
 
  private:
-  void refill() {
-    buffer_.resize(1 << 16);
-    buffer_.resize(file_.is_open() ? file_.read(buffer_.data(), buffer_.size()) : 0);
-    at_ = 0;
-    if (buffer_.empty()) throw Disconnected("a script or report has ended too soon");
-  }
+  char* filled(std::size_t size, int byte);
+  char* copied(std::size_t size);
+  eplc_column take_column(const core::FieldInfo& field, std::uint32_t rows);
 
-  File file_;
-  Bytes buffer_;
-  std::size_t at_ = 0;
+  ByteView rest_;
   Arena memory_;
 };
+
+/// The order of an event within its millisecond, given that of the one before.
+inline std::uint32_t next_order(std::uint32_t order, core::Time before, core::Time time) {
+  return time > before ? 0 : order + 1;
+}
 
 }  // namespace eplc::host::script

@@ -56,9 +56,9 @@ class ScriptReader {
   }
 
   void bytes(void* to, std::size_t size) {
-    for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t i = 0; i < size;) {
       if (at_ == size_) refill();
-      static_cast<std::uint8_t*>(to)[i] = buffer_[at_++];
+      slip_.decode(buffer_[at_++], [&](std::uint8_t byte) { static_cast<std::uint8_t*>(to)[i++] = byte; });
     }
   }
 
@@ -76,6 +76,7 @@ class ScriptReader {
     if (size_ == 0) halt(false);
   }
 
+  slip::Decoder slip_;
   char* free_ = nullptr;
   std::size_t at_ = 0;
   std::size_t size_ = 0;
@@ -88,7 +89,7 @@ class Harness {
     fragment_ = &fragment;
     memory_ = memory;
     eplc_status status = start(script_.next_cue().time);
-    const bool has_sender = fragment.links != nullptr && fragment.links->sender_count > 0;
+    const bool has_sender = fragment.links != nullptr && fragment.links->downlink_count > 0;
     if (status == EPLC_OK) status = has_sender ? follow_link() : follow_script();
     conclude(status);
   }

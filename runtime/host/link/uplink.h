@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "runtime/core/delivery/sending.h"
+#include "runtime/host/link/carrier.h"
+#include "runtime/host/link/outlet.h"
+
+namespace eplc::host {
+
+struct UplinkOptions {
+  CarrierOptions carrier;
+  SpoolOptions spool;
+  /// The most bytes a second; 0 for no limit.
+  double pace = 0;
+  /// The low half of the link's id.
+  std::uint32_t id = 0;
+};
+
+/// Sends frames to the next node until it has acknowledged them.
+class Uplink final : public Outlet, PeerListener {
+ public:
+  Uplink(Station& station, UplinkOptions options);
+
+  /// Gets the payload of each `advice` packet. It may take steps.
+  std::function<void(ByteView)> on_advice;
+  /// A program of an earlier plan sends for this node too.
+  bool overlaps = false;
+
+  void begin() override;
+  core::Time release(core::Time now, bool durable) override;
+  bool has_backlog() const override {
+    return Outlet::has_backlog() || (peer_ != nullptr && is_bare() && peer_->backlog() > 0);
+  }
+  void take_leave() override;
+  void measure(Metrics& metrics) const override;
+
+ private:
+  void on_open(Peer& peer) override;
+  void on_packet(Peer& peer, const Packet& packet) override;
+  void on_close(Peer& peer) override;
+
+  bool is_bare() const { return !options_.carrier.acknowledged || !peer_->is_two_way(); }
+  void start_sending();
+  core::Time send(core::Time now);
+  bool send_piece(core::Time now);
+  bool send_bare_frame();
+  void greet(core::Time now);
+
+  const UplinkOptions options_;
+  /// The most bytes of the stream in one packet.
+  const std::uint32_t piece_;
+  core::delivery::Sending sending_;
+  Peer* peer_ = nullptr;
+  /// The bytes that the pace allows now, and when that was worked out.
+  double allowance_ = 0;
+  core::Time allowed_at_ = 0;
+  std::unique_ptr<Carrier> carrier_;
+};
+
+}  // namespace eplc::host

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "runtime/host/link/outlet.h"
+#include "runtime/host/live/watermarks.h"
+#include "runtime/host/net/endpoint.h"
+#include "runtime/host/options.h"
+
+namespace eplc::host {
+
+/// Live rows that came too late, or from a clock too far ahead, go to this output.
+inline constexpr const char* kLateOutput = "late";
+
+/// An endpoint that the command line has yet to give, for the sake of its settings.
+inline constexpr const char* kNowhere = "-";
+
+enum class Role : std::uint8_t { link, source, sink, metrics };
+
+/// An endpoint that a node uses, and its settings.
+struct Attachment {
+  Role role = Role::link;
+  /// Of the other node, the stream or the output.
+  std::string name;
+  Endpoint endpoint;
+
+  // Of a link or a sink.
+  SpoolOptions spool;
+  bool acknowledged = true;
+  /// Bytes a second.
+  double pace = 0;
+  /// The columns that InfluxDB indexes.
+  std::vector<std::string> tags;
+
+  // Of a source.
+  std::optional<TimeColumn> time;
+  std::optional<core::Time> lateness;
+  /// If it is set, the lateness follows the disorder that is forecast, down to this.
+  std::optional<core::Time> least_lateness;
+  Timing timing;
+  /// By field, where a message has its value.
+  std::map<std::string, std::string> map;
+  /// Where a message has its number; and the field that tells devices apart.
+  std::string sequence;
+  std::string device_key;
+
+  /// Takes a setting as the system file spells it. Throws `UsageError`.
+  void set(const std::string& key, const std::string& value);
+};
+
+/// Throws `UsageError` if the endpoint is misspelt, or cannot have that role.
+Attachment make_attachment(Role role, std::string name, const std::string& endpoint);
+
+}  // namespace eplc::host

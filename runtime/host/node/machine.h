@@ -1,0 +1,112 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/host/feeder.h"
+#include "runtime/host/instance.h"
+#include "runtime/host/link/uplink.h"
+
+namespace eplc::host {
+
+/// Whether a fragment takes events or clock readings from its own machine.
+bool has_local_input(const core::Descriptor& fragment);
+
+/// What an `advice` packet holds after this byte.
+enum class Advice : std::uint8_t { codec, anchors, restart_point };
+
+struct MachineOptions {
+  /// By default the first event or frame says.
+  std::optional<core::Time> start;
+  /// Its key, if the node is a class of devices.
+  std::string device;
+  /// Its own input is live, and not a replay.
+  bool live = false;
+  /// Its successor has taken over its sources.
+  bool retired = false;
+};
+
+/// A node's fragment. Whoever feeds it does so from within a step, so that a replay makes the same frames and results.
+class Machine final : public Duty {
+ public:
+  Machine(Station& station, const core::Descriptor& descriptor, const eplc_services* services, MachineOptions options);
+
+  /// Before the station runs. There is an uplink for each of the fragment's.
+  void connect(ResultSink& results, std::vector<Uplink*> uplinks);
+
+  const core::Descriptor& descriptor() const { return descriptor_; }
+  const core::LinkInfo& links() const { return links_; }
+  const std::vector<Uplink*>& uplinks() const { return uplinks_; }
+  /// Null until it has started.
+  void* fragment() { return instance_ ? instance_->fragment() : nullptr; }
+  core::Time start_time() const { return start_; }
+  /// All its input has come, and has run.
+  bool ended() const;
+  /// Why a replay cannot go on; a live node does, and counts the loss.
+  const std::string& fault() const { return fault_; }
+  std::vector<std::string> open_windows();
+
+  // From within steps.
+
+  /// Only the first call counts.
+  void start(core::Time time);
+  void feed(const Batch& batch, std::uint32_t order = 0);
+  void push(const Event& event, std::uint32_t order = 0);
+  void finish(bool drain);
+  /// `use(fragment)` gives an `eplc_status`.
+  template <class Use>
+  eplc_status call(Use&& use) {
+    return after_call(use(fragment()));
+  }
+
+  void begin() override;
+  core::Time work(core::Time now) override;
+  bool is_done() const override { return ended() || has_retired_; }
+  void wind_down() override;
+  /// No more input will come, though it has not ended.
+  void retire() {
+    wind_down();
+    has_retired_ = true;
+  }
+  bool takes_local_input() const { return !options_.retired && !finished_ && station_.is_open(); }
+  void measure(Metrics& metrics) const override;
+
+  /// Lets the fragment give back what it holds of the machine, such as a cap on the processor's frequency.
+  void destroy() { instance_.reset(); }
+
+ private:
+  void apply(Decoder& step) override;
+  void save(Encoder& state) override;
+  void restore(Decoder& state) override;
+
+  bool has_failed() const { return !options_.live && !fault_.empty(); }
+  eplc_status after_call(eplc_status status);
+  void take_advice(std::uint32_t uplink, Decoder advice);
+  const void* with_device_key(const Event& event);
+
+  Station& station_;
+  const core::Descriptor& descriptor_;
+  const core::LinkInfo links_;
+  const eplc_services* services_;
+  const MachineOptions options_;
+  ResultSink* results_ = nullptr;
+  std::vector<Uplink*> uplinks_;
+  Feeder feeder_;
+  std::vector<EventLayout> layouts_;
+  /// Events go in one at a time, since something has to happen between them.
+  bool singly_ = false;
+  std::vector<std::uint64_t> event_;
+  std::vector<std::uint64_t> keyed_event_;
+
+  mutable std::optional<Instance> instance_;
+  core::Time start_ = 0;
+  bool finished_ = false;
+  bool has_retired_ = false;
+  std::string fault_;
+  /// It has been called since the last turn; and when to flush if it is called no more.
+  bool called_ = false;
+  core::Time flush_at_ = core::kNever;
+};
+
+}  // namespace eplc::host

@@ -1,0 +1,142 @@
+#include "runtime/host/node/senders.h"
+
+#include "runtime/core/link/frame.h"
+#include "runtime/host/live/live_clock.h"
+
+namespace eplc::host {
+namespace {
+
+constexpr core::Time kTickMs = 250;
+/// After a restart or a stall, devices get this long to bring their backlog before any counts as silent.
+constexpr core::Time kGraceMs = 5000;
+
+std::string explain_refusal(eplc_status status, ByteView frame, const core::DownlinkInfo& link, core::Time start) {
+  if (status == EPLC_OUT_OF_SEQUENCE) return "a frame is missing, repeated or damaged";
+  if (status == EPLC_NO_ROOM) return "too much has arrived ahead of the node's other inputs";
+  core::link::Greeting greeting;
+  if (!core::link::peek_greeting(frame.data, frame.size, greeting)) return "a frame is damaged";
+  if (greeting.version != core::link::kFormatVersion) {
+    return "its frames have format " + std::to_string(greeting.version) + ", and this program reads format " +
+           std::to_string(core::link::kFormatVersion);
+  }
+  if (greeting.plan == static_cast<std::uint32_t>(link.id) && greeting.start != start) {
+    return "its run started at " + std::to_string(greeting.start) + " and this node's at " + std::to_string(start) +
+           "; give every node the same --start";
+  }
+  return "a frame is damaged, or comes from a program of another plan";
+}
+
+void send_advice(Peer& peer, const Bytes& advice) {
+  Packet packet{core::delivery::Kind::advice};
+  packet.payload = bytes_of(advice);
+  peer.send(packet);
+}
+
+}  // namespace
+
+std::vector<SenderClass> sender_classes(const core::Descriptor& fragment) {
+  std::vector<SenderClass> classes;
+  for (std::uint32_t i = 0; fragment.links != nullptr && i < fragment.links->downlink_count; ++i) {
+    const core::DownlinkInfo& link = fragment.links->downlinks[i];
+    classes.push_back({link.node, link.first_sender, link.count});
+  }
+  return classes;
+}
+
+Senders::Senders(Station& station, Machine& machine, bool live)
+    : station_(station), machine_(machine), links_(machine.links()), live_(live) {}
+
+const core::DownlinkInfo& Senders::link_of(std::uint32_t sender) const {
+  const core::DownlinkInfo* link = links_.downlinks;
+  while (sender - link->first_sender >= link->count) ++link;
+  return *link;
+}
+
+std::optional<bool> Senders::is_ours(std::uint32_t sender, const Packet& packet) const {
+  auto id = static_cast<std::uint32_t>(packet.link);
+  core::link::Greeting greeting;
+  if (packet.kind == core::delivery::Kind::relayed &&
+      core::link::peek_greeting(packet.payload.data, packet.payload.size, greeting))
+    id = greeting.plan;
+  return id == 0 ? std::nullopt : std::optional(id == static_cast<std::uint32_t>(link_of(sender).id));
+}
+
+/// A sender of another plan gets no acknowledgement, and so keeps its frames. Bare ones are counted as they are
+/// refused.
+bool Senders::welcomes(std::uint32_t sender, const std::string& name, Peer& /*peer*/, const Packet& hello) {
+  if (hello.kind != core::delivery::Kind::hello || is_ours(sender, hello) != false) return true;
+  complaint_.make(name + " runs a program of another plan; nothing is taken from it");
+  return false;
+}
+
+void Senders::meet(std::uint32_t sender, const std::string& name) { known_[sender].name = name; }
+
+void Senders::take(std::uint32_t sender, ByteView frame) {
+  if (machine_.fragment() == nullptr) {
+    core::link::Greeting greeting;
+    if (!core::link::peek_greeting(frame.data, frame.size, greeting))
+      return refuse(sender, EPLC_OUT_OF_SEQUENCE, frame);
+    machine_.start(greeting.start);
+  }
+  Known& known = known_.at(sender);
+  const std::size_t key = known.name.find('/') + 1;
+  if (!std::exchange(known.identified, true) && key > 0 && links_.identify != nullptr)
+    links_.identify(machine_.fragment(), sender, &known.name[key], known.name.size() - key);
+  const eplc_status status =
+      machine_.call([&](void* fragment) { return links_.receive(fragment, sender, frame.data, frame.size); });
+  if (status == EPLC_CORRUPT || status == EPLC_OUT_OF_SEQUENCE || status == EPLC_NO_ROOM) refuse(sender, status, frame);
+}
+
+void Senders::refuse(std::uint32_t sender, eplc_status status, ByteView frame) {
+  ++refused_;
+  Known& known = known_.at(sender);
+  known.needs_restart_point = status == EPLC_OUT_OF_SEQUENCE;
+  complaint_.make("on the link from " + known.name + ": " +
+                  explain_refusal(status, frame, link_of(sender), machine_.start_time()));
+}
+
+bool Senders::awaits(std::uint32_t sender) {
+  return machine_.fragment() == nullptr || links_.awaits(machine_.fragment(), sender);
+}
+
+void Senders::advise(std::uint32_t sender, Peer& peer, bool greeted) {
+  Known& known = known_.at(sender);
+  if (std::exchange(known.needs_restart_point, false))
+    send_advice(peer, {static_cast<std::uint8_t>(Advice::restart_point)});
+  if (machine_.fragment() == nullptr) return;
+  if (greeted) known.anchors = 0;
+  tell_anchors(known, peer);
+  std::uint8_t profile[256];
+  const std::size_t size =
+      links_.advice_for != nullptr ? links_.advice_for(machine_.fragment(), sender, 0, profile, sizeof profile) : 0;
+  if (size == 0) return;
+  Bytes advice;
+  Encoder{advice}(Advice::codec, ByteView{profile, static_cast<std::uint32_t>(size)});
+  send_advice(peer, advice);
+}
+
+void Senders::tell_anchors(Known& known, Peer& peer) {
+  if (known.anchors == links_.anchor_count) return;
+  Bytes advice{static_cast<std::uint8_t>(Advice::anchors)};
+  std::uint32_t count = 0;
+  for (std::uint32_t n = 0; n < links_.anchor_count; ++n) {
+    const core::Time anchor = links_.anchor(machine_.fragment(), n);
+    Encoder{advice}(anchor);
+    count += anchor != core::kNever ? 1 : 0;
+  }
+  if (std::exchange(known.anchors, count) < count) send_advice(peer, advice);
+}
+
+core::Time Senders::work(core::Time now) {
+  if (!live_ || links_.wall_clock == nullptr) return core::kNever;
+  if (!station_.is_open()) open_since_ = now;
+  if (now < tick_at_) return tick_at_;
+  if (now - open_since_ >= kGraceMs && machine_.fragment() != nullptr) station_.ledger.step(*this, wall_now());
+  return tick_at_ = now + kTickMs;
+}
+
+void Senders::apply(Decoder& step) {
+  machine_.call([&](void* fragment) { return links_.wall_clock(fragment, step.number<core::Time>()); });
+}
+
+}  // namespace eplc::host

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/host/link/downlinks.h"
+#include "runtime/host/node/machine.h"
+
+namespace eplc::host {
+
+std::vector<SenderClass> sender_classes(const core::Descriptor& fragment);
+
+/// Gives incoming frames to the fragment, and passes back what their senders should know.
+class Senders final : public Duty, public FrameTaker {
+ public:
+  /// A `live` node stops waiting for silent devices by the wall clock. Any other waits to be told when its run starts.
+  Senders(Station& station, Machine& machine, bool live);
+
+  /// Whether a `hello`, or a `relayed` frame, is of this plan's link; nothing if it does not say.
+  std::optional<bool> is_ours(std::uint32_t sender, const Packet& packet) const;
+  std::uint64_t refused() const { return refused_; }
+
+  void meet(std::uint32_t sender, const std::string& name) override;
+  void take(std::uint32_t sender, ByteView frame) override;
+  bool awaits(std::uint32_t sender) override;
+  bool is_ready() override { return live_ || machine_.fragment() != nullptr; }
+  bool welcomes(std::uint32_t sender, const std::string& name, Peer& peer, const Packet& hello) override;
+  bool ended() const override { return machine_.is_done(); }
+  void advise(std::uint32_t sender, Peer& peer, bool greeted) override;
+
+  core::Time work(core::Time now) override;
+  void measure(Metrics& metrics) const override { metrics.add("frames_refused_total", {}, refused_); }
+
+ private:
+  struct Known {
+    std::string name;
+    bool identified = false;
+    bool needs_restart_point = false;
+    /// How many anchors it has been told.
+    std::uint32_t anchors = 0;
+  };
+
+  void apply(Decoder& step) override;
+  void save(Encoder& state) override { state(refused_); }
+  void restore(Decoder& state) override { state(refused_); }
+
+  const core::DownlinkInfo& link_of(std::uint32_t sender) const;
+  void refuse(std::uint32_t sender, eplc_status status, ByteView frame);
+  void tell_anchors(Known& known, Peer& peer);
+
+  Station& station_;
+  Machine& machine_;
+  const core::LinkInfo& links_;
+  const bool live_;
+  std::map<std::uint32_t, Known> known_;
+  std::uint64_t refused_ = 0;
+  core::Time open_since_ = steady_now();
+  core::Time tick_at_ = 0;
+  Complaint complaint_;
+};
+
+}  // namespace eplc::host

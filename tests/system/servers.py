@@ -1,0 +1,146 @@
+"""Node programs and the servers around them, as processes on loopback."""
+
+import json
+import queue
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, ClassVar
+
+from workbench import EPLC, Workbench, call
+
+PATIENCE = 15
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never came to hold")
+        time.sleep(0.01)
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Running:
+    """A process that can be killed and started again. Its lines of output are kept."""
+
+    def __init__(self, *command: object, folder: Path) -> None:
+        self.command = [str(word) for word in command]
+        self.folder = folder
+        self.lines: queue.Queue[str] = queue.Queue()
+        self.log: list[str] = []
+        self.start()
+
+    def start(self, *more: object) -> None:
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen([*self.command, *map(str, more)], cwd=self.folder, stdin=pipe, stdout=pipe,
+                                        stderr=pipe, text=True)
+        self.readers = [threading.Thread(target=self.follow, args=pair, daemon=True)
+                        for pair in ((self.process.stdout, self.lines.put), (self.process.stderr, self.log.append))]
+        for reader in self.readers:
+            reader.start()
+
+    @staticmethod
+    def follow(stream: IO[str], keep: Callable[[str], None]) -> None:
+        with stream:
+            for line in stream:
+                keep(line)
+
+    def send(self, *records: object) -> None:
+        assert self.process.stdin is not None
+        for record in records:
+            print(record if isinstance(record, str) else json.dumps(record), file=self.process.stdin, flush=True)
+
+    def result(self) -> Any:
+        try:
+            return json.loads(self.lines.get(timeout=PATIENCE))
+        except queue.Empty:
+            raise TimeoutError("no result came:\n" + "".join(self.log)) from None
+
+    def finish(self) -> int:
+        """Ends its input, and waits for it."""
+        assert self.process.stdin is not None
+        self.process.stdin.close()
+        status = self.process.wait(PATIENCE)
+        for reader in self.readers:
+            reader.join()
+        return status
+
+    def rest(self) -> list[Any]:
+        return [self.result() for _ in range(self.lines.qsize())]
+
+    def stop(self) -> int:
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+        return self.finish()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.finish()
+
+    def await_message(self, text: str) -> None:
+        wait_for(lambda: any(text in line for line in self.log))
+
+
+class Field(Workbench):
+    """Compiles `QUERIES` for `SYSTEM` once, for all the tests of a class."""
+
+    QUERIES: ClassVar[str]
+    SYSTEM: ClassVar[dict[str, Any]]
+    PLACE: ClassVar[str] = "last"
+    built: ClassVar[Path]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.built = cls.compile(cls.QUERIES)
+
+    @classmethod
+    def compile(cls, queries: str, place: str = "") -> Path:
+        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        (folder / "q.epl").write_text(queries)
+        (folder / "system.json").write_text(json.dumps(cls.SYSTEM))
+        done = call(EPLC, "compile", "q.epl", "--system", "system.json", "--place", place or cls.PLACE, "-o", "out", cwd=folder)
+        assert done.returncode == 0, done.stderr
+        return folder
+
+    def launch(self, *command: object) -> Running:
+        running = Running(*command, folder=self.folder)
+        self.addCleanup(running.kill)
+        return running
+
+    def node(self, name: str, *options: object, built: Path | None = None) -> Running:
+        return self.launch((built or self.built) / "out" / name / "bin" / name, *options)
+
+    def broker(self, *settings: str) -> tuple[Running, int]:
+        port = free_port()
+        self.write("mosquitto.conf", "\n".join([f"listener {port} 127.0.0.1", "allow_anonymous true", "user root",
+                                                "log_type all", *settings, ""]))
+        broker = self.launch("/usr/sbin/mosquitto", "-c", "mosquitto.conf")
+        wait_for(lambda: is_listening(port))
+        return broker, port
+
+    def figures(self, state: str) -> dict[str, float]:
+        """Empty while the node does not answer."""
+        with socket.socket(socket.AF_UNIX) as node:
+            if node.connect_ex(str(self.folder / state / "status.sock")) != 0:
+                return {}
+            node.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
+            with node.makefile() as page:
+                samples = [line.removeprefix("eplc_").rsplit(" ", 1) for line in page if line.startswith("eplc_")]
+        return {name: float(value) for name, value in samples}
+
+    def await_figure(self, state: str, name: str, value: float) -> None:
+        wait_for(lambda: self.figures(state).get(name) == value)
