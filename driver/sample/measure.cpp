@@ -88,7 +88,7 @@ void run_probe(const core::Descriptor& descriptor, const host::InputOptions& sam
   const auto source = host::open_inputs(host::inputs_of(descriptor), sample);
   const std::vector<eplc_uplink> uplinks = meters.uplinks();
   host::Batches batches = source->read_batches();
-  host::Instance instance(descriptor, batches[0].times[0], meters, host::services(), uplinks[0], uplinks.data() + 1);
+  host::Instance instance(descriptor, batches[0].times[0], meters, host::services(), uplinks);
   host::Feeder feeder(descriptor, host::ReplayOptions().batch_size);
   for (; batches.size > 0; batches = source->read_batches()) {
     for (const host::Batch& batch : batches) feeder.feed(instance.fragment(), batch);

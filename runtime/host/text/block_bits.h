@@ -17,12 +17,12 @@ using Bits = std::uint64_t;
 struct PortableBits {
   template <class... Chars>
   static Bits any_of(const char* at, Chars... wanted) {
-    return gather(at, [=](Bytes bytes) { return (... | (bytes == static_cast<signed char>(wanted))); });
+    return gather(at, [=](ByteLanes bytes) { return (... | (bytes == static_cast<signed char>(wanted))); });
   }
 
   static Bits within(const char* at, std::uint8_t least, std::uint8_t most) {
-    return gather(at,
-                  [=](Bytes bytes) { return UnsignedBytes(bytes) - least <= static_cast<std::uint8_t>(most - least); });
+    return gather(
+        at, [=](ByteLanes bytes) { return UnsignedBytes(bytes) - least <= static_cast<std::uint8_t>(most - least); });
   }
 
   static Bits running_parity(Bits bits) {
@@ -43,7 +43,7 @@ struct PortableBits {
   EPLC_INLINE static Bits gather(const char* at, Flag flag) {
     Bits bits = 0;
 #pragma GCC unroll 4
-    for (int i = 0; i < 64; i += 16) bits |= Bits{top_bits(flag(load<Bytes>(at, i)))} << i;
+    for (int i = 0; i < 64; i += 16) bits |= Bits{top_bits(flag(load<ByteLanes>(at, i)))} << i;
     return bits;
   }
 };

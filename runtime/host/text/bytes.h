@@ -29,7 +29,7 @@ EPLC_INLINE const char* scan_until(const char* at, Mark mark) {
   }
 }
 
-using Bytes = signed char __attribute__((vector_size(16)));
+using ByteLanes = signed char __attribute__((vector_size(16)));
 using UnsignedBytes = unsigned char __attribute__((vector_size(16)));
 
 /// Bit i is the top bit of byte i, as of a comparison's result.
@@ -62,9 +62,9 @@ EPLC_INLINE T first_bytes(std::ptrdiff_t count) {
 /// Whether `flag` marks a byte from `at` to `end`. It may read 15 bytes more.
 template <class Flag>
 EPLC_INLINE bool has_byte(const char* at, const char* end, Flag flag) {
-  Bytes any{};
-  for (; end - at > 16; at += 16) any |= flag(load<Bytes>(at));
-  return top_bits(any | (flag(load<Bytes>(at)) & first_bytes<Bytes>(end - at))) != 0;
+  ByteLanes any{};
+  for (; end - at > 16; at += 16) any |= flag(load<ByteLanes>(at));
+  return top_bits(any | (flag(load<ByteLanes>(at)) & first_bytes<ByteLanes>(end - at))) != 0;
 }
 
 __extension__ using Uint128 = unsigned __int128;

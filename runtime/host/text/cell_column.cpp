@@ -91,8 +91,8 @@ EPLC_INLINE bool scan_boolean(const char* at, const char* end, bool& value) {
 /// Whether the text between a string's quotes is the string.
 EPLC_INLINE bool is_literal(const char* at, const char* end, const CellStyle& style) {
   const signed char escape = style.format == CellFormat::json ? '\\' : '"';
-  if (style.found.has_escapes && has_byte(at, end, [&](Bytes bytes) { return bytes == escape; })) return false;
-  if (style.found.is_ascii || !has_byte(at, end, [](Bytes bytes) { return bytes; })) return true;
+  if (style.found.has_escapes && has_byte(at, end, [&](ByteLanes bytes) { return bytes == escape; })) return false;
+  if (style.found.is_ascii || !has_byte(at, end, [](ByteLanes bytes) { return bytes; })) return true;
   return utf8_length(between(at, end)) == static_cast<std::size_t>(end - at);
 }
 

@@ -28,7 +28,7 @@ LineShape::LineShape(const char* text, Mark opening, Mark line_break, const std:
 
 void LineShape::add_text(const char* text, Mark opening, Mark first, std::int32_t end) {
   for (std::int32_t at = *first; at < end; at += 16) {
-    pieces_.push_back({load<Bytes>(text, at), first_bytes<Bytes>(std::min(end - at, 16)),
+    pieces_.push_back({load<ByteLanes>(text, at), first_bytes<ByteLanes>(std::min(end - at, 16)),
                        static_cast<std::uint32_t>(first - opening), at - *first});
   }
 }

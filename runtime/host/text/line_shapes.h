@@ -39,10 +39,10 @@ class LineShape {
   EPLC_INLINE bool fits(const char* text, Mark opening, Mark last_break) const {
     if (last_break - opening < break_mark || text[opening[break_mark]] != break_) return false;
     const std::int32_t last = *last_break;
-    Bytes differs{};
+    ByteLanes differs{};
     for (const Piece& piece : pieces_) {
       const std::int32_t at = opening[piece.mark] + piece.distance;
-      differs |= (load<Bytes>(text + (at < last ? at : last)) ^ piece.text) & piece.mask;
+      differs |= (load<ByteLanes>(text + (at < last ? at : last)) ^ piece.text) & piece.mask;
     }
     return top_bits(differs != 0) == 0;
   }
@@ -56,8 +56,8 @@ class LineShape {
  private:
   /// Up to 16 bytes of fixed text, `distance` after a mark.
   struct Piece {
-    Bytes text;
-    Bytes mask;
+    ByteLanes text;
+    ByteLanes mask;
     std::uint32_t mark;
     std::int32_t distance;
   };

@@ -60,7 +60,7 @@ EPLC_INLINE char* write_decimals(char* to, std::uint64_t fraction, int decimals)
   const std::uint64_t back = spread_digits(fraction % kPowersOfTen[8]);
   store(to, 0, front | each_byte('0'));
   store(to, 8, back | each_byte('0'));
-  const std::uint32_t non_zeros = top_bits(load<Bytes>(std::array<std::uint64_t, 2>{front, back}.data()) > 0);
+  const std::uint32_t non_zeros = top_bits(load<ByteLanes>(std::array<std::uint64_t, 2>{front, back}.data()) > 0);
   return std::max(end_of_one, to + (31 - __builtin_clz((non_zeros << 1) | 1)));
 }
 

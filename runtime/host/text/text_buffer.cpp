@@ -27,7 +27,7 @@ EPLC_INLINE bool TextBuffer::put_if_plain(std::string_view text, bool quoted, Is
   const auto test = [&](std::uint64_t a, std::uint64_t b) {
     return is_special(core::bits_as<UnsignedBytes>(Words{a, b}));
   };
-  Bytes special{};
+  ByteLanes special{};
   if (size >= 16) {
     for (std::size_t at = 0; at < size; at += 16) special |= is_special(copy(UnsignedBytes{}, std::min(at, size - 16)));
   } else if (size >= 8) {
