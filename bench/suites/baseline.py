@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, Bench, require
+from harness import ROOT, Bench, Command, require
 
 SCHEMA = "create schema E(ts long, value float, cpu float, disk float, category int, event_type int, usr int);\n"
 # All groups share the last 512 rows, and `ts` numbers the rows.
@@ -41,7 +41,7 @@ class Comparison:
         self.count = bench.pick(1 << 14, 1 << 22, 1 << 22)
         self.events = bench.rows("tasks", "csv", self.count)
         self.loops = bench.build(ROOT / "bench/baseline/loops.cpp", f"-DROWS={self.count}", "-w",
-                                 *bench.pick(["-O0"], [], []))
+                                 bench.pick("-O0", "-O3", "-O3"))
         self.duckdb = {name: self.run_duckdb(query) for name, query in QUERIES.items() if bench.duckdb}
 
     def run_loops(self, samples: int, *csv: Path) -> dict[str, Any]:
@@ -60,9 +60,9 @@ class Comparison:
 
     def in_memory(self) -> Iterator[list[str | float | None]]:
         for name, loop in self.run_loops(self.bench.pick(0, 3, 7)).items():
-            command = [self.bench.eplc, "bench", self.bench.write("baseline.epl", SCHEMA + QUERIES[name].epl),
-                       "--json", "--input", f"E={self.events}", "--batch-size"]
-            runs = [json.loads(self.bench.output([*command, size])) for size in (1024, 1)]
+            query = self.bench.write("baseline.epl", SCHEMA + QUERIES[name].epl)
+            command: Command = [self.bench.eplc, "bench", query, "--json", "--input", f"E={self.events}"]
+            runs = [json.loads(self.bench.output([*command, "--batch-size", size])) for size in (1024, 1)]
             require(all(run["results"] == loop["results"] for run in runs), f"{name}: the results differ in number")
             batch, event, theirs = (run["events_per_cpu_s"] for run in (*runs, loop))
             yield [name, batch / 1e6, event / 1e6, theirs / 1e6, batch / theirs,

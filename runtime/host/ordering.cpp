@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace eplc::host {
 namespace {
@@ -114,6 +115,12 @@ bool Merger::gather_heads(Shipment& shipment) {
 
 /// Returns the lane whose first parcel has run out.
 Merger::Lane& Merger::take_runs(Shipment& shipment) {
+  if (Lane& only = *heads_[0]; heads_.size() == 1) {
+    const Batches others = only.parcels.front().batches;
+    shipment.batches.push_back(std::exchange(only.rest, {}));
+    shipment.batches.insert(shipment.batches.end(), others.begin(), others.end());
+    return only;
+  }
   for (;;) {
     Lane* first = heads_[0];
     // The last time at which `first` still comes before all the others.

@@ -1,7 +1,10 @@
 #include "runtime/host/text/cell_column.h"
 
+#include <charconv>
 #include <type_traits>
 
+#include "runtime/host/text/csv_cells.h"
+#include "runtime/host/text/json_scanner.h"
 #include "runtime/host/text/scan.h"
 #include "runtime/host/text/times.h"
 #include "runtime/host/text/wide_scan.h"
@@ -37,10 +40,11 @@ EPLC_INLINE bool is_null_cell(const char* at, const char* end, CellFormat format
   return format != CellFormat::json && (is_word(at, end, "NA") || is_word(at, end, "NULL") || is_word(at, end, "\\N"));
 }
 
-/// `scan(at, end, value)` reads a cell that is not text, and `set_null(row)` says whether it may be null.
-template <class T, class Scan, class SetNull>
+/// `scan(at, end, value)` reads a cell that is not text, and `scan_rare` has the last try. `set_null(row)` says whether
+/// it may be null.
+template <class T, class Scan, class ScanRare, class SetNull>
 EPLC_INLINE std::size_t scan_scalars(const CellColumn& cells, std::size_t row, CellFormat format, char* to, Scan scan,
-                                     SetNull set_null) {
+                                     ScanRare scan_rare, SetNull set_null) {
   const char* text = cells.text;
   const std::int32_t* bounds = cells.bounds + (row * cells.stride);
   for (const std::size_t rows = cells.rows, stride = cells.stride; row < rows; ++row, bounds += stride) {
@@ -50,7 +54,7 @@ EPLC_INLINE std::size_t scan_scalars(const CellColumn& cells, std::size_t row, C
     if (EPLC_UNLIKELY(!scan(at, end, value))) {
       if (is_null_cell(at, end, format) && set_null(row)) {
         value = T{};
-      } else if (!unwrap(at, end, format) || !scan(at, end, value)) {
+      } else if (!(unwrap(at, end, format) && scan(at, end, value)) && !scan_rare(at, end, value)) {
         break;
       }
     }
@@ -73,7 +77,18 @@ std::size_t scan_wide_or_narrow(const CellColumn& cells, std::size_t row, Wide w
   return row;
 }
 
-/// Its size and its first letter say which word it has to be, so nothing branches on its value.
+/// `1e-7`, `NaN`, and the `3.0` that pandas writes in a column of integers that has a null.
+template <class T>
+EPLC_INLINE bool scan_rare_number(const char* at, const char* end, const CellStyle& style, T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const auto [stop, error] = std::from_chars(at, end, value);
+    return style.decimal_mark == '.' && error == std::errc{} && stop == end;
+  } else {
+    return style.knows_point && is_word(end - 2, end, ".0") && scan_number(at, end - 2, '.', value);
+  }
+}
+
+/// Its size says which word it has to be, so nothing branches on its value.
 EPLC_INLINE bool scan_boolean(const char* at, const char* end, bool& value) {
   struct Word {
     char text[8];
@@ -88,12 +103,20 @@ EPLC_INLINE bool scan_boolean(const char* at, const char* end, bool& value) {
   return (word | kWords[last].free_bit) == load<std::uint64_t>(kWords[last].text);
 }
 
-/// Whether the text between a string's quotes is the string.
-EPLC_INLINE bool is_literal(const char* at, const char* end, const CellStyle& style) {
-  const signed char escape = style.format == CellFormat::json ? '\\' : '"';
-  if (style.found.has_escapes && has_byte(at, end, [&](ByteLanes bytes) { return bytes == escape; })) return false;
-  if (style.found.is_ascii || !has_byte(at, end, [](ByteLanes bytes) { return bytes; })) return true;
-  return utf8_length(between(at, end)) == static_cast<std::size_t>(end - at);
+/// Turns the text between a string's quotes into the string. False if that is not UTF-8.
+EPLC_INLINE bool decode_string(const char*& at, const char*& end, const CellStyle& style) {
+  if (!style.found.is_ascii && has_byte(at, end, [](auto bytes) { return bytes; }) &&
+      utf8_length(between(at, end)) != static_cast<std::size_t>(end - at)) {
+    return false;
+  }
+  const bool is_json = style.format == CellFormat::json;
+  const signed char escape = is_json ? '\\' : '"';
+  if (!style.found.has_escapes || !has_byte(at, end, [&](auto bytes) { return bytes == escape; })) return true;
+  const std::string_view text =
+      is_json ? JsonScanner(at - 1, *style.memory).scalar().text : undouble_quotes(between(at, end), *style.memory);
+  at = text.begin();
+  end = text.end();
+  return true;
 }
 
 std::size_t scan_strings(const CellColumn cells, std::size_t row, const CellStyle style, ColumnRoom to) {
@@ -113,7 +136,7 @@ std::size_t scan_strings(const CellColumn cells, std::size_t row, const CellStyl
       if (style.format == CellFormat::json && !(quoted && end[-1] == '"')) break;
       at += static_cast<int>(quoted);
       end -= static_cast<int>(quoted);
-      if (!is_literal(at, end, style)) break;
+      if (!decode_string(at, end, style)) break;
     }
     store(to.values, row * sizeof(eplc_text), at);
     store(to.values, (row * sizeof(eplc_text)) + offsetof(eplc_text, size), static_cast<std::uint32_t>(end - at));
@@ -138,7 +161,9 @@ std::size_t scan_each_value(const CellColumn& cells, std::size_t row, const Cell
         if constexpr (std::is_same_v<T, core::Time>) return scan_integer(at, end, value) || dates.scan(at, end, value);
         return scan_number(at, end, mark, value);
       };
-      return scan_scalars<T>(cells, row, format, to.values, scan, set_null);
+      return scan_scalars<T>(
+          cells, row, format, to.values, scan,
+          [&](const char* at, const char* end, T& value) { return scan_rare_number(at, end, style, value); }, set_null);
     }
   });
 }
@@ -151,8 +176,9 @@ std::size_t scan_each_time(const CellColumn& cells, std::size_t row, const CellS
                           if (unit == TimeUnit::milliseconds && scan_milliseconds(at, end, time)) return true;
                           return dates.scan(at, end, time) || scan_time_number(at, end, mark, unit, time);
                         };
-  return scan_scalars<core::Time>(cells, row, style.format, reinterpret_cast<char*>(to), scan,
-                                  [](std::size_t /*row*/) { return false; });
+  return scan_scalars<core::Time>(
+      cells, row, style.format, reinterpret_cast<char*>(to), scan, [](auto&&... /*cell*/) { return false; },
+      [](std::size_t /*row*/) { return false; });
 }
 
 }  // namespace

@@ -30,7 +30,11 @@ struct CellStyle {
   Format format;
   /// A digit if no decimal mark is plain.
   char decimal_mark;
+  /// Whether a number with a point would teach the file nothing new.
+  bool knows_point;
   Marks::Found found;
+  /// For strings with escapes.
+  Arena* memory;
   Simd simd = best_simd();
 };
 

@@ -17,6 +17,8 @@ const char* find_quote(const char* at, const char* end) {
   return at + std::min(between(at, end).find('"'), between(at, end).size());
 }
 
+}  // namespace
+
 std::string_view undouble_quotes(std::string_view text, Arena& memory) {
   if (text.find('"') == text.npos) return text;
   char* begin = memory.take(text.size());
@@ -24,8 +26,6 @@ std::string_view undouble_quotes(std::string_view text, Arena& memory) {
   for (std::size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) *to++ = text[i];
   return between(begin, to);
 }
-
-}  // namespace
 
 std::optional<Token> CsvCells::cut(const char*& at, const char* end, Arena& memory) const {
   const char* begin = at;

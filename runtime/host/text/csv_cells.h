@@ -9,6 +9,9 @@
 
 namespace eplc::host {
 
+/// The text between a cell's quotes, with each `""` as one quote.
+std::string_view undouble_quotes(std::string_view text, Arena& memory);
+
 /// Cuts the text of a `TextWindow` into cells, as RFC 4180 quotes them.
 struct CsvCells {
   char separator = ',';

@@ -58,7 +58,7 @@ class CsvParser final : public RowParser {
   }
 
   Stretch read_stretch(const char* at, std::size_t size) override {
-    marks_.find_in_csv(at, size, header_.cells.separator);
+    marks_.find_in_csv(at, size, header_.cells.separator, header_.padded);
     CsvGrid grid(at, marks_, columns_.size(), header_.cells.separator);
     ColumnTable& table = block.table(input_);
     table.reserve(grid.rows());
@@ -73,8 +73,9 @@ class CsvParser final : public RowParser {
     return {grid.end(), grid.stopped()};
   }
 
-  CellStyle style(char decimal_mark) const {
-    return {header_.padded ? CellStyle::Format::padded_csv : CellStyle::Format::csv, decimal_mark, marks_.found};
+  CellStyle style(char decimal_mark) {
+    return {header_.padded ? CellStyle::Format::padded_csv : CellStyle::Format::csv, decimal_mark,
+            habits.numbers.learned_mark() == '.', marks_.found, &block.memory};
   }
 
   std::size_t read_times(const CellColumn& cells, core::Time* times) {

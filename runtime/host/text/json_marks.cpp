@@ -7,11 +7,19 @@
 namespace eplc::host {
 namespace {
 
-/// Surrogates are left to the careful parser.
-bool is_plain_escape(const char* backslash) {
-  if (backslash[1] != 'u') return std::string_view("\"\\/bfnrt").find(backslash[1]) != std::string_view::npos;
-  std::uint32_t unit = 0;
-  return std::from_chars(backslash + 2, backslash + 6, unit, 16).ptr == backslash + 6 && (unit & 0xF800) != 0xD800;
+/// The code unit of the `\u` escape at `at`; negative if there is none.
+int escaped_unit(const char* at) {
+  std::uint16_t unit = 0;
+  return at[0] == '\\' && at[1] == 'u' && std::from_chars(at + 2, at + 6, unit, 16).ptr == at + 6 ? unit : -1;
+}
+
+/// `checked` is where the second half of the last surrogate pair is.
+bool is_valid_escape(const char* at, const char*& checked) {
+  if (at[1] != 'u') return std::string_view("\"\\/bfnrt").find(at[1]) != std::string_view::npos;
+  const int unit = escaped_unit(at);
+  if (unit >> 10 != 0xD800 >> 10) return unit >= 0 && (unit >> 10 != 0xDC00 >> 10 || at == checked);
+  checked = at + 6;
+  return escaped_unit(checked) >> 10 == 0xDC00 >> 10;
 }
 
 /// How far the number or literal that holds the byte at `at` goes on from there; 0 if it is not valid.
@@ -157,7 +165,7 @@ class JsonBlocks {
     Bits active = 0;
     for (backslashes &= ~escapers_.carry; backslashes != 0;) {
       const Bits first = backslashes & (0 - backslashes);
-      if (!is_plain_escape(at + __builtin_ctzll(first))) bad |= first;
+      if (!is_valid_escape(at + __builtin_ctzll(first), low_surrogate_)) bad |= first;
       active |= first;
       backslashes &= ~(first | first << 1);
     }
@@ -165,6 +173,7 @@ class JsonBlocks {
   }
 
   const char* end_;
+  const char* low_surrogate_ = nullptr;
   QuoteParity parity_;
   Follower escapers_;
   Bits escapes_ = 0;

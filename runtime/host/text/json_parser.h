@@ -37,7 +37,9 @@ class JsonParser : public RowParser {
   std::size_t read_column(const CellColumn& cells, const JsonSheet::Column& column, std::uint32_t input);
 
   bool read_cell(const CellColumn& cells, std::size_t row, const JsonSheet::Column& column, std::uint32_t input);
-  CellStyle style(char decimal_mark = '.') const { return {CellStyle::Format::json, decimal_mark, marks_.found}; }
+  CellStyle style(char decimal_mark = '.') {
+    return {CellStyle::Format::json, decimal_mark, true, marks_.found, &block.memory};
+  }
 };
 
 }  // namespace eplc::host

@@ -24,6 +24,7 @@ LineShape::LineShape(const char* text, Mark opening, Mark line_break, const std:
     first = mark + 1;
   }
   add_text(text, opening, first, *line_break + 1);
+  if (pieces_.size() == 1) pieces_.push_back(pieces_[0]);
 }
 
 void LineShape::add_text(const char* text, Mark opening, Mark first, std::int32_t end) {

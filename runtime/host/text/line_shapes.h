@@ -38,12 +38,14 @@ class LineShape {
   /// `text` has marks up to `last_break`.
   EPLC_INLINE bool fits(const char* text, Mark opening, Mark last_break) const {
     if (last_break - opening < break_mark || text[opening[break_mark]] != break_) return false;
-    const std::int32_t last = *last_break;
-    ByteLanes differs{};
-    for (const Piece& piece : pieces_) {
+    const auto compare = [&, last = *last_break](const Piece& piece) {
       const std::int32_t at = opening[piece.mark] + piece.distance;
-      differs |= (load<ByteLanes>(text + (at < last ? at : last)) ^ piece.text) & piece.mask;
-    }
+      return (load<ByteLanes>(text + (at < last ? at : last)) ^ piece.text) & piece.mask;
+    };
+    // The lines of a log mostly differ in their stream, which comes first.
+    ByteLanes differs = compare(pieces_[0]) | compare(pieces_[1]);
+    if (top_bits(differs != 0) != 0) return false;
+    for (auto piece = pieces_.begin() + 2; piece != pieces_.end(); ++piece) differs |= compare(*piece);
     return top_bits(differs != 0) == 0;
   }
 
@@ -64,6 +66,7 @@ class LineShape {
 
   void add_text(const char* text, Mark opening, Mark first, std::int32_t end);
 
+  /// Two at least.
   std::vector<Piece> pieces_;
   char break_;
 };

@@ -8,8 +8,10 @@ namespace {
 template <class Set>
 struct CsvBlocks {
   char separator;
+  Bits may_pad;
   QuoteParity parity{};
   Follower ends{1};
+  Follower pads{};
   Follower closings{};
   Bits any_quotes = 0;
 
@@ -18,7 +20,7 @@ struct CsvBlocks {
     BlockBits block{Set::any_of(at, separator) | line_breaks, line_breaks};
     const Bits quotes = Set::any_of(at, '"');
     // Once there has been a quote, where the next is cannot be predicted.
-    if ((any_quotes |= quotes) == 0) {
+    if ((any_quotes |= quotes | may_pad) == 0) {
       ends.after(block.marks);
       return block;
     }
@@ -26,8 +28,9 @@ struct CsvBlocks {
     block.marks &= ~inside;
     const Bits after_closing = closings.after(quotes & ~inside);
     block.escapes = after_closing & quotes;
-    block.strange =
-        (quotes & inside & ~(ends.after(block.marks) | after_closing)) | (after_closing & ~(block.marks | quotes));
+    const Bits first = ends.after(block.marks);
+    const Bits may_open = first | pads.after(first & may_pad & Set::any_of(at, ' ')) | after_closing;
+    block.strange = (quotes & inside & ~may_open) | (after_closing & ~(block.marks | quotes));
     return block;
   }
 };
@@ -54,9 +57,9 @@ std::int32_t* Marks::make_room(std::size_t size) {
   return offsets_.data() + 1;
 }
 
-void Marks::find_in_csv(const char* text, std::size_t size, char separator) {
+void Marks::find_in_csv(const char* text, std::size_t size, char separator, bool is_padded) {
   found = with_simd(simd_, [=, to = make_room(size)](auto set) EPLC_INLINE_LAMBDA {
-    return find_marks<decltype(set)>(text, size, CsvBlocks<decltype(set)>{separator}, to);
+    return find_marks<decltype(set)>(text, size, CsvBlocks<decltype(set)>{separator, is_padded ? ~Bits{0} : 0}, to);
   });
 }
 

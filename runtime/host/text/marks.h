@@ -17,8 +17,9 @@ class Marks {
  public:
   explicit Marks(Simd simd = best_simd()) : simd_(simd) {}
 
-  /// Separators and line breaks. It stops at a quote that is not at the edge of its cell. `text` begins a row.
-  void find_in_csv(const char* text, std::size_t size, char separator);
+  /// Separators and line breaks. It stops at a quote that is not at the edge of its cell, or if `is_padded` one space
+  /// in. `text` begins a row.
+  void find_in_csv(const char* text, std::size_t size, char separator, bool is_padded = false);
   /// `{}[]:,` and control characters. Between two of them there is then one valid string, number or
   /// literal, or only spaces where JSON needs no value. It stops where that does not hold.
   void find_in_json(const char* text, std::size_t size);

@@ -256,12 +256,15 @@ bool scan_time_number(const char* at, const char* end, char mark, TimeUnit unit,
 bool IsoTimes::scan_shaped(const char* at, const char* end, core::Time& time) {
   if (std::memcmp(at, day_text_, sizeof day_text_) != 0 && !learn_day(at)) return false;
   std::uint64_t clock = 0;
-  if (!has_shape(load<std::uint64_t>(at + 11), "00:00:00", clock)) return false;
+  const bool has_seconds = end - at > 16;
+  const auto text = load<std::uint64_t>(at + 11);
+  if (!has_shape(has_seconds ? text : (text << 24 >> 24) | std::uint64_t{0x30303A} << 40, "00:00:00", clock))
+    return false;
   const int hour = pair_at(clock, 0);
   const int minute = pair_at(clock, 3);
   const int second = pair_at(clock, 6);
   const core::Time zone = take_iso_zone(end);
-  const std::ptrdiff_t decimals = end - at - 20;
+  const std::ptrdiff_t decimals = has_seconds ? end - at - 20 : -1;
   std::uint64_t fraction = 0;
   if (decimals != -1 && (at[19] != '.' || !scan_digits(at + 20, end, fraction))) return false;
   if (decimals > 0)

@@ -30,11 +30,12 @@ EPLC_INLINE bool scan_milliseconds(const char* at, const char* end, core::Time& 
 /// A number of `unit`s without a sign.
 bool scan_time_number(const char* at, const char* end, char mark, TimeUnit unit, core::Time& time);
 
-/// Reads `2024-03-05T10:00:00.250+01:00`, with or without the fraction and the zone. It remembers the last day.
+/// Reads `2024-03-05T10:00:00.250+01:00`, with or without the fraction and the zone, or just to the minute. It
+/// remembers the last day.
 class IsoTimes {
  public:
   EPLC_INLINE bool scan(const char* at, const char* end, core::Time& time) {
-    return end - at >= 19 && at[4] == '-' && scan_shaped(at, end, time);
+    return end - at >= 16 && at[4] == '-' && scan_shaped(at, end, time);
   }
 
  private:

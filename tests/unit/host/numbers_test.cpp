@@ -159,8 +159,8 @@ TEST_CASE_TEMPLATE("a column scans the same eight cells at a time", T, std::int1
       std::vector<T> values(24);
       std::uint32_t nulls[2] = {};
       const ColumnRoom room{reinterpret_cast<char*>(values.data()), reinterpret_cast<std::uint8_t*>(nulls), 3};
-      values.resize(scan_values({text.data(), bounds.data(), 1, 24}, 0, {CellStyle::Format::csv, '.', {}, simd},
-                                kTypeOf<T>, room));
+      values.resize(scan_values({text.data(), bounds.data(), 1, 24}, 0,
+                                {CellStyle::Format::csv, '.', false, {}, nullptr, simd}, kTypeOf<T>, room));
       return std::pair(values, nulls[0]);
     };
     REQUIRE_MESSAGE((scan(best_simd()) == scan(Simd::portable)), text);

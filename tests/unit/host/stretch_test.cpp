@@ -31,7 +31,7 @@ class Author {
   std::string csv() {
     const std::string separator = any({",", ",", ";", "\t", ", "});
     const std::string ending = any({"\n", "\n", "\r\n", "\r", separator + "\n", "\n\n"});
-    const bool quoted = separator != ", " && one_in(5);
+    const bool quoted = one_in(5);
     const std::string list = separator[0] == ',' ? "\"[1,2]\"" : "[1,2]";
     std::string text =
         join({"ts", "n", "x", "f", "ok", "a_rather_long_name_of_text", "skip", "at.lat", "tags"}, separator) + ending;
@@ -39,13 +39,13 @@ class Author {
       const auto cell = [&](const std::string& usual, std::initializer_list<std::string> odd) {
         return one_in(oddness_) ? any(odd) : quoted ? '"' + usual + '"' : usual;
       };
-      text +=
-          join({cell(time(row), {" 7", "1e3", "5.5", "2024-03-05"}), cell(integer(), {"", "NA", "3.0", "+4", "\"5\""}),
-                cell(decimal(), {"", "null", "1e-7", "NaN", " 2.5"}), cell(decimal(), {"-", "16777217", "-0"}),
-                cell(any({"true", "false", "0", "True"}), {"", "yes", "\"1\""}),
-                cell(word(), {"", "\"\"", "\"a\"\"b\"", "\"x\ny,;\"", "5\" pipe", " é ", "null"}),
-                cell(integer(), {"junk", "\"a,b\""}), cell(decimal(), {""}), one_in(2) ? "" : list},
-               separator);
+      text += join(
+          {cell(time(row), {" 7", "1e3", "5.5", "2024-03-05", "2024-03-05 10:07", "2024-03-05 10:07Z"}),
+           cell(integer(), {"", "NA", "3.0", "+4", "\"5\""}), cell(decimal(), {"", "null", "1e-7", "NaN", " 2.5"}),
+           cell(decimal(), {"-", "16777217", "-0"}), cell(any({"true", "false", "0", "True"}), {"", "yes", "\"1\""}),
+           cell(word(), {"", "\"\"", "\"a\"\"b\"", "\"x\ny,;\"", "5\" pipe", " é ", "null"}),
+           cell(integer(), {"junk", "\"a,b\""}), cell(decimal(), {""}), one_in(2) ? "" : list},
+          separator);
       text += one_in(oddness_) ? any({"\n", "\r\n", "\n# note\n", "\n,,\n"}) : ending;
     }
     return damage(text, "\",;\n\r-.e9 \xC3");
@@ -78,7 +78,8 @@ class Author {
     add("x", decimal(), {"null", "1e300", "NaN", "1."});
     add("f", decimal(), {"\"2.5\"", "-0"});
     add("ok", any({"true", "false"}), {"null", "1", "\"no\""});
-    add("a_rather_long_name_of_text", '"' + word() + '"', {"null", "12", R"("a\"\\")", R"("\u00e9{,:")", "\"é\""});
+    add("a_rather_long_name_of_text", '"' + word() + '"',
+        {"null", "12", R"("\ud83d\ude00")", R"("a\"\\")", R"("\u00e9{,:")", "\"é\""});
     add("skip", any({integer(), decimal(), "\"s\""}), {"[]", "{ }", R"([1, {"a":[null]}, "\n"])", "true", "1e5"});
     add("at", object({member("lat", decimal())}), {"null", "{}", R"({"other":1})"});
     add(any({"tags", "unknown"}), "[1,2]", {"null", "[]"});
