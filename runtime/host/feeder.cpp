@@ -28,11 +28,7 @@ Feeder::Feeder(const core::Descriptor& descriptor, std::size_t batch_size)
       layouts_(inputs_of(descriptor).begin(), inputs_of(descriptor).end()),
       block_(inputs_of(descriptor)) {}
 
-void Feeder::plan(Batch batch, Arena& memory, std::vector<Call>& calls) const {
-  while (batch.size > 0) calls.push_back(take_call(batch, memory));
-}
-
-void Feeder::feed(void* fragment, Batch batch) {
+__attribute__((flatten)) void Feeder::feed(void* fragment, Batch batch) {
   while (batch.size > 0) {
     memory_.reset();
     const eplc_status status = take_call(batch, memory_).make(descriptor_, fragment);
@@ -47,7 +43,7 @@ void Feeder::feed(void* fragment, Events events) {
   for (const Batch& batch : block_.batches()) feed(fragment, batch);
 }
 
-EPLC_INLINE Call Feeder::take_call(Batch& batch, Arena& memory) const {
+Call Feeder::take_call(Batch& batch, Arena& memory) const {
   const bool is_batch = batch.input != kClockOnly && batch_size_ > 1 && batch.size >= kSmallestBatch;
   const auto size = static_cast<std::uint32_t>(is_batch ? std::min<std::size_t>(batch_size_, batch.size) : 1);
   Call call{{batch.times[0], batch.input, nullptr}, size, batch.times, nullptr};

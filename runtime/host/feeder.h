@@ -36,11 +36,10 @@ class Feeder {
   void feed(void* fragment, Batch batch);
   void feed(void* fragment, Events events);
 
-  /// Adds the calls that `feed` would make. What they need besides the batch is put in `memory`.
-  void plan(Batch batch, Arena& memory, std::vector<Call>& calls) const;
+  /// Takes the first call off `batch`. What that needs besides the batch is put in `memory`.
+  Call take_call(Batch& batch, Arena& memory) const;
 
  private:
-  Call take_call(Batch& batch, Arena& memory) const;
   const eplc_column* align_columns(const Batch& batch, Arena& memory) const;
 
   const core::Descriptor& descriptor_;

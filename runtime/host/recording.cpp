@@ -10,7 +10,9 @@ Recording::Recording(const core::Descriptor& descriptor, EventSource& source, st
     for (const Event& event : events) add(event);
   }
   const Feeder feeder(descriptor, batch_size);
-  for (const Batch& batch : block_.batches()) feeder.plan(batch, block_.memory, calls_);
+  for (Batch batch : block_.batches()) {
+    while (batch.size > 0) calls_.push_back(feeder.take_call(batch, block_.memory));
+  }
 }
 
 void Recording::add(Event event) {
