@@ -1,6 +1,7 @@
 # A libFuzzer program for each NAME_fuzz.cpp; tests/fuzz/run builds and runs them.
 file(GLOB decoders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/host/pack/*.cpp
-                                     ${PROJECT_SOURCE_DIR}/runtime/host/bulk/*.cpp)
+                                     ${PROJECT_SOURCE_DIR}/runtime/host/bulk/*.cpp
+                                     ${PROJECT_SOURCE_DIR}/runtime/host/bulk/*/*.cpp)
 set(checks -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 # The decoders are compiled again, with checks. All else comes from the library.

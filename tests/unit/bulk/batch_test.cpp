@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/host/bulk/libraries/rice_codec.h"
+#include "runtime/host/bulk/libraries/rice_kernels.h"
 #include "runtime/host/bulk/piece_decoder.h"
 #include "runtime/host/bulk/speed_codec.h"
 #include "tests/unit/bulk/random_table.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "runtime/host/bulk/codec.h"
-
 namespace eplc::host::bulk {
+
+struct Codec;
 
 /// LZ4, after the values' bytes have been sorted by significance.
 const Codec& lz4_codec();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/host/bulk/libraries/rice_kernels.h"
+
 // The fallback must have vectors. What GCC 12.2 miscompiles in it, the high half of a product, is not used here.
 #define HWY_BROKEN_EMU128 0
 // Only Highway's headers are used: its library spends 2 ms on a timer whenever a program starts.

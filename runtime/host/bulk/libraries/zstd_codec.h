@@ -1,8 +1,8 @@
 #pragma once
 
-#include "runtime/host/bulk/codec.h"
-
 namespace eplc::host::bulk {
+
+struct Codec;
 
 /// zstd at level 1, after the values' bytes have been sorted by significance.
 const Codec& zstd_codec();
