@@ -20,10 +20,13 @@ ir::Graph optimize(const ir::Graph& graph, Rewrites rewrites) {
       stream_batches,
       remove_identities,
       narrow_stored_rows,
+      share_common_work,
   };
   ir::Graph result = graph;
   for (const auto rewrite : kRewrites) {
-    if (rewrite != drop_monotone_functions || rewrites == Rewrites::all) result = rewrite(std::move(result));
+    const bool left_out = (rewrites == Rewrites::unshared && rewrite == share_common_work) ||
+                          (rewrites == Rewrites::exact_streams && rewrite == drop_monotone_functions);
+    if (!left_out) result = rewrite(std::move(result));
   }
   return result;
 }

@@ -41,4 +41,8 @@ ir::Graph stream_batches(ir::Graph graph);
 /// Where an operator stores rows of a shared edge, projects away the columns that only other consumers read.
 ir::Graph narrow_stored_rows(ir::Graph graph);
 
+/// Computes once what several statements have in common, from their sources on: two that differ only in `having` share
+/// their filter, window and aggregate. Each output keeps its rows, but those of different outputs may change places.
+ir::Graph share_common_work(ir::Graph graph);
+
 }  // namespace eplc::optimizer
