@@ -62,7 +62,6 @@ void put_senders_first(System& system) {
   for (SystemLink& link : system.links) {
     link.from = position[link.from].value();
     link.to = position[link.to].value();
-    if (!system[link.from].uplink) system.nodes[link.from].uplink = link;
   }
   std::ranges::stable_sort(system.links, {}, &SystemLink::from);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "ir/walk.h"
 #include "placement/system/profile_file.h"
 #include "placement/system/reader.h"
 
@@ -48,6 +49,24 @@ std::optional<double> energy_of(Reader& reader, const Json& battery, const Profi
   return amount->dimension == Dimension::charge ? amount->value * profile.volts.value.mean : amount->value;
 }
 
+template <std::size_t... kIndexes>
+std::vector<std::string> kind_names(std::index_sequence<kIndexes...> /*all*/) {
+  return {std::string(ir::kind_name(ir::Op(std::in_place_index<kIndexes>)))...};
+}
+
+std::vector<Word> operator_kinds(Reader& reader, const Record& node) {
+  const std::vector<std::string> known = kind_names(std::make_index_sequence<std::variant_size_v<ir::Op>>());
+  std::vector<Word> kinds = reader.words(node, "operators");
+  for (const Word& kind : kinds) {
+    if (std::ranges::count(known, kind.name) > 0) continue;
+    reader.diagnostics.error(kind.where, fmt::format("there is no kind of operator '{}'", kind.name),
+                             suggest(kind.name, known));
+  }
+  // An empty list allows nothing, unlike none.
+  if (node.find("operators") != nullptr) kinds.push_back({"source"});
+  return kinds;
+}
+
 SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
   const Record record(
@@ -63,7 +82,7 @@ SystemNode read_node(Reader& reader, const Json& json) {
   node.count = record.count("count").value_or(1);
   node.forward_only = record.flag("forward_only").value_or(false);
   node.deadline_s = record.positive("deadline", Dimension::duration);
-  node.operators = reader.words(record, "operators");
+  node.operators = operator_kinds(reader, record);
   const double ram = record.positive("ram", Dimension::size).value_or(node.profile.ram_bytes.value.mean);
   node.ram_bytes = static_cast<std::uint64_t>(ram);
   const double flash = record.positive("flash", Dimension::size).value_or(node.profile.flash_bytes.value.mean);

@@ -63,8 +63,6 @@ struct SystemNode {
   Correction correction;
   std::optional<double> battery_mj;
   std::optional<double> min_life_s;
-  /// Its first link.
-  std::optional<SystemLink> uplink;
   Wiring wiring;
 };
 

@@ -44,7 +44,8 @@ TEST_CASE("a rare alarm flushes its link, which otherwise keeps its batch") {
 }
 
 TEST_CASE("an urgent output's timers stay before a link that batches") {
-  const std::string query = replaced(kVitals, "select hr from V where hr = 200", "select max(hr) from V#time_batch(1 hour)");
+  const std::string query =
+      replaced(kVitals, "select hr from V where hr = 200", "select max(hr) from V#time_batch(1 hour)");
   const Json report = Json::parse(Planned(query, wearer("", R"("max_latency": "1 s")")).plan({}, true).json);
   CHECK(contains(report["alternatives"].dump(), "would learn the time only with each batch of watch -> phone"));
   CHECK(report["chosen"]["outputs"]["alarm"]["latency_ms"] <= 1000);
@@ -101,22 +102,28 @@ TEST_CASE("a private field stays, with all that depends on it, unless that is re
   CHECK(leaks("@name('alarm') select (select max(hr) from V#length(3)) from V;"));
   CHECK(leaks("@name('alarm') select b.steps from pattern [every a=V -> b=V(hr > a.hr)];"));
   CHECK(leaks("create context C partition by hr from V; @name('alarm') context C select count(*) from V;"));
-  CHECK(leaks("create window W#length(2) as V; insert into W select * from V; on V as v delete from W where W.hr = v.steps;"
-              "@name('alarm') select count(*) from W;"));
+  CHECK(leaks(
+      "create window W#length(2) as V; insert into W select * from V; on V as v delete from W where W.hr = v.steps;"
+      "@name('alarm') select count(*) from W;"));
 }
 
 TEST_CASE("a pin holds, and a name that fits nothing is an error") {
   CHECK(device_of(Planned(kVitals, wearer()).plan(), "aggregate") != "phone");
   for (const char* name : {"total", "total:aggregate", "q.epl:3", "q.epl:3:window", "aggregate"}) {
-    CHECK(device_of(Planned(kVitals, wearer(fmt::format(R"("pins": {{ "{}": "phone" }})", name))).plan(), "aggregate") == "phone");
+    CHECK(device_of(Planned(kVitals, wearer(fmt::format(R"("pins": {{ "{}": "phone" }})", name))).plan(),
+                    "aggregate") == "phone");
   }
   CHECK(contains(Planned(kVitals, wearer(R"("pins": { "totl": "phone" })")).errors, "did you mean 'total'?"));
-  CHECK(contains(Planned(kVitals, wearer(R"("private": { "V.rh": {} })")).errors, "no input stream has the field 'V.rh'"));
-  CHECK(contains(Planned(kVitals, wearer(R"("pins": { "total": "mast" })")).failure(), R"(remove "total" from "pins")"));
+  CHECK(contains(Planned(kVitals, wearer(R"("private": { "V.rh": {} })")).errors,
+                 "no input stream has the field 'V.rh'"));
+  CHECK(
+      contains(Planned(kVitals, wearer(R"("pins": { "total": "mast" })")).failure(), R"(remove "total" from "pins")"));
 }
 
 TEST_CASE("each objective wins by its own measure, and the Pareto front has no point that another beats") {
-  const auto report = [](Objective objective) { return Json::parse(Planned(kVitals, wearer()).choose({.objective = objective}).plan.json); };
+  const auto report = [](Objective objective) {
+    return Json::parse(Planned(kVitals, wearer()).choose({.objective = objective}).plan.json);
+  };
   const Json frugal = report(Objective::battery);
   const Json quick = report(Objective::latency);
   CHECK(quick["chosen"]["outputs"]["total"]["latency_ms"] == 400);
@@ -127,7 +134,8 @@ TEST_CASE("each objective wins by its own measure, and the Pareto front has no p
   for (const Json& a : front) {
     for (const Json& b : front) {
       const auto is_less = [&](const char* key) { return a[key] < b[key]; };
-      CHECK_FALSE((is_less("battery_mw") && is_less("power_mw") && is_less("latency_ms") && is_less("bytes_per_s") && is_less("money_per_month")));
+      CHECK_FALSE((is_less("battery_mw") && is_less("power_mw") && is_less("latency_ms") && is_less("bytes_per_s") &&
+                   is_less("money_per_month")));
     }
   }
 }
@@ -141,7 +149,9 @@ std::string suggested(const std::string& failure, const std::string& start) {
 
 TEST_CASE("the smallest change fits, and a slightly smaller one does not") {
   const std::string query = "create schema A(x int); @name('big') select sum(x) from A#length(2000);";
-  const auto system = [](const std::string& watch) { return watch_and_cloud("", watch, R"("pins": { "big": "watch" })"); };
+  const auto system = [](const std::string& watch) {
+    return watch_and_cloud("", watch, R"("pins": { "big": "watch" })");
+  };
   const std::string failure = Planned(query, system(R"("ram": "8 KiB")")).failure();
   const std::string ram = suggested(failure, R"(smallest change that fits: set "ram" of watch to ")");
   CHECK(Planned(query, system(fmt::format(R"("ram": "{}")", ram))).failure() == "");
@@ -158,23 +168,28 @@ TEST_CASE("more latency is offered where it saves the battery") {
   const auto system = [](const std::string& latency) {
     return replaced(replaced(watch_and_cloud("", R"("min_life": "48 h")"), "nrf52840", "pebble"), "60 s", latency);
   };
-  const std::string latency = suggested(Planned(query, replaced(system("2 s"), "10 Hz", "1 Hz")).failure(), R"(set "max_latency" of all to ")");
+  const std::string latency =
+      suggested(Planned(query, replaced(system("2 s"), "10 Hz", "1 Hz")).failure(), R"(set "max_latency" of all to ")");
   CHECK(Planned(query, replaced(system(latency), "10 Hz", "1 Hz")).failure() == "");
-  CHECK(Planned(query, replaced(system(fmt::format("{} s", std::stod(latency) * 0.95)), "10 Hz", "1 Hz")).failure() != "");
+  CHECK(Planned(query, replaced(system(fmt::format("{} s", std::stod(latency) * 0.95)), "10 Hz", "1 Hz")).failure() !=
+        "");
 }
 
 TEST_CASE("why not") {
   const auto answer = [](const std::string& question, const std::string& query = kVitals) {
-    return Json::parse(Planned(query, wearer()).choose({.why_not = {question}}).plan.json)["why_not"][0]["answer"].dump();
+    return Json::parse(Planned(query, wearer()).choose({.why_not = {question}}).plan.json)["why_not"][0]["answer"]
+        .dump();
   };
   CHECK(contains(answer("total:aggregate@cloud"), "more from batteries"));
   CHECK(contains(answer("total@watch"), "already"));
   CHECK(contains(answer("total@mast"), "only forwards"));
   CHECK(contains(answer("1@phone"), "The system file puts the source"));
-  const std::string big = answer("window@watch", "create schema V(x long); @name('alarm') select sum(x) from V#length(90000);");
+  const std::string big =
+      answer("window@watch", "create schema V(x long); @name('alarm') select sum(x) from V#length(90000);");
   CHECK(contains(big, "of RAM, has 256 KiB"));
   CHECK(contains(big, "It would fit if you set"));
-  for (const char* bad : {"total", "totl@watch", "total@wach", "99@watch", "@"}) CHECK_THROWS_AS(answer(bad), BadQuestion);
+  for (const char* bad : {"total", "totl@watch", "total@wach", "99@watch", "@"})
+    CHECK_THROWS_AS(answer(bad), BadQuestion);
 }
 
 TEST_CASE("a lock keeps what has not changed, and never moves it to make room") {

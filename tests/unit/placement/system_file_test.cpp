@@ -79,6 +79,7 @@ TEST_CASE("every fault of a system file is reported at its place") {
       {R"("w": {)", R"("../w": {)", "'../w' cannot name a node"},
       {R"("w": {)", R"("C": { "profile": "rpi4" }, "w": {)", "'C' and 'c' would give their programs the same name"},
       {R"("w": {)", many_nodes + R"("w": {)", "a system may have 64 nodes at most"},
+      {in_node, node(R"("operators": ["filtr"])"), "there is no kind of operator 'filtr'", "did you mean 'filter'?"},
       {in_node, node(R"("count": 1.5)"), "'count' must be a whole number"},
       {in_node, node(R"("count": "1")"), "'count' must be a number"},
       {in_node, node(R"("ram": 24)"), "'ram' must be a size with its unit", "24 KiB"},
