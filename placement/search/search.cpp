@@ -71,7 +71,8 @@ class Searcher {
   /// The work up to which an entrant is worth a stage.
   Work allowance(const Entrant& entrant, const Stage& stage) const {
     if (entrant.bound >= contest_.ceiling() || (stage.method == Stage::Method::cbc && !budget_.cbc)) return 0;
-    if (entrant.bound < contest_.best.value * (1 - budget_.tolerance)) return budget_.most;
+    const double best = contest_.best.value;
+    if (best == kInfinite || entrant.bound < best * (1 - budget_.tolerance)) return budget_.most;
     return stage.method == Stage::Method::cbc ? 0 : budget_.for_proof;
   }
 
