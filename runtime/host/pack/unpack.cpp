@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "runtime/host/bulk/speed_codec.h"
 #include "runtime/host/pack/pack.h"
 #include "runtime/host/pack/quantiser.h"
@@ -26,11 +28,13 @@ class CsvPrinter {
   void print(const Table& table) {
     constexpr std::size_t kPieceBytes = 64 << 10;
     for (std::uint32_t row = 0; row < table.rows; ++row) {
+      const std::size_t begin = text_.text().size();
       for (std::size_t i = 0; i < types_.size(); ++i) {
         const char end = i + 1 == types_.size() ? '\n' : ',';
         with_type(types_[i],
                   [&](auto zero) EPLC_INLINE_LAMBDA { put(field_at<decltype(zero)>(table.columns[i], row), end); });
       }
+      if (text_.text().size() - begin == types_.size()) mark_null_row(begin);
       if (text_.text().size() >= kPieceBytes) flush();
     }
   }
@@ -41,12 +45,18 @@ class CsvPrinter {
   }
 
  private:
-  /// Readers skip empty lines, so a null number that is a whole row is spelt out.
+  /// Readers skip a line without values, so one number of such a row is spelt out.
+  void mark_null_row(std::size_t begin) {
+    const auto first_number = std::find_if_not(types_.begin(), types_.end(), is_text) - types_.begin();
+    if (first_number == static_cast<std::ptrdiff_t>(types_.size())) return;
+    text_.end_at(text_.text().data() + begin + first_number);
+    text_.put("null" + std::string(types_.size() - 1 - first_number, ',') + '\n');
+  }
+
   template <class T>
   EPLC_INLINE void put(core::Nullable<T> field, char end) {
-    if (!field.present) {
-      if (types_.size() == 1 && !is_text(types_[0])) text_.put("null");
-    } else if constexpr (std::is_same_v<T, core::Text>) {
+    if (!field.present) return text_.put(end);
+    if constexpr (std::is_same_v<T, core::Text>) {
       text_.put_csv_cell({field.value.data, field.value.size});
     } else if constexpr (std::is_same_v<T, bool>) {
       text_.put(field.value ? "true" : "false");

@@ -89,14 +89,16 @@ TEST_CASE("the strong codec carries every type to the bit, from frame to frame")
   }
 }
 
-TEST_CASE("keys are found without being declared") {
+TEST_CASE_TEMPLATE("keys are found without being declared, also behind their measurements", T, double, int) {
   std::mt19937 random(1);
   std::vector<int> loads(200);
   for (int& load : loads) load = static_cast<int>(random() % 1000000);
-  const double bits = bits_per_row("load double, house short, plug string", "load,house,plug", [&](int) {
+  const std::string columns = std::string(sizeof(T) == 8 ? "load double" : "load int") + ", house short, plug string";
+  const double bits = bits_per_row(columns.c_str(), "load,house,plug", [&](int) {
     const auto key = random() % loads.size();
     loads[key] += static_cast<int>(random() % 4);
-    return text_of(loads[key] / 1000.0) + ',' + std::to_string(key / 10) + ",plug-" + std::to_string(key % 10);
+    return (sizeof(T) == 8 ? text_of(loads[key] / 1000.0) : std::to_string(loads[key])) + ',' +
+           std::to_string(key / 10) + ",plug-" + std::to_string(key % 10);
   });
   CHECK(bits < std::log2(200) + 2 + 2.5);
 }

@@ -115,6 +115,8 @@ struct Method {
   bool lists = false;
   /// Errors are coded by mixing contexts, which takes twice the time.
   bool mixes = true;
+  /// Its key is among the later columns, so it is coded after all that are not late.
+  bool late = false;
 
   template <class Io>
   static Method code(Io& io, Method method, std::uint32_t columns) {
@@ -123,14 +125,14 @@ struct Method {
       for (unsigned i = 0; i < key.size; ++i)
         key.parts[i] = io.bits(key.parts[i], bit_length(2 * columns)) % (2 * columns);
     }
-    for (bool* flag : {&method.guesses, &method.follows_key, &method.lists, &method.mixes})
+    for (bool* flag : {&method.guesses, &method.follows_key, &method.lists, &method.mixes, &method.late})
       *flag = code_flag(io, *flag);
     return method;
   }
 
   template <class A>
   void archive(A& a) {
-    a(keys, guesses, follows_key, lists, mixes);
+    a(keys, guesses, follows_key, lists, mixes, late);
   }
 };
 

@@ -12,35 +12,36 @@ class Survey {
  public:
   static constexpr std::uint32_t kMostRows = 8192;
 
-  bool allocate(const Env& env) { return samples_.allocate(env, kMostRows) && slots_.allocate(env, 4 * kMostRows); }
+  bool allocate(const Env& env, std::uint32_t columns) {
+    return samples_.allocate(env, kMostRows) && slots_.allocate(env, 4 * kMostRows) && late_.allocate(env, columns);
+  }
   void clear(const Env& env) {
     samples_.clear(env);
     slots_.clear(env);
+    late_.clear(env);
   }
 
-  /// `number_bits` is what the column's numbers have lately cost, and `lattice` is null for strings.
-  Method choose(const Rows& rows, std::uint32_t columns, std::uint32_t column, const Lattice* lattice,
-                float number_bits) {
+  /// For each column in order. `number_bits` is what its numbers have lately cost, and `lattice` is null for strings.
+  Method choose(const Rows& rows, std::uint32_t column, const Lattice* lattice, float number_bits) {
     take_samples(rows, column, lattice);
     Method method;
     const Costs alone = costs_of(rows, kNoPart);
-    float least = alone.from_last;
-    for (Key& key : method.keys) {
-      const Costs costs = find_key(rows, columns, column, key);
-      if (key.size == 0) break;
-      if (&key == method.keys) {
-        method.follows_key = costs.from_key < 0.95F * costs.from_last;
-        least = costs.least();
-      }
+    const Costs first = find_first_key(rows, column, method.keys[0], lattice != nullptr && 2 * repeats_ < count_);
+    const float least = first.least();
+    method.follows_key = method.keys[0].size != 0 && first.from_key < 0.95F * first.from_last;
+    for (unsigned i = 0; i < Method::kKeys && method.keys[i].size != 0; ++i) {
       settle(rows);
+      if (i + 1 < Method::kKeys) find_key(rows, column, method.keys[i + 1]);
     }
+    method.late = late_[column];
     method.lists = lattice == nullptr || listing_pays(number_bits);
     const bool key_pays =
-        least < 0.92F * alone.from_last || least < alone.from_last - (kLeastGain * static_cast<float>(count_));
+        method.keys[0].size != 0 &&
+        (least < 0.92F * alone.from_last || least < alone.from_last - (kLeastGain * static_cast<float>(count_)));
     const bool mostly_repeats = repeats_ > count_ - (count_ / 16) || (repeats_ > count_ / 8 && number_bits > 6);
     method.guesses = key_pays || method.lists || mostly_repeats || steps_ > (count_ / 2) + repeats_;
     method.mixes = method.guesses || number_bits < kNoiseBits;
-    if (!method.guesses) method = {{}, false, false, false, method.mixes};
+    if (!method.guesses) method = {{}, false, false, false, method.mixes, method.late};
     return method;
   }
 
@@ -48,7 +49,9 @@ class Survey {
   static constexpr std::uint32_t kNoPart = UINT32_MAX;
   /// Keys are sought among this many first columns, and as many on either side of the column.
   static constexpr std::uint32_t kReach = 10;
+  /// In bits a value.
   static constexpr float kLeastGain = 0.2F;
+  static constexpr float kLeastGainOfLate = 2;
   static constexpr float kNoiseBits = 5.5F;
 
   struct Sample {
@@ -140,20 +143,32 @@ class Survey {
     return {from_last.bits(), from_key.bits()};
   }
 
-  static bool is_within_reach(std::uint32_t part, std::uint32_t column) {
+  bool is_within_reach(std::uint32_t part, std::uint32_t column) const {
     const std::uint32_t other = part / 2;
-    return (other < column || part % 2 != 0) &&
-           (other < kReach || (other + kReach > column && other < column + kReach));
+    const bool is_coded = late_[column] ? other != column : other < column && !late_[other];
+    return (is_coded || part % 2 != 0) && (other < kReach || (other + kReach > column && other < column + kReach));
+  }
+
+  /// A measurement that stands before its key becomes late.
+  Costs find_first_key(const Rows& rows, std::uint32_t column, Key& key, bool may_be_late) {
+    late_[column] = may_be_late;
+    const Costs costs = find_key(rows, column, key);
+    late_[column] = false;
+    bool needs_later = false;
+    for (unsigned i = 0; i < key.size; ++i) needs_later |= !is_within_reach(key.parts[i], column);
+    if (!needs_later) return costs;
+    late_[column] = costs.from_key < costs.from_last - (kLeastGainOfLate * static_cast<float>(count_));
+    return late_[column] ? costs : find_key(rows, column, key = {});
   }
 
   /// Adds the part that saves most, for as long as one saves enough.
-  Costs find_key(const Rows& rows, std::uint32_t columns, std::uint32_t column, Key& key) {
+  Costs find_key(const Rows& rows, std::uint32_t column, Key& key) {
     for (std::uint32_t i = 0; i < count_; ++i) samples_[i].hash = 0;
     Costs best = costs_of(rows, kNoPart);
     while (key.size < Key::kMostParts) {
       float goal = (0.99F * best.least()) - 12.0F;
       std::uint32_t chosen = kNoPart;
-      for (std::uint32_t part = 0; part < 2 * columns && goal > 0; ++part) {
+      for (std::uint32_t part = 0; part < 2 * late_.size() && goal > 0; ++part) {
         if (!is_within_reach(part, column)) continue;
         const Costs costs = costs_of(rows, part);
         if (costs.least() >= goal) continue;
@@ -198,6 +213,7 @@ class Survey {
 
   Array<Sample> samples_;
   Array<std::uint32_t> slots_;
+  Array<bool> late_;
   std::uint32_t first_ = 0;
   std::uint32_t count_ = 0;
   /// The values that are the last one, and those that repeat its change.

@@ -34,11 +34,12 @@ class TableModel {
     const unsigned row_bits = size_bits > spread + kLeastRowBits ? size_bits - spread : kLeastRowBits;
     known_.columns = kinds.size;
     list_room_ = 1U << (row_bits - 1);
-    const bool has_room =
-        kinds_.allocate(env, kinds.size) && order_.allocate(env, kinds.size) && coders_.allocate(env, kinds.size) &&
-        known_.trails.allocate(env, kinds.size) && lists_.allocate(env, kinds.size * list_room_) &&
-        known_.rows.allocate(env, kinds.size, row_bits) && known_.mixer.allocate(env, size_bits + 1) &&
-        known_.memo.words.allocate(env, 2U << size_bits) && texts_.allocate(env, size_bits + 1);
+    const bool has_room = kinds_.allocate(env, kinds.size) && order_.allocate(env, kinds.size) &&
+                          turns_.allocate(env, kinds.size) && coders_.allocate(env, kinds.size) &&
+                          known_.trails.allocate(env, kinds.size) && lists_.allocate(env, kinds.size * list_room_) &&
+                          known_.rows.allocate(env, kinds.size, row_bits) &&
+                          known_.mixer.allocate(env, size_bits + 1) &&
+                          known_.memo.words.allocate(env, 2U << size_bits) && texts_.allocate(env, size_bits + 1);
     if (!has_room) {
       clear(env);
       return false;
@@ -65,11 +66,12 @@ class TableModel {
 
   void clear(const Env& env) {
     const auto clear_each = [&](auto&... parts) { (parts.clear(env), ...); };
-    clear_each(kinds_, order_, coders_, lists_, known_.trails, known_.rows, known_.mixer, known_.memo.words, texts_);
+    clear_each(kinds_, order_, turns_, coders_, lists_, known_.trails, known_.rows, known_.mixer, known_.memo.words,
+               texts_);
   }
 
   /// Keys come first, and floating numbers last: those are mostly measurements, which the other columns describe.
-  std::uint32_t column_at(std::uint32_t turn) const { return order_[turn]; }
+  std::uint32_t column_at(std::uint32_t turn) const { return order_[turns_[turn]]; }
 
   template <class Coder>
   EPLC_INLINE void begin_row(Coder& coder, const Env& env) {
@@ -81,9 +83,9 @@ class TableModel {
   template <class Coder, class T>
   EPLC_INLINE Nullable<T> code(Coder& coder, std::uint32_t turn, const Nullable<T>& field, const Grid& grid, Env& env) {
     std::uint64_t word = Coder::kWrites && field.present ? word_of(field.value, grid) : kNullWord;
-    word = code_word(coder, turn, word);
+    word = code_word(coder, turns_[turn], word);
     if (word == kNullWord) return {};
-    if (word == kSpeltWord) return spell(coder, turn, field.value, env);
+    if (word == kSpeltWord) return spell(coder, turns_[turn], field.value, env);
     return Coder::kWrites ? field.value : value_of<T>(word, grid, env);
   }
 
@@ -91,6 +93,7 @@ class TableModel {
   template <class A>
   void archive(A& a) {
     a(known_.rows, known_.mixer, known_.memo.words, known_.trails, texts_, lists_, coders_);
+    take_turns();
   }
 
  private:
@@ -103,12 +106,12 @@ class TableModel {
 
   void arrange(View<ColumnKind> kinds) {
     const auto rank_of = [](ColumnKind kind) { return kind.key ? 0 : (kind.kind == WordCoder::Kind::doubles ? 2 : 1); };
-    std::uint32_t turn = 0;
+    std::uint32_t slot = 0;
     for (int rank = 0; rank <= 2; ++rank) {
       for (std::uint32_t column = 0; column < kinds.size; ++column) {
         if (rank_of(kinds[column]) != rank) continue;
-        order_[turn] = column;
-        kinds_[turn++] = kinds[column];
+        order_[slot] = column;
+        kinds_[slot++] = kinds[column];
       }
     }
   }
@@ -117,35 +120,46 @@ class TableModel {
   void start_coders() {
     Method keyed;
     Key& key = keyed.keys[0];
-    for (std::uint32_t turn = 0; turn < coders_.size(); ++turn) {
-      coders_[turn].start(turn, kinds_[turn].kind, &lists_[turn * list_room_], list_room_);
+    for (std::uint32_t slot = 0; slot < coders_.size(); ++slot) {
+      coders_[slot].start(slot, kinds_[slot].kind, &lists_[slot * list_room_], list_room_);
       keyed.follows_key = key.size != 0;
-      keyed.lists = kinds_[turn].kind == WordCoder::Kind::names;
-      if (!kinds_[turn].key) {
-        coders_[turn].adopt(keyed, known_);
+      keyed.lists = kinds_[slot].kind == WordCoder::Kind::names;
+      if (!kinds_[slot].key) {
+        coders_[slot].adopt(keyed, known_);
       } else if (key.size < Key::kMostParts) {
-        key.parts[key.size++] = static_cast<std::uint16_t>(2 * turn);
+        key.parts[key.size++] = static_cast<std::uint16_t>(2 * slot);
       }
     }
+    take_turns();
   }
 
   /// Without memory for a survey, the methods stay.
   template <class Coder>
   EPLC_APART void code_methods(Coder& coder, const Env& env) {
     Survey survey;
-    const bool surveys = Coder::kWrites && survey.allocate(env);
-    for (std::uint32_t turn = 0; turn < columns(); ++turn) {
-      WordCoder& words = coders_[turn];
+    const bool surveys = Coder::kWrites && survey.allocate(env, columns());
+    for (std::uint32_t slot = 0; slot < columns(); ++slot) {
+      WordCoder& words = coders_[slot];
       Method method = words.method();
-      if (surveys) method = survey.choose(known_.rows, columns(), turn, words.lattice(), words.number_bits());
+      if (surveys) method = survey.choose(known_.rows, slot, words.lattice(), words.number_bits());
       words.adopt(Method::code(coder, method, columns()), known_);
     }
     survey.clear(env);
+    take_turns();
+  }
+
+  void take_turns() {
+    std::uint32_t turn = 0;
+    for (const bool late : {false, true}) {
+      for (std::uint32_t slot = 0; slot < columns(); ++slot) {
+        if (coders_[slot].method().late == late) turns_[turn++] = slot;
+      }
+    }
   }
 
   template <class Coder>
-  EPLC_APART std::uint64_t code_word(Coder& coder, std::uint32_t turn, std::uint64_t word) {
-    return coders_[turn].code(coder, word, known_);
+  EPLC_APART std::uint64_t code_word(Coder& coder, std::uint32_t slot, std::uint64_t word) {
+    return coders_[slot].code(coder, word, known_);
   }
 
   template <class T>
@@ -183,20 +197,23 @@ class TableModel {
   }
 
   template <class Coder, class T>
-  EPLC_APART T spell(Coder& coder, std::uint32_t turn, T value, Env& env) {
+  EPLC_APART T spell(Coder& coder, std::uint32_t slot, T value, Env& env) {
     if constexpr (std::is_same_v<T, Text>) {
-      const std::uint64_t above = known_.rows.word(known_.rows.now() - 1, turn);
-      const std::uint64_t word = texts_.spell(coder, value, above, combine(2, turn, 0), known_, env);
-      if (is_value(word)) coders_[turn].rename(word, known_);
+      const std::uint64_t above = known_.rows.word(known_.rows.now() - 1, slot);
+      const std::uint64_t word = texts_.spell(coder, value, above, combine(2, slot, 0), known_, env);
+      if (is_value(word)) coders_[slot].rename(word, known_);
       return value;
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return bits_as<T>(static_cast<WordOf<T>>(coders_[slot].code_stray(coder, bits_as<WordOf<T>>(value))));
     } else {
-      return code_raw(coder, value);
+      return static_cast<T>(coders_[slot].code_stray(coder, value));
     }
   }
 
   Knowledge known_;
   TextCoder texts_;
-  /// By turn.
+  /// The slot that is coded in each turn. All else is by slot: the model's own order of the columns.
+  Array<std::uint32_t> turns_;
   Array<ColumnKind> kinds_;
   Array<std::uint32_t> order_;
   Array<WordCoder> coders_;

@@ -54,6 +54,13 @@ class WordCoder {
     return known.rows.word(now, column_) = word;
   }
 
+  /// Any 64 bits. They are mostly those of last time, such as a NaN's.
+  template <class Coder>
+  std::uint64_t code_stray(Coder& coder, std::uint64_t bits) {
+    if (!Counter(same_stray_).code(coder, bits == stray_)) stray_ = code_bits(coder, bits, 64);
+    return stray_;
+  }
+
   void rename(std::uint64_t word, Knowledge& known) {
     known.rows.word(known.rows.now(), column_) = word;
     list(word, known);
@@ -61,7 +68,8 @@ class WordCoder {
 
   template <class A>
   void archive(A& a) {
-    a(method_, numbers_, offer_weights_, list_weights_, odd_weights_, odd_, listed_, numbered_, next_fit_, trouble_);
+    a(method_, numbers_, offer_weights_, list_weights_, odd_weights_, odd_, same_stray_, stray_, listed_, numbered_,
+      next_fit_, trouble_);
   }
 
  private:
@@ -253,7 +261,7 @@ class WordCoder {
       odd = code_oddness(coder, oddness_of(word), known);
     }
     if (odd == Odd::stray) {
-      word = code_bits(coder, word, 64);
+      word = code_stray(coder, word);
       trouble_ += kTroubleOfStray;
     } else if (odd != Odd::none) {
       word = odd == Odd::null ? kNullWord : kSpeltWord;
@@ -311,6 +319,8 @@ class WordCoder {
   Weights list_weights_[2];
   Weights odd_weights_;
   std::uint32_t odd_[2] = {};
+  std::uint32_t same_stray_ = 0;
+  std::uint64_t stray_ = 0;
   std::uint64_t* list_ = nullptr;
   std::uint32_t list_room_ = 0;
   std::uint64_t listed_ = 0;
