@@ -89,10 +89,8 @@ void Machine::feed(const Batch& batch, std::uint32_t order) {
   if (batch.input == kClockOnly) return push({batch.times[batch.size - 1], kClockOnly, nullptr});
   if (!singly_) {
     Arena memory;
-    std::vector<Call> calls;
-    feeder_.plan(batch, memory, calls);
-    for (auto call = calls.begin(); call != calls.end() && !has_failed(); ++call)
-      after_call(call->make(descriptor_, fragment()));
+    for (Batch rest = batch; rest.size > 0 && !has_failed();)
+      after_call(feeder_.take_call(rest, memory).make(descriptor_, fragment()));
     return;
   }
   event_ = layouts_[batch.input].blank();
