@@ -33,7 +33,8 @@ class Topology {
 
   LinkEnd end_of(std::uint32_t number, const placement::Device& peer) const {
     const Link& link = plan_.links[number];
-    const std::uint32_t senders = plan_.devices[link.from].count;
+    // A microcontroller serves one device.
+    const std::uint32_t senders = plan_.devices[link.to].graph.fixed ? 1 : plan_.devices[link.from].count;
     const bool tells_silence = devices_behind(link.from) > 0 && !plan_.devices[link.from].graph.fixed;
     return {.peer = peer.name,
             .number = number,

@@ -55,6 +55,15 @@ frontend::Define parse_define(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+Outage parse_outage(const std::string& text) {
+  const std::size_t at = text.rfind('@');
+  if (at == std::string::npos) throw UsageError(fmt::format("'{}' is not KEY@FROM or KEY@FROM..UNTIL", text));
+  const std::size_t dots = std::min(text.find("..", at), text.size());
+  Outage outage{text.substr(0, at), host::parse_instant(text.substr(at + 1, dots - at - 1))};
+  if (dots < text.size()) outage.until = host::parse_instant(text.substr(dots + 2));
+  return outage;
+}
+
 void parse_place(std::string_view text, SystemOptions& system) {
   using Place = SystemOptions::Place;
   constexpr std::string_view kRandom = "random:";
@@ -143,6 +152,10 @@ void add_run(CLI::App& app, RunOptions& options) {
             [&](const std::string& text) { options.faults = host::parse_faults(text); })
       ->needs(system);
   command.add_flag("--stats", options.stats, "Report what the links and the emulated nodes did")->needs(system);
+  add_value(command, "--silent", "KEY@FROM[..UNTIL]", "Hold back the frames of one device of a fleet",
+            [&](const std::string& text) { options.outages.push_back(parse_outage(text)); })
+      ->take_all()
+      ->needs(system);
   command.add_flag("--print-code", options.print_code, "Print the generated C++ and stop")->excludes(system);
   add_value(command, "--split-after", "N", "Split the queries among the threads after N chunks of input",
             [&](const std::string& text) { options.split_after = parse_count(text, 0); })

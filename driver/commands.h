@@ -40,6 +40,13 @@ struct CheckOptions {
   bool print_graph = false;
 };
 
+/// `--silent`: the device with this key sends nothing for a while.
+struct Outage {
+  std::string device;
+  core::Time from = 0;
+  core::Time until = core::kNever;
+};
+
 struct RunOptions {
   QueryOptions query;
   host::InputOptions input;
@@ -52,6 +59,7 @@ struct RunOptions {
   bool emulate = false;
   host::Faults faults;
   bool stats = false;
+  std::vector<Outage> outages;
 };
 
 struct PlanOptions {

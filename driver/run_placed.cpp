@@ -8,6 +8,7 @@
 #include "driver/placed/projects.h"
 #include "driver/placed/run.h"
 #include "driver/plan.h"
+#include "driver/simulation/simulate.h"
 
 namespace eplc::driver {
 namespace {
@@ -37,6 +38,7 @@ void run_placed(const RunOptions& options) {
   Program program = load_program(options.query);
   require_fed_sources(program.graph, options.input);
   const placement::Plan plan = plan_program(program, options.system);
+  if (is_of_fleet(plan)) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
   ProgressLine progress;
   host::Printer printer(boundary.outputs(), progress.make_way(options.print), STDOUT_FILENO);

@@ -92,6 +92,8 @@ struct Plan {
   std::vector<Area> areas;
   /// How many split aggregates have batches that begin with the fleet's first row.
   std::uint32_t anchors = 0;
+  /// The queries run for each device by itself, so events and results have a field that they do not declare.
+  bool per_device = false;
   /// `plan.json`, `plan.html`, and the summary for a terminal.
   std::string json;
   std::string html;

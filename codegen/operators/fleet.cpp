@@ -117,7 +117,12 @@ void print(const Site& site, const ir::Rank& rank) {
   const Exprs exprs = site.input();
   const std::string skip = site.out().removes ? "" : site.skip_removed();
   const std::string emit = site.emit(site.out().removes ? "change" : kInsert, exprs);
-  const std::string note = fmt::format("turn.rank = ({}).value;", exprs(rank.value));
+  // A group's earlier results follow its new ones, and hold an earlier rank.
+  const auto* aggregate = std::get_if<ir::Aggregate>(&site.graph[site.node.inputs.front()].op);
+  const bool stale = aggregate != nullptr && aggregate->report == ir::Aggregate::Report::changed_groups &&
+                     rank.together && site.in().removes;
+  const std::string note =
+      only_if(stale ? "change == Change::insert" : "", fmt::format("turn.rank = ({}).value;", exprs(rank.value)));
   if (rank.together || site.in().single) return site.handle(lines({skip, note, emit}), site.emit_end(site.end()));
   const std::string ranked = site.declare_transient("bool", "noted");
   site.handle(lines({only_if('!' + ranked, note), ranked + " = true;", skip, emit}),

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/placed/boundary.h"
+#include "driver/placed/fed_sources.h"
 #include "placement/system/deployment.h"
 #include "runtime/host/node/scripted.h"
 
@@ -97,11 +98,8 @@ void Dispatcher::send_slice() {
 
 void Dispatcher::send(const host::Batch& batch) {
   const std::optional<Route> route = batch.input == host::kClockOnly ? std::nullopt : routes_[batch.input];
-  if (!route && batch.input != host::kClockOnly && !unread_[batch.input]) {
-    throw host::Error(
-        fmt::format("the input has events of {}, which no node takes in; name it under the system's \"sources\"",
-                    inputs_[batch.input].name));
-  }
+  if (!route && batch.input != host::kClockOnly && !unread_[batch.input])
+    refuse_homeless_events(inputs_[batch.input].name);
   if (batch.times[0] > now_) order_ = 0;
   if (route) {
     Script& script = scripts_[route->node];

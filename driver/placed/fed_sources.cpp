@@ -38,6 +38,11 @@ std::vector<bool> fed_inputs(host::Inputs inputs, const host::InputOptions& opti
 
 }  // namespace
 
+void refuse_homeless_events(std::string_view stream) {
+  throw host::Error("the input has events of " + std::string(stream) +
+                    ", which no node takes in; name it under the system's \"sources\"");
+}
+
 void require_fed_sources(ir::Graph& graph, const host::InputOptions& options) {
   std::vector<ir::Source*> doubtful;
   for (const ir::NodeId id : placement::sources_in_use(graph)) {

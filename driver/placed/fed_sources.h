@@ -9,4 +9,7 @@ namespace eplc::driver {
 /// A log is read once more for this, unless it is a pipe.
 void require_fed_sources(ir::Graph& graph, const host::InputOptions& options);
 
+/// Throws `host::Error`, as the input has events of a stream that the system file does not name.
+[[noreturn]] void refuse_homeless_events(std::string_view stream);
+
 }  // namespace eplc::driver

@@ -13,15 +13,6 @@ namespace {
 /// What a microcontroller provides for a key that is text, unless its `length` is declared.
 constexpr std::uint32_t kKeyBytes = 64;
 
-const ir::Field* field_at(const ir::Source& source, const std::string& path) {
-  std::vector<std::string> paths;
-  for (const ir::Field& field : source.fields) {
-    paths.push_back(field.parent ? paths[*field.parent] + "." + field.name : field.name);
-    if (paths.back() == path) return &field;
-  }
-  return nullptr;
-}
-
 class FleetFinder {
  public:
   FleetFinder(const ir::Graph& graph, const System& system, ir::Diagnostics& diagnostics)
@@ -79,6 +70,15 @@ class FleetFinder {
 };
 
 }  // namespace
+
+const ir::Field* field_at(const ir::Source& source, const std::string& path) {
+  std::vector<std::string> paths;
+  for (const ir::Field& field : source.fields) {
+    paths.push_back(field.parent ? paths[*field.parent] + "." + field.name : field.name);
+    if (paths.back() == path) return &field;
+  }
+  return nullptr;
+}
 
 ir::SourceKeys Keying::in(const ir::Graph& graph) const {
   ir::SourceKeys keys;

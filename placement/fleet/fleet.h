@@ -30,6 +30,9 @@ struct Fleet {
   std::map<std::string, DeviceId> homes;
 };
 
+/// The field of that name, which for a nested one is `position.zone`; null if there is none.
+const ir::Field* field_at(const ir::Source& source, const std::string& path);
+
 bool has_classes(const System& system);
 
 /// By how many ways rows can get from one node to another. Several links between two nodes count as one.

@@ -92,7 +92,8 @@ class LinkFinisher {
   void set_patience(DeviceId device) {
     const std::vector<Link*> incoming = links(&Link::to, device);
     const auto is_from_class = [&](const Link* link) { return system_[link->from].count > 1; };
-    const bool has_deadline = system_[device].deadline_s || std::ranges::any_of(incoming, is_from_class);
+    const bool has_deadline =
+        system_[device].deadline_s || system_[device].count > 1 || std::ranges::any_of(incoming, is_from_class);
     if (!has_deadline || plan_.devices[device].graph.fixed) return;
     for (Link* link : incoming)
       link->patience_ms =
@@ -134,7 +135,9 @@ class LinkFinisher {
         }
         if (plan_.devices[link->to].graph.fixed) continue;
         std::get<ir::Receive>(receive_of(*link, channel).op).device_key = channel.device_key;
-        if (ranked[channel.send]) gather(*link, channel, *ranked[channel.send]);
+        // Gathering goes channel by channel, and would lose the order among one device's channels.
+        const bool is_merged = std::get<ir::Send>(graph[channel.send].op).ordered && system_.per_device;
+        if (ranked[channel.send] && !is_merged) gather(*link, channel, *ranked[channel.send]);
       }
     }
   }
@@ -213,6 +216,7 @@ double grace_s(const SystemNode& receiver, std::int64_t batch_ms, bool progress)
 void finish_links(Plan& plan, const Deployment& deployment) {
   for (std::size_t i = 0; i < plan.links.size(); ++i)
     plan.links[i].delay_s = deployment.system.links.at(i).transport.delay_s;
+  plan.per_device = deployment.system.per_device;
   bypass_forwarders(plan, deployment.system);
   LinkFinisher(plan, deployment).run();
 }

@@ -70,7 +70,9 @@ bool FleetRules::is_tied(NodeId producer, NodeId reader) const {
 }
 
 /// A row that waits in a queue is parted from its rank, and from its place among the rows of other statements.
+/// That does not matter to a program that runs for each device alone.
 bool FleetRules::leads_to_queue(NodeId rank) const {
+  if (deployment_.system.per_device) return false;
   std::set<NodeId> seen;
   for (std::vector<NodeId> pending{rank}; !pending.empty();) {
     const NodeId id = pending.back();

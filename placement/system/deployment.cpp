@@ -7,6 +7,7 @@
 
 #include "ir/analysis.h"
 #include "ir/walk.h"
+#include "placement/fleet/rewrites.h"
 #include "placement/system/record.h"
 #include "placement/system/setting.h"
 
@@ -177,6 +178,8 @@ std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir
       deployment.inner_streams.push_back(std::get<ir::Source>(graph[id].op).name);
   }
   deployment.system = std::move(system);
+  if (deployment.system.per_device)
+    deployment.graph = run_per_device(std::move(deployment.graph), deployment.system, diagnostics);
   deployment.fleet = find_fleet(deployment.graph, deployment.system, diagnostics);
   deployment.graph = fit_to_fleet(std::move(deployment.graph), deployment.system, deployment.fleet);
   Deployer(deployment, sources, diagnostics).run();

@@ -8,10 +8,12 @@ std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagn
   const auto json = parse_json(sources, id, diagnostics);
   if (!json) return std::nullopt;
   const Record file(*json, "a system file", {"nodes", "sources", "outputs"},
-                    {"links", "capacities", "estimates", "private", "pins", "objective", "format"}, diagnostics);
+                    {"links", "capacities", "estimates", "private", "pins", "objective", "per_device", "format"},
+                    diagnostics);
   file.check_format();
   Reader reader{sources, diagnostics};
   if (!read_nodes(reader, file)) return std::nullopt;
+  reader.system.per_device = file.flag("per_device").value_or(false);
   read_links(reader, file);
   read_sources(reader, file);
   read_outputs(reader, file);

@@ -185,7 +185,8 @@ class Inbox {
   Position locate(Node& node, Lane& lane) {
     if (!lane.receiver.has_record()) return lane.reached;
     const Head& head = lane.receiver.head();
-    const std::uint32_t order = head.kind == Kind::drain ? UINT32_MAX : head.order;
+    const std::uint32_t of_mark = head.kind == Kind::drain ? UINT32_MAX : 0;
+    const std::uint32_t order = is_of_channel(head.kind) ? head.order : of_mark;
     lane.reached = {head.time, head.phase, head.phase == Phase::event ? order : 0};
     return {head.time, head.phase, head.phase == Phase::event ? order : node.place_of(lane.link, head.channel)};
   }

@@ -15,7 +15,7 @@ class Roster {
   void connect(Env& env, std::uint32_t link, const Port& port) {
     ports_[link] = port;
     start_ = env.now;
-    if (port.senders == 1) open(env, port.first_sender);
+    if (!kOpenEnded) open(env, port.first_sender);
   }
 
   /// Where the one lane of a microcontroller keeps its frames.
