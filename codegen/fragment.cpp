@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/columns/batches.h"
 #include "codegen/host_source.h"
 #include "codegen/interface.h"
 #include "codegen/lifecycle.h"
@@ -19,6 +20,7 @@ void print_operators(Program& program) {
     if (const auto* aggregate = std::get_if<ir::Aggregate>(&program.graph[id].op))
       declare_groups(Site(program, id), *aggregate);
   }
+  print_columns(program);
   std::ranges::reverse(std::ranges::stable_partition(
       order, [&](ir::NodeId id) { return !std::holds_alternative<ir::Window>(program.graph[id].op); }));
   for (const ir::NodeId id : order)

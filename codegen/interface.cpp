@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/batch_loop.h"
 #include "codegen/links.h"
 #include "codegen/operators/printers.h"
 
@@ -65,25 +66,16 @@ class InterfacePrinter {
                                  c_struct(names, sink.fields, "eplc_result head;")));
   }
 
-  /// The per-event function defines the result. A batch without nulls has a copy of it, in which they cost nothing.
+  /// The per-event function defines the result.
   void add_input(ir::NodeId id, const ir::Source& source, const CStruct& names) {
     types_.push_back(c_struct(names, source.fields, ""));
     const RowType& row = program_.row_of(id);
     Lines from_event;
-    Lines from_columns[2];
-    Lines copies;
-    Lines bitmaps;
     for (const ir::ColumnId column : row.columns) {
       const auto i = std::ranges::find(source.fields, column, &ir::Field::column) - source.fields.begin();
       const ir::Type type = graph_[column].type;
       from_event.push_back(
           fmt::format("from_c<{0}>(event->{1}, event->null.{1})", value_type(type), names.fields.at(i)));
-      copies.push_back(fmt::format("const eplc_column column{0} = columns[{0}];", i));
-      bitmaps.push_back(fmt::format("column{}.nulls", i));
-      for (const bool nulls : {false, true}) {
-        from_columns[nulls].push_back(
-            fmt::format("from_column<{}, {}, {}>(column{}, i)", value_type(type), c_type(type), nulls, i));
-      }
     }
     const std::string& stem = program_.names[id];
     const std::string parameters = fmt::format("Time time, const {}& row", row.name);
@@ -92,23 +84,16 @@ class InterfacePrinter {
                                  ? program_.link.pushes.at(id)
                                  : fmt::format("if (!arrive(time)) return;\non_{}(row);\nrun_cascade();", stem)));
     members_.push_back(block(fmt::format("EPLC_APART void push_one_{}({})", stem, parameters),
-                             fmt::format("push_{}(time, row);", stem)));
+                             fmt::format("push_{}(time, copy_row(row));", stem)));
     add("Timers due by `time` run first. An event older than the clock is counted and skipped.", "eplc_status",
         names.push, {"int64_t time", fmt::format("const {}* event", names.type)},
         fmt::format("++self.env.stats.events;\nself.push_{}{}(time, {});\nreturn self.leave();",
                     graph_.fixed ? "" : "one_", stem, row.make(from_event)));
-    const auto loop = [&](std::string_view function, bool nulls) {
-      return fmt::format("for (size_t i = 0; i < count; ++i) self.{}{}(times[i], {});", function, stem,
-                         row.make(from_columns[nulls]));
-    };
-    const std::string loops =
-        bitmaps.empty()
-            ? loop("push_", false)
-            : fmt::format("{} else {}", block(fmt::format("if ({})", join(bitmaps, " || ")), loop("push_one_", true)),
-                          block("", loop("push_", false)));
+    members_.push_back(print_batch_loop(program_, id));
     add("The same for `count` events: one column for each field, in order.", "eplc_status", names.push_batch,
         {"size_t count", "const int64_t* times", "const eplc_column* columns"},
-        lines({lines(copies), "self.env.stats.events += count;", loops, "return self.leave();"}));
+        fmt::format("self.env.stats.events += count;\nself.push_batch_{}(count, times, columns);\nreturn self.leave();",
+                    stem));
   }
 
   void add_setter(ir::VariableId id) {
@@ -136,11 +121,12 @@ class InterfacePrinter {
     const bool linked = !program_.link.members.empty();
     add("Returns the size of the state, and writes it if it fits.", "size_t", name_ + "_save",
         {"uint8_t* bytes", "size_t capacity"},
-        lines({"CheckpointWriter writer(self.env, bytes, capacity);", "self.statements(writer);",
-               linked ? "self.links(writer);" : "", "return writer.finish();"}));
+        lines({"self.hand_back();", "CheckpointWriter writer(self.env, bytes, capacity);", "self.statements(writer);",
+               linked ? "self.links(writer);" : "", "self.take_over();", "return writer.finish();"}));
     add("Replaces the state and the clock of an initialised fragment. Statements that have changed start afresh.",
         "eplc_status", name_ + "_restore", {"const uint8_t* bytes", "size_t size"},
-        fmt::format("const eplc_status status = restore{}(self, bytes, size);\nself.leave();\nreturn status;",
+        fmt::format("self.hand_back();\nconst eplc_status status = restore{}(self, bytes, "
+                    "size);\nself.take_over();\nself.leave();\nreturn status;",
                     linked ? "_with_links" : ""));
     add("", "const eplc_stats*", name_ + "_stats", {}, "return &self.env.stats;", true);
   }

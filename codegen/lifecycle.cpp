@@ -107,23 +107,27 @@ std::string finish(const Program& program) {
        more_passes == 0 ? ""
                         : block(fmt::format("for (int pass = 0; pass < {} && open_window(0); ++pass)", more_passes),
                                 "release_held();\nrun_timers(kNever);")});
-  return join(
-      {block("const char* open_window(std::size_t n)",
-             lines({waiting.empty() ? "" : "bool open;", lines(waiting), "return nullptr;"})),
-       block("void release_held()", lines({lines(release), "env.wake = deadline();"})),
-       "// From here on, only timers that release rows run.\n" +
-           block("void begin_draining()",
-                 lines({"env.draining = true;", lines(reschedule), "release_held();", program.link.begin_draining})),
-       block("void finish(bool drain)",
-             lines({"if (drain && !env.draining) begin_draining();", only_if("drain", passes), program.link.finish}))},
-      "\n\n");
+  return join({block("const char* open_window(std::size_t n)",
+                     lines({waiting.empty() ? "" : "bool open;", lines(waiting), "return nullptr;"})),
+               block("void release_held()", lines({lines(release), "env.wake = deadline();"})),
+               "// From here on, only timers that release rows run.\n" +
+                   block("void begin_draining()", lines({"env.draining = true;", lines(reschedule), "release_held();",
+                                                         program.link.begin_draining})),
+               block("void finish(bool drain)",
+                     lines({lines(program.columns.finish), "if (drain && !env.draining) begin_draining();",
+                            only_if("drain", passes), program.link.finish}))},
+              "\n\n");
 }
 
 }  // namespace
 
 std::string print_lifecycle(Program& program) {
   const std::string start = init(program);
-  return join({start, destroy(program), clock(program), finish(program)}, "\n\n");
+  const std::string hand_back =
+      "// Puts all state where `statements` finds it.\n" + block("void hand_back()", lines(program.columns.hand_back));
+  return join({start, destroy(program), hand_back, block("void take_over()", lines(program.columns.take_over)),
+               clock(program), finish(program)},
+              "\n\n");
 }
 
 }  // namespace eplc::codegen

@@ -7,7 +7,7 @@
 #include "codegen/expr.h"
 #include "ir/walk.h"
 
-// Finding rows by a hash instead of a scan. The whole condition is still tested on each row that is found.
+// Finding rows by a hash or a range instead of a scan. The whole condition is still tested on each row that is found.
 namespace eplc::codegen {
 
 /// The two sides of some equalities, pair by pair.
@@ -15,6 +15,11 @@ struct Equalities {
   std::vector<ir::ExprId> stored;
   std::vector<ir::ExprId> wanted;
 };
+
+/// Whether an expression is a function of the `stored` columns alone.
+bool is_stored_key(const ir::Graph& graph, ir::ExprId id, const ir::ColumnSet& stored);
+/// Whether it can be evaluated once, before the search.
+bool is_known_before(const ir::Graph& graph, ir::ExprId id, const ir::ColumnSet& stored, const ir::ColumnSet& unknown);
 
 /// The equalities among `conditions` between an expression of `stored` columns alone, and one that reads neither
 /// those nor `unknown` ones.
@@ -33,6 +38,10 @@ struct Searchable {
 
 /// A range over the slots of the rows that may satisfy the equalities. It asks for the index that it needs.
 std::string slots_matching(const Exprs& exprs, const Searchable& rows, const Equalities& equalities);
+/// The same for any conditions: by their equalities, or else by a range.
+std::string slots_for(const Exprs& exprs, const Searchable& rows, const std::vector<ir::ExprId>& conditions,
+                      const ir::ColumnSet& unknown);
+std::string slots_for(const Exprs& exprs, const Searchable& rows, std::optional<ir::ExprId> condition);
 std::string window_slots(const Exprs& exprs, ir::NodeId window, std::optional<ir::ExprId> condition);
 
 /// Declares the indexes that have been asked for on `rows`.

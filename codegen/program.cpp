@@ -33,6 +33,21 @@ ir::Effects effects_of_all(const ir::Graph& graph) {
   return all;
 }
 
+/// A row need not wait if it is all that its event has caused.
+ir::Table<ir::NodeId, bool> queues_needed(const ir::Graph& graph, const ir::Consumers& consumers,
+                                          const FragmentOptions& options) {
+  ir::Table<ir::NodeId, bool> queued = ir::queued_streams(graph);
+  for (ir::NodeId id : graph.nodes.ids()) {
+    if (!ir::is_one_of<ir::Source>(graph[id].op) || options.links.is_placed()) continue;
+    while (consumers[id].size() == 1) {
+      id = consumers[id].front();
+      if (!ir::is_one_of<ir::Filter, ir::Project, ir::Stream>(graph[id].op) || graph[id].inputs.size() != 1) break;
+      queued[id] = false;
+    }
+  }
+  return queued;
+}
+
 }  // namespace
 
 Program::Program(const ir::Graph& whole, const ir::Sources& files, const FragmentOptions& chosen)
@@ -41,7 +56,7 @@ Program::Program(const ir::Graph& whole, const ir::Sources& files, const Fragmen
       options(chosen),
       consumers(ir::consumers_of(whole)),
       shapes(ir::shapes_of(whole)),
-      queued(ir::queued_streams(whole)),
+      queued(queues_needed(whole, consumers, chosen)),
       c(c_names(whole, chosen)),
       effects(effects_of_all(whole)),
       rows(whole),

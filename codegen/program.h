@@ -76,6 +76,32 @@ struct LinkCode {
   std::string end_input = "self.finish(drain);";
 };
 
+/// What codegen/columns adds to the fragment. Each is C++, and may be empty.
+struct ColumnCode {
+  /// What an operator's handlers do first and last.
+  struct Detour {
+    std::string before_row;
+    std::string before_end;
+    std::string after_end;
+  };
+  /// A source that has `take_NAME(chunk, event)`.
+  struct Source {
+    /// That does all that the events do, unless it declines.
+    bool whole = false;
+    /// Whether results may be null although no field is.
+    std::string has_nulls;
+    std::string end_chunk;
+  };
+  std::map<ir::NodeId, Detour> detours;
+  std::map<ir::NodeId, Source> sources;
+  /// Puts all state where `statements` finds it.
+  Lines hand_back;
+  /// Takes up again what cannot wait for the next batch.
+  Lines take_over;
+  /// When the input ends.
+  Lines finish;
+};
+
 /// The fragment as it is being printed: what the printers of its parts share.
 struct Program {
   Program(const ir::Graph& whole, const ir::Sources& files, const FragmentOptions& chosen);
@@ -105,6 +131,7 @@ struct Program {
   ir::Table<ir::NodeId, Lines> functions;
   ir::Table<ir::NodeId, Hooks> hooks;
   LinkCode link;
+  ColumnCode columns;
   /// By the name of what they index.
   std::map<std::string, std::vector<IndexRequest>> indexes;
   /// The key and accumulators of each aggregate, once it is printed.

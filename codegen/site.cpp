@@ -36,8 +36,9 @@ std::string_view inlining_of(const Program& program, ir::NodeId id) {
   constexpr std::size_t kMostReaders = 6;
   const ir::Node& node = program.graph[id];
   if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
-  const bool is_small = ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window,
-                                      ir::Aggregate, ir::Match, ir::Pace, ir::Enter, ir::Rank>(node.op);
+  const bool is_small =
+      ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate,
+                    ir::Match, ir::Pace, ir::Enter, ir::Rank, ir::Join, ir::Arrange, ir::Pattern>(node.op);
   return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
 }
 
@@ -119,8 +120,10 @@ void Site::handle(const std::string& on_row, const std::string& on_end, std::siz
     program.functions[id].push_back(block(fmt::format("{}void {}", inlining_of(program, id), signature), body));
   };
   const Lines parameters{in(port).removes ? "Change change" : "", fmt::format("const {}& row", in_row(port).name)};
-  add("on", parameters, in(port).single ? lines({on_row, on_end}) : on_row);
-  if (!in(port).single && !ignores_ends(program, id)) add("end", {"End end"}, on_end);
+  const ColumnCode::Detour& detour = program.columns.detours[id];
+  add("on", parameters, lines({detour.before_row, on_row, in(port).single ? on_end : ""}));
+  if (!in(port).single && !ignores_ends(program, id))
+    add("end", {"End end"}, lines({detour.before_end, on_end, detour.after_end}));
 }
 
 void Site::on_timer(const std::string& timed, const std::string& body) const {

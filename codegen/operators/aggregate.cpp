@@ -32,10 +32,32 @@ Removal removal_of(const Site& site, const ir::Aggregate& aggregate, const ir::A
   return site.in().fifo && repeatable ? Removal::in_turn : Removal::out_of_turn;
 }
 
-std::string lifetime_of(const ir::Aggregate& aggregate) {
+/// Whether each row that leaves undoes just what it did when it came.
+bool removals_undo(const Site& site) {
+  ir::NodeId at = site.id;
+  do {
+    const ir::Effects effects = ir::effects_of(site.graph, site.graph[at].op);
+    if (!effects.deterministic() || effects.can_fail) return false;
+    at = site.graph[at].inputs.front();
+  } while (ir::is_one_of<ir::Filter, ir::Project, ir::Pace>(site.graph[at].op));
+  const auto* window = std::get_if<ir::Window>(&site.graph[at].op);
+  return window != nullptr && window->peeks.empty();
+}
+
+/// Whether a group without rows is as good as none, and there is memory to spare for it.
+bool may_linger(const Site& site, const ir::Aggregate& aggregate) {
+  const auto forgets = [](const ir::Aggregate::Result& result) {
+    return !result.call.ever && !result.call.host && result.call.sketch == ir::Sketch();
+  };
+  return !site.graph.fixed && !site.node.context && aggregate.on_tick == OnTick::nothing &&
+         sees_removes(site, aggregate) && std::ranges::all_of(aggregate.results, forgets) && removals_undo(site);
+}
+
+std::string lifetime_of(const Site& site, const ir::Aggregate& aggregate) {
   if (aggregate.lifetime == Lifetime::delivery) return "delivery";
   if (aggregate.lifetime == Lifetime::batch) return "batch";
-  return aggregate.keep_empty_groups ? "forever" : "rows";
+  if (aggregate.keep_empty_groups) return "forever";
+  return may_linger(site, aggregate) ? "lingering" : "rows";
 }
 
 ir::Schema key_columns(const ir::Aggregate& aggregate) {
@@ -265,7 +287,7 @@ void declare_groups(const Site& site, const ir::Aggregate& aggregate) {
   }
   program.types.push_back(state_struct(groups.state, members, names));
   site.declare(fmt::format("Groups<{}, {}, {}, Lifetime::{}>", groups.key.name, groups.state,
-                           program.room(site.node.capacity.keys), lifetime_of(aggregate)));
+                           program.room(site.node.capacity.keys), lifetime_of(site, aggregate)));
 }
 
 void print(const Site& site, const ir::Aggregate& aggregate) { AggregatePrinter(site, aggregate).print(); }

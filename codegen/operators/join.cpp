@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "codegen/lookup.h"
+#include "codegen/operators/join_sides.h"
 #include "codegen/operators/printers.h"
 #include "ir/diagnostics.h"
 
@@ -86,10 +87,32 @@ class JoinPrinter {
                               removes(side)),
                   side.row);
     declare_indexes(program_, side.rows, site_.node.statement, room);
-    const std::string serial = removes(side) ? site_.input(*side.port).column(*side.spec.serial) + ".value" : "0";
-    site_.handle(lines({removes(side) ? "" : site_.skip_removed(*side.port),
-                        fmt::format("{}.note(env, {}, row, {});", state(side), site_.change(*side.port), serial)}),
+    site_.handle(lines({removes(side) ? "" : site_.skip_removed(*side.port), take_row(side)}),
                  site_.call("settle") + ';', *side.port);
+  }
+
+  Upkeep upkeep(const Side& side) const { return upkeep_of(program_, site_.id, side.port.value()); }
+
+  std::string index_updater(const Side& side) const {
+    return block("[&](Change kind, Slot slot)",
+                 update_indexes(site_.exprs(), side.rows, "kind", state(side) + "[slot]"));
+  }
+
+  std::string take_row(const Side& side) const {
+    const std::string serial = removes(side) ? site_.input(*side.port).column(*side.spec.serial) + ".value" : "0";
+    const std::string arguments = fmt::format("env, {}, row, {}", site_.change(*side.port), serial);
+    if (upkeep(side) == Upkeep::gathered) return fmt::format("{}.note({});", state(side), arguments);
+    std::string change = fmt::format("{}.change_at_once({}, {});", state(side), arguments, index_updater(side));
+    if (upkeep(side) == Upkeep::at_once) return change;
+    const std::vector<ir::ExprId> keys = program_.indexes.at(side.rows.name).at(0).keys;
+    const Exprs in = site_.input(*side.port);
+    Lines same;
+    for (const ir::ExprId key : keys)
+      same.push_back(fmt::format("identical({}, {})", in(key), in.with(side.rows.row, state(side) + "[slot]")(key)));
+    return lines(
+        {block(fmt::format("for (const Slot slot : {})", slots_matching(in, side.rows, {keys, keys})),
+               only_if(join(same, " && "), fmt::format("return {}.replace_at_once(env, slot, row);", state(side)))),
+         change});
   }
 
   std::string visitor(const Side& side, std::string_view change) const {
@@ -104,14 +127,17 @@ class JoinPrinter {
     for (const Side& side : sides_) {
       if (!side.port) continue;
       const std::string rows = state(side);
+      if (upkeep(side) != Upkeep::gathered) {
+        if (side.triggers) steps[3].push_back(fmt::format("{}.visit_arrived({});", rows, visitor(side, kInsert)));
+        steps[4].push_back(rows + ".finish_arrived();");
+        continue;
+      }
       if (side.triggers) steps[3].push_back(fmt::format("{}.each(Change::insert, {});", rows, visitor(side, kInsert)));
       if (side.spec.unidirectional) {
         steps[4].push_back(rows + ".forget(env);");
         continue;
       }
-      steps[0].push_back(fmt::format(
-          "const auto {}_index = {};", side.row,
-          block("[&](Change change, Slot slot)", update_indexes(site_.exprs(), side.rows, "change", rows + "[slot]"))));
+      steps[0].push_back(fmt::format("const auto {}_index = {};", side.row, index_updater(side)));
       if (removes(side)) steps[0].push_back(rows + ".find_leaving();");
       if (removes(side) && side.triggers && site_.out().removes)
         steps[1].push_back(fmt::format("{}.each(Change::remove, {});", rows, visitor(side, kRemove)));
@@ -123,22 +149,16 @@ class JoinPrinter {
 
   std::string search_from(std::size_t start) const {
     const Exprs exprs = site_.exprs().with(sides_[start].rows.row, sides_[start].row);
-    if (std::ranges::any_of(sides_, [](const Side& side) { return side.spec.kind != Kind::inner; })) {
+    if (!is_inner(join_)) {
       std::vector<Step> steps;
       walk(start, start, steps);
       return block("[&]", outer_search(start, steps, 0, exprs)) + "();";
     }
-    std::vector<ir::ExprId> conditions;
-    const auto add = [&](std::optional<ir::ExprId> condition) {
-      if (condition) std::ranges::copy(ir::conjuncts(site_.graph, *condition), std::back_inserter(conditions));
-    };
     std::vector<std::size_t> others;
     for (std::size_t i = 0; i < sides_.size(); ++i) {
-      add(sides_[i].spec.on);
       if (i != start) others.push_back(i);
     }
-    add(join_.where);
-    return inner_search(start, others, conditions, exprs);
+    return inner_search(start, others, conditions_of(site_.graph, join_), exprs);
   }
 
   /// A pair whose rows both come, or both go, is reported from the earlier side.
@@ -175,7 +195,7 @@ class JoinPrinter {
     const Side& side = sides_[next];
     std::erase(others, next);
     const std::string loop =
-        fmt::format("for (const Slot {}_slot : {})", side.row, slots_matching(exprs, side.rows, equalities(next)));
+        fmt::format("for (const Slot {}_slot : {})", side.row, slots_for(exprs, side.rows, conditions, unknown));
     return only_if(test,
                    block(loop, lines({reports_first(next, start)
                                           ? fmt::format("if ({}.moving({}_slot)) continue;", state(side), side.row)
@@ -215,12 +235,10 @@ class JoinPrinter {
     const std::string from_present = step.from == start ? "" : sides_[step.from].row + ".present";
     const std::string slot = side.row + "_slot";
     const std::string row = fmt::format("{}[{}]", state(side), slot);
-    const Equalities equalities =
-        step.on ? equalities_in(site_.graph, {*step.on}, side.rows.row.columns) : Equalities{};
     const std::string moving =
         reports_first(step.to, start) ? fmt::format("{}.moving({})", state(side), slot) : "false";
     const std::string loop =
-        block(fmt::format("for (const Slot {} : {})", slot, slots_matching(exprs, side.rows, equalities)),
+        block(fmt::format("for (const Slot {} : {})", slot, slots_for(exprs, side.rows, step.on)),
               only_if(exprs.with(side.rows.row, row).holds(step.on),
                       fmt::format("{0}_found |= with_{0}({{{1}, true, {2}}});", side.row, row, moving)));
     const std::string padded = step.optional          ? ""

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/columns/lanes.h"
 #include "codegen/lookup.h"
 #include "codegen/operators/printers.h"
 
@@ -16,6 +17,21 @@ struct TermCode {
   std::string passes;
   std::string distinct;
   std::string collect;
+};
+
+/// `every first -> second where timer:within(within)`.
+struct PlainSequence {
+  const term::Event& first;
+  const term::Event& second;
+  std::optional<ir::ExprId> within;
+};
+
+/// An event term's test, in two parts.
+struct EventCode {
+  /// A condition on the event alone.
+  std::string gate;
+  /// Statements that return false, or capture the event in `registers`.
+  std::string take;
 };
 
 class PatternPrinter {
@@ -37,6 +53,7 @@ class PatternPrinter {
     state_ =
         site_.declare(fmt::format("Pattern<{}, {}, {}, {}, {}, {}>", declare_terms(), registers_.name, keys_.name, room,
                                   sets, keys_.fields.empty() ? "1" : program.room(site_.node.capacity.keys)));
+    if (const auto sequence = plain_sequence()) return print_awaiting(*sequence);
     define_rules();
     for (std::size_t port = 0; port < site_.node.inputs.size(); ++port) print_input(port);
     site_.define("void", "start", {}, fmt::format("{}.start(env, {});", state_, site_.call("rules")));
@@ -171,8 +188,74 @@ class PatternPrinter {
            std::ranges::none_of(pattern_.registers, [&](ir::ColumnId column) { return read.contains(column); });
   }
 
+  Exprs with_event(std::size_t port) const { return exprs_.with(site_.in_row(port), "row"); }
+
+  EventCode code_of(const term::Event& event) const {
+    const Exprs exprs = with_event(event.input);
+    std::vector<ir::ExprId> gate =
+        event.condition ? ir::conjuncts(site_.graph, *event.condition) : std::vector<ir::ExprId>{};
+    const auto rest =
+        std::ranges::stable_partition(gate, [&](ir::ExprId condition) { return is_about_event_alone(condition); });
+    Lines body{rest.empty() ? "" : fmt::format("if (!({})) return false;", exprs.all_hold({rest.begin(), rest.end()}))};
+    for (const auto& [column, value] : event.captures)
+      body.push_back(fmt::format("{} = {};", exprs.column(column), exprs(value)));
+    body.push_back(exprs.unless_failed(values_of(event.captures), "return false;"));
+    return {exprs.all_hold({gate.begin(), rest.begin()}), lines(body)};
+  }
+
+  std::optional<PlainSequence> plain_sequence() const {
+    const ir::Term& root = pattern_.terms.back();
+    const auto* sequence = std::get_if<term::FollowedBy>(&root.kind);
+    if (site_.graph.fixed || site_.node.context || sequence == nullptr || sequence->limit) return std::nullopt;
+    const auto child = [&](const ir::Term& parent, std::size_t n) -> const ir::Term& {
+      return pattern_.terms[parent.children[n]];
+    };
+    const auto* every = std::get_if<term::Every>(&child(root, 0).kind);
+    if (every == nullptr || !every->distinct.empty()) return std::nullopt;
+    const auto* guard = std::get_if<term::Guard>(&child(root, 1).kind);
+    if (guard != nullptr && (guard->max_matches || guard->condition || !guard->within ||
+                             constant_of(site_.graph, *guard->within).value_or(0) <= 0))
+      return std::nullopt;
+    const auto* first = std::get_if<term::Event>(&child(child(root, 0), 0).kind);
+    const auto* second = std::get_if<term::Event>(&(guard != nullptr ? child(child(root, 1), 0) : child(root, 1)).kind);
+    if (first == nullptr || second == nullptr || !equalities(*first).stored.empty()) return std::nullopt;
+    return PlainSequence{*first, *second, guard != nullptr ? guard->within : std::nullopt};
+  }
+
+  /// An event ends waits before it begins one, which it must not end.
+  void print_awaiting(const PlainSequence& sequence) const {
+    Program& program = site_.program;
+    program.include("operators/awaiting");
+    const std::string awaiting = site_.declare_transient(fmt::format("Awaiting<{}>", registers_.name), "awaiting");
+    const std::string parameter = registers_.name + "& registers";
+    const auto take = [&](const EventCode& code) {
+      return block(fmt::format("[&]({})", parameter), lines({code.take, "return true;"}));
+    };
+    const Equalities keys = equalities(sequence.second);
+    const EventCode second = code_of(sequence.second);
+    const std::string end_waits =
+        fmt::format("{}.offer(env, {}, {}, {});", awaiting, hash_of(with_event(sequence.second.input), keys.wanted),
+                    take(second), block(fmt::format("[&](const {})", parameter), site_.emit(kInsert, exprs_)));
+    const EventCode first = code_of(sequence.first);
+    const std::string due = sequence.within ? due_in(sequence.within) + ".value" : "kNever";
+    const std::string begin_wait =
+        lines({fmt::format("const auto take = {};", take(first)),
+               only_if(fmt::format("{} match; take(match)", registers_.name),
+                       fmt::format("{}.add(env, match, {}, {});", awaiting,
+                                   hash_of(site_.exprs().with(registers_, "match"), keys.stored), due))});
+    for (std::size_t port = 0; port < site_.node.inputs.size(); ++port) {
+      site_.handle(
+          lines({site_.skip_removed(port), port == sequence.second.input ? only_if(second.gate, end_waits) : "",
+                 port == sequence.first.input ? only_if(first.gate, begin_wait) : ""}),
+          "", port);
+    }
+    program.columns.hand_back.push_back(fmt::format("{}.hand_back(env, {});", awaiting, state_));
+    program.columns.take_over.push_back(fmt::format("{}.take_over(env, {}, [&](const {}) {{ return {}; }});", awaiting,
+                                                    state_, parameter, hash_of(exprs_, keys.stored)));
+  }
+
   void print_input(std::size_t port) const {
-    const Exprs exprs = exprs_.with(site_.in_row(port), "row");
+    const Exprs exprs = with_event(port);
     std::vector<std::uint32_t> events;
     events_under(pattern_.terms.size() - 1, events);
     Lines offers;
@@ -180,19 +263,10 @@ class PatternPrinter {
     for (const std::uint32_t at : events) {
       const auto& event = std::get<term::Event>(pattern_.terms[at].kind);
       if (event.input != port) continue;
-      std::vector<ir::ExprId> gate =
-          event.condition ? ir::conjuncts(site_.graph, *event.condition) : std::vector<ir::ExprId>{};
-      const auto rest =
-          std::ranges::stable_partition(gate, [&](ir::ExprId condition) { return is_about_event_alone(condition); });
-      Lines body{
-          fmt::format("case {}:", at),
-          rest.empty() ? "" : fmt::format("if (!({})) return false;", exprs.all_hold({rest.begin(), rest.end()}))};
-      for (const auto& [column, value] : event.captures)
-        body.push_back(fmt::format("{} = {};", exprs.column(column), exprs(value)));
-      cases.push_back(lines({lines(body), exprs.unless_failed(values_of(event.captures), "return false;"), "break;"}));
-      offers.push_back(
-          only_if(exprs.all_hold({gate.begin(), rest.begin()}),
-                  fmt::format("{}.offer(env, {}, {});", state_, at, hash_of(exprs, equalities(event).wanted))));
+      const EventCode code = code_of(event);
+      cases.push_back(lines({fmt::format("case {}:", at), code.take, "break;"}));
+      offers.push_back(only_if(
+          code.gate, fmt::format("{}.offer(env, {}, {});", state_, at, hash_of(exprs, equalities(event).wanted))));
     }
     const std::string take = block(fmt::format("[&](std::uint16_t term, {}& registers)", registers_.name),
                                    lines({block("switch (term)", lines(cases)), "return true;"}));

@@ -49,6 +49,9 @@ void print(const Site& site, const ir::Receive& receive);
 /// An aggregate's types and member, which expressions anywhere may read, so they come before all printers.
 void declare_groups(const Site& site, const ir::Aggregate& aggregate);
 
+/// Sets the fields of a sink's C struct `result`.
+std::string fill_result(const Site& sink, const Exprs& exprs);
+
 /// Whether it is a plain length or time window. Each of its deliveries ends with its one inserted row, if it has any.
 bool is_ring(const Program& program, ir::NodeId id);
 

@@ -8,17 +8,14 @@ namespace {
 
 std::string write_result(const Site& site, const ir::Sink& sink, const Exprs& exprs, std::string_view removed) {
   const CStruct& result = site.program.c.structs.at(site.id);
-  Lines fill;
   Lines texts;
   bool has_list = false;
   for (std::size_t i = 0; i < sink.fields.size(); ++i) {
     const ir::Type type = site.graph[sink.fields[i].column].type;
-    fill.push_back(
-        fmt::format("to_c({0}, result.{1}, result.null.{1});", exprs.column(sink.fields[i].column), result.fields[i]));
     has_list |= type.list;
     if (ir::is_view(type)) texts.push_back(fmt::format("&{}::{}", result.type, result.fields[i]));
   }
-  const std::string lambda = block(fmt::format("[&]({}& result)", result.type), lines(fill));
+  const std::string lambda = block(fmt::format("[&]({}& result)", result.type), fill_result(site, exprs));
   return fmt::format("results.{}<{}>({});", has_list ? "add_at_once" : "add", result.type,
                      join({"env", result.constant, std::string(removed), lambda, has_list ? "" : join(texts)}));
 }
@@ -62,6 +59,16 @@ void print_queued(const Site& site, const ir::Stream& stream) {
 }
 
 }  // namespace
+
+std::string fill_result(const Site& sink, const Exprs& exprs) {
+  const std::vector<ir::Field>& fields = std::get<ir::Sink>(sink.node.op).fields;
+  const CStruct& result = sink.program.c.structs.at(sink.id);
+  Lines fill;
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    fill.push_back(
+        fmt::format("to_c({0}, result.{1}, result.null.{1});", exprs.column(fields[i].column), result.fields[i]));
+  return lines(fill);
+}
 
 void print(const Site& site, const ir::Source& /*source*/) {
   const RowType& row = site.program.row_of(site.id);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "codegen/lookup.h"
+#include "codegen/operators/join_sides.h"
 #include "codegen/operators/printers.h"
 #include "codegen/operators/window_condition.h"
 
@@ -112,6 +113,13 @@ Exprs delivered(const Site& site, const ir::Window& window, const std::string& s
   return out;
 }
 
+/// The window's member stays, unused, since saved state has its place.
+void print_bypass(const Site& site, const ir::Window& window) {
+  Exprs out = site.input();
+  if (window.serial) out.bind(*window.serial, "Long(0)");
+  site.handle(site.emit(kInsert, out), site.emit_end(kDelivery));
+}
+
 void print_general(const Site& site, const ir::Window& window) {
   Program& program = site.program;
   program.include("window/window");
@@ -138,8 +146,9 @@ void print_general(const Site& site, const ir::Window& window) {
   const std::string state = site.declare(fmt::format("Window<{}, {}, {}, {}, Retain::{}, {}>", rows.row.name, key.name,
                                                      room, program.room(site.node.capacity.keys),
                                                      window.retain_union ? "any" : "intersection", join(types)));
+  if (is_kept_by_join(program, site.id)) return print_bypass(site, window);
   declare_indexes(program, rows, site.node.statement, room);
-  site.define("bool", "add", {fmt::format("const {}& row", rows.row.name)},
+  site.define(modified ? "bool" : "EPLC_INLINE bool", "add", {fmt::format("const {}& row", rows.row.name)},
               lines({lines(rules), fmt::format("const auto group = {};", key.make(exprs(window.group_by))),
                      exprs.unless_failed(ir::exprs_of(site.node.op), "return false;"),
                      fmt::format("return {}.add(env, row, group, {});", state, join(names))}));

@@ -187,7 +187,7 @@ struct StateOf {
     if (flows.shape(id).removes) group = group + of(results) + 8;
     const Footprint key = of_values(aggregate.keys) + (aggregate.sets.empty() ? 0 : 8);
     const bool waits = aggregate.report == ir::Aggregate::Report::each_row;
-    return keyed(keys, key, group) + (waits ? array(delivery, input() + 16) : Footprint{}) + 8;
+    return keyed(keys, key, group) + (waits ? array(delivery, input() + 16) : Footprint{}) + 16;
   }
 
   Footprint operator()(const ir::Join& join) const {
@@ -195,7 +195,7 @@ struct StateOf {
     Footprint all{8};
     for (const ir::NodeId side : graph[id].inputs) {
       const Footprint stored = of(graph[side].output) + 24;
-      all = all + pool(rows + 1, stored) + (index(rows + 1) * others) + array(delivery + 1, stored + 8);
+      all = all + pool(rows + 1, stored) + (index(rows + 1) * others) + array(delivery + 1, stored + 8) + 8;
     }
     return all;
   }
@@ -235,7 +235,8 @@ struct StateOf {
   Footprint operator()(const ir::Snapshot& snapshot) const { return map(rows + 1, of(snapshot.serials) + 16, input()); }
 
   Footprint operator()(const ir::Arrange& arrange) const {
-    const Footprint seen = arrange.distinct ? map(delivery, of(*arrange.distinct), {1}) : Footprint{};
+    const Footprint seen =
+        arrange.distinct ? map(delivery, of(*arrange.distinct), {1}) + of(*arrange.distinct) + 8 : Footprint{};
     const Footprint sorter = array(delivery, input() + of_values(arrange.order) + 24);
     return seen + (arrange.order.empty() ? Footprint{} : sorter) + 16;
   }

@@ -24,6 +24,20 @@ EPLC_INLINE std::int64_t rank_of(float value) {
   return bits < 0 ? bits ^ INT32_MAX : bits;
 }
 
+/// The number that has this rank.
+template <class T>
+EPLC_INLINE T from_rank(std::int64_t rank) {
+  return static_cast<T>(rank);
+}
+template <>
+EPLC_INLINE double from_rank(std::int64_t rank) {
+  return bits_as<double>(rank < 0 ? rank ^ INT64_MAX : rank);
+}
+template <>
+EPLC_INLINE float from_rank(std::int64_t rank) {
+  return bits_as<float>(static_cast<std::int32_t>(rank < 0 ? rank ^ INT32_MAX : rank));
+}
+
 template <class T>
 EPLC_INLINE int compare(T a, T b) {
   return static_cast<int>(rank_of(a) > rank_of(b)) - static_cast<int>(rank_of(a) < rank_of(b));

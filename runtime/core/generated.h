@@ -8,6 +8,10 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-variable"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#ifdef __clang__
+// A loop over strings stays scalar.
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 
 namespace eplc::core {
 

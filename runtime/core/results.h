@@ -24,10 +24,9 @@ class Results {
       if (EPLC_UNLIKELY(!fits(sizeof(Result))) && !make_room(env, sizeof(Result))) {
         return add_at_once<Result>(env, output, removed, fill);
       }
-      auto& result = *reinterpret_cast<Result*>(at_);
-      result.head = {env.now, sizeof(Result), output, removed};
-      fill(result);
-      at_ += sizeof(Result);
+      char* const at = at_;
+      at_ = at + sizeof(Result);
+      Writer<Result>{reinterpret_cast<Result*>(at), output, removed}.add(env.now, true, fill);
     } else {
       Result result;
       fill(result);
@@ -40,6 +39,45 @@ class Results {
       at_ += size;
     }
     ++count_;
+  }
+
+  /// Writes results without strings, and without a test for room.
+  template <class Result>
+  struct Writer {
+    Result* at;
+    std::uint16_t output;
+    bool removed = false;
+
+    /// A result that is not `wanted` is written all the same, which saves a branch, and then overwritten.
+    template <class Fill>
+    EPLC_INLINE void add(Time time, bool wanted, Fill&& fill) {
+      Result result;
+      // With the padding set too, neighbouring constants take one store.
+      __builtin_memset(&result, 0, sizeof result);
+      result.head.time = time;
+      result.head.size = sizeof result;
+      result.head.output = output;
+      result.head.removed = removed;
+      fill(result);
+      __builtin_memcpy(at, &result, sizeof result);
+      at += wanted ? 1 : 0;
+    }
+  };
+
+  /// How many results a `Writer` may add: if it can be done, at least `wanted`.
+  template <class Result>
+  std::ptrdiff_t room_for(Env& env, std::size_t wanted) {
+    if (!fits(wanted * sizeof(Result))) flush(env);
+    return (end_ - at_) / static_cast<std::ptrdiff_t>(sizeof(Result));
+  }
+  template <class Result>
+  EPLC_INLINE Writer<Result> writer(std::uint16_t output) {
+    return {reinterpret_cast<Result*>(at_), output};
+  }
+  template <class Result>
+  EPLC_INLINE void close(const Writer<Result>& writer) {
+    count_ += writer.at - reinterpret_cast<Result*>(at_);
+    at_ = reinterpret_cast<char*>(writer.at);
   }
 
   /// For a result that points at lists, or that is larger than the buffer.

@@ -41,6 +41,14 @@ struct Single {
   }
 };
 
+/// Value by value. A copy of the whole would load across stores that have just been made, and wait for them.
+template <class Row>
+EPLC_INLINE Row copy_row(const Row& from) {
+  Row row;
+  Row::fields([](auto& to, const auto& field) EPLC_INLINE_LAMBDA { to = {field.value, field.present}; }, row, from);
+  return row;
+}
+
 template <class Row>
 EPLC_INLINE bool same_row(const Row& a, const Row& b) {
   bool same = true;

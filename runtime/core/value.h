@@ -10,12 +10,22 @@
 #define EPLC_COLD __attribute__((cold, noinline))
 #define EPLC_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 
+// Before a loop whose turns do not depend on each other; and before one that is best left as it is written.
+#ifdef __clang__
+#define EPLC_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
+#define EPLC_SCALAR_LOOP _Pragma("clang loop vectorize(disable) unroll(disable)")
+#else
+#define EPLC_VECTOR_LOOP _Pragma("GCC ivdep")
+#define EPLC_SCALAR_LOOP
+#endif
+
 namespace eplc::core {
 
 using Time = std::int64_t;
 inline constexpr Time kNever = INT64_MAX;
 
 constexpr Time earliest(Time a, Time b) { return a < b ? a : b; }
+constexpr Time latest(Time a, Time b) { return a > b ? a : b; }
 
 /// A value or null; `{}` is null. The `value` of a null is valid to read, and means nothing.
 template <class T>

@@ -108,8 +108,14 @@ class ExactSum {
     low_ = low.high;
   }
 
+  EPLC_INLINE void add(Env& env, DoubleDouble sum) {
+    apply(env, Change::insert, sum.high);
+    if (sum.low != 0) apply(env, Change::insert, sum.low);
+  }
+
   EPLC_INLINE DoubleDouble precise() const { return EPLC_UNLIKELY(spilled()) ? spill_[0].total : two_sum(high_, low_); }
   EPLC_INLINE double value() const { return precise().high; }
+  EPLC_INLINE bool is_zero() const { return high_ + low_ == 0; }
 
   template <class F>
   void parts(F&& f) {

@@ -11,6 +11,8 @@ namespace eplc::core {
 enum class Lifetime : std::uint8_t {
   /// Until its last row has left.
   rows,
+  /// The same to all who look, but it lingers until many are empty: its next row may come soon.
+  lingering,
   forever,
   /// For one delivery.
   delivery,
@@ -29,9 +31,33 @@ class Groups {
 
   /// Counts a row into or out of its group. `kNoSlot` if there is no room.
   EPLC_INLINE Slot count(Env& env, Change change, const Key& key) {
+    if constexpr (kLingers) {
+      if (change == Change::insert && EPLC_UNLIKELY(groups_.size() > sweep_above_)) sweep(env);
+    }
     const Slot slot = groups_.find_or_add(env, key);
     if (slot != kNoSlot) groups_[slot].rows += change == Change::insert ? 1 : -1;
     return slot;
+  }
+
+  /// The group to which rows that have been gathered elsewhere are to be added.
+  Slot receive(Env& env, const Key& key) {
+    const Slot slot = count(env, Change::insert, key);
+    if (Lasts == Lifetime::batch && slot != kNoSlot) touch(slot);
+    return slot;
+  }
+
+  /// Gives a group its place in the order before its rows come.
+  void reserve(Env& env, const Key& key, bool fed) {
+    if (const Slot slot = groups_.find_or_add(env, key); slot != kNoSlot) groups_[slot].fed = fed;
+  }
+
+  /// As if all rows had left.
+  void forget_rows(Env& env) {
+    for (const Slot slot : slots()) {
+      reset(env, groups_[slot].state);
+      groups_[slot].rows = 0;
+      groups_.remove(env, slot);
+    }
   }
 
   /// Notes that this delivery concerns the group, and tells whether that is news.
@@ -74,7 +100,7 @@ class Groups {
   }
 
   EPLC_INLINE void drop_if_empty(Env& env, Slot slot) {
-    if (kKeyed && Lasts != Lifetime::forever && groups_[slot].rows <= 0) groups_.remove(env, slot);
+    if (kKeyed && Lasts != Lifetime::forever && !kLingers && groups_[slot].rows <= 0) groups_.remove(env, slot);
   }
 
   /// Notes a row for the next tick.
@@ -87,13 +113,16 @@ class Groups {
     return fed;
   }
 
-  template <class F>
-  void parts(F&& f) {
-    f(groups_, first_touched_, last_touched_);
+  void clear(Env& env) { dispose(env, groups_); }
+  void archive(Archive& a) {
+    if constexpr (kLingers) pack(a.env());
+    a(groups_, first_touched_, last_touched_);
   }
 
  private:
   static constexpr bool kKeyed = !std::is_same_v<Key, Unit>;
+  static constexpr bool kLingers = kKeyed && Lasts == Lifetime::lingering;
+  static constexpr std::uint32_t kMostIdle = 4096;
 
   struct Group {
     State state;
@@ -107,9 +136,30 @@ class Groups {
     }
   };
 
+  EPLC_COLD void sweep(Env& env) {
+    for (const Slot slot : slots()) {
+      if (groups_[slot].rows <= 0 && !groups_[slot].touched) groups_.remove(env, slot);
+    }
+    sweep_above_ = (2 * groups_.size()) + kMostIdle;
+  }
+
+  /// Leaves the groups that have rows, in the first slots: saved, they then fit a device that has room for just those.
+  EPLC_COLD void pack(Env& env) {
+    Keyed<Key, Group, Capacity> packed;
+    for (const Slot slot : slots()) {
+      const Slot moved = groups_[slot].rows > 0 ? packed.find_or_add(env, groups_.key(slot)) : kNoSlot;
+      if (moved == kNoSlot) continue;
+      packed[moved] = groups_[slot];
+      new (&groups_[slot]) Group();
+    }
+    dispose(env, groups_);
+    groups_ = packed;
+  }
+
   Keyed<Key, Group, Capacity> groups_;
   Slot first_touched_ = kNoSlot;
   Slot last_touched_ = kNoSlot;
+  std::conditional_t<kLingers, std::uint32_t, Unit> sweep_above_{};
 };
 
 /// One result of the group with `key`; that of no rows if there is none.

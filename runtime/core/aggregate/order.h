@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/core/aggregate/exact_sum.h"
 #include "runtime/core/storage/map.h"
+#include "runtime/core/storage/number_bag.h"
 #include "runtime/core/storage/ring.h"
 #include "runtime/core/storage/tree.h"
 
@@ -52,12 +54,17 @@ class ExtremeSliding {
   Ring<Value, Capacity> rivals_;
 };
 
-/// The values that are not null, sorted.
-template <class Value, std::uint32_t Capacity>
+/// The values, sorted; with `Nulls`, those too.
+template <class Value, std::uint32_t Capacity, bool Nulls = false>
 class SortedValues {
  public:
-  void apply(Env& env, Change change, Value x) {
-    if (x.present) take(env, change, x);
+  EPLC_INLINE void apply(Env& env, Change change, Value x) {
+    if (!Nulls && !x.present) return;
+    if (change == Change::insert) {
+      values_.add(env, {x});
+    } else {
+      values_.remove(env, {x});
+    }
   }
 
   template <class F>
@@ -66,15 +73,8 @@ class SortedValues {
   }
 
  protected:
-  void take(Env& env, Change change, Value x) {
-    if (change == Change::insert) {
-      values_.add(env, {x});
-    } else {
-      values_.remove(env, {x});
-    }
-  }
-
-  Tree<Single<Value>, Capacity> values_;
+  static constexpr bool kNumbers = Capacity == kGrowing && !Nulls && std::is_arithmetic_v<decltype(Value::value)>;
+  std::conditional_t<kNumbers, NumberBag<Value>, Tree<Single<Value>, Capacity>> values_;
 };
 
 /// Of rows that leave in any order.
@@ -116,8 +116,7 @@ struct MeanDeviation : SortedValues<Double, Capacity> {
 
 /// A scalar subquery that is kept up to date.
 template <class Value, std::uint32_t Capacity>
-struct Only : SortedValues<Value, Capacity> {
-  void apply(Env& env, Change change, Value x) { this->take(env, change, x); }
+struct Only : SortedValues<Value, Capacity, true> {
   Value result(Env& /*env*/) const { return this->values_.size() == 1 ? this->values_[0].value : Value(); }
 };
 

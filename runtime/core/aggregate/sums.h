@@ -24,6 +24,7 @@ class Count {
     count_ += change == Change::insert ? 1 : -1;
     return true;
   }
+  void add(std::int64_t count) { count_ += count; }
   std::int64_t value() const { return count_; }
 
   template <class F>
@@ -44,6 +45,10 @@ class IntegerSum {
     const auto bits = static_cast<Unsigned>(x.value);
     sum_ = count_.value() == 0 ? 0 : sum_ + (change == Change::insert ? bits : 0 - bits);
   }
+  void add(std::int64_t count, std::int64_t sum) {
+    count_.add(count);
+    sum_ += static_cast<Unsigned>(sum);
+  }
   Value result(Env& /*env*/) const { return {static_cast<decltype(Value::value)>(sum_), count_.value() > 0}; }
 
   template <class F>
@@ -62,8 +67,13 @@ class FloatingSum {
  public:
   EPLC_INLINE void apply(Env& env, Change change, Value x) {
     if (!x.present || !count_.step(change)) return;
-    if (count_.value() == 0) return reset(env, sum_);
     sum_.apply(env, change, x.value);
+    // The last value to leave nearly always leaves 0, so this is no branch on the data.
+    if (change == Change::remove && EPLC_UNLIKELY((count_.value() == 0) & !sum_.is_zero())) reset(env, sum_);
+  }
+  void add(Env& env, std::int64_t count, DoubleDouble sum) {
+    count_.add(count);
+    sum_.add(env, sum);
   }
   EPLC_INLINE Value result(Env& /*env*/) const {
     return {static_cast<decltype(Value::value)>(sum_.value()), count_.value() > 0};
@@ -89,14 +99,13 @@ class Average : public FloatingSum<Double, Fixed> {
 
 /// The sample form, from exact sums of the values, of their rounded squares, and of what that rounding took.
 EPLC_INLINE Double deviation_of(std::int64_t count, DoubleDouble sum, DoubleDouble squares, double square_errors) {
-  if (count < 2) return {};
   const auto n = static_cast<double>(count);
   const DoubleDouble left = two_product(n, squares.high);
   const DoubleDouble right = two_product(sum.high, sum.high);
   const double small = (n * (squares.low + square_errors)) - (2 * sum.high * sum.low);
   const double spread = (left.high - right.high) + ((left.low - right.low) + small);
   // Below this it is the rounding of the line above: equal values give exactly 0.
-  return spread <= left.high * 0x1p-100 ? 0.0 : __builtin_sqrt(spread / (n * (n - 1)));
+  return {spread <= left.high * 0x1p-100 ? 0.0 : __builtin_sqrt(spread / (n * (n - 1))), count > 1};
 }
 
 template <bool Fixed>
@@ -109,6 +118,13 @@ class StandardDeviation {
     sum_.apply(env, change, x.value);
     squares_.apply(env, change, square.high);
     square_errors_.apply(env, change, square.low);
+  }
+
+  void add(Env& env, std::int64_t count, DoubleDouble sum, DoubleDouble squares, DoubleDouble square_errors) {
+    count_.add(count);
+    sum_.add(env, sum);
+    squares_.add(env, squares);
+    square_errors_.add(env, square_errors);
   }
 
   Double result(Env& /*env*/) const {

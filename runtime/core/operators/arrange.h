@@ -3,47 +3,45 @@
 #include <cstdint>
 
 #include "runtime/core/storage/map.h"
+#include "runtime/core/storage/sort.h"
 
 namespace eplc::core {
 
-/// Sorts in place, without recursion or more memory.
-template <class T, class Less>
-void heap_sort(T* items, std::uint32_t size, Less less) {
-  const auto sift = [&](std::uint32_t at, std::uint32_t end, T item) {
-    for (std::uint32_t child = (2 * at) + 1; child < end; at = child, child = (2 * at) + 1) {
-      if (child + 1 < end && less(items[child], items[child + 1])) ++child;
-      if (!less(item, items[child])) break;
-      items[at] = items[child];
-    }
-    items[at] = item;
-  };
-  for (std::uint32_t i = size / 2; i-- > 0;) sift(i, size, items[i]);
-  for (std::uint32_t end = size; end-- > 1;) {
-    const T last = items[end];
-    items[end] = items[0];
-    sift(0, end, last);
-  }
-}
-
-/// `distinct` within one delivery.
+/// `distinct` within one delivery. Most have one row, so the first key is not hashed.
 template <class Key, std::uint32_t Capacity>
 class Seen {
  public:
-  bool first_time(Env& env, Change change, const Key& key) {
-    const Slot slot = seen_.find_or_add(env, key);
-    const auto bit = static_cast<std::uint8_t>(1U << static_cast<unsigned>(change));
-    if (slot == kNoSlot || (seen_[slot] & bit) != 0) return false;
-    seen_[slot] |= bit;
-    return true;
+  EPLC_INLINE bool first_time(Env& env, Change change, const Key& key) {
+    if (first_changes_ == 0) return replace_row(env, first_, key) && note(first_changes_, change);
+    return same_row(first_, key) ? note(first_changes_, change) : note_other(env, change, key);
   }
-  void forget(Env& env) { seen_.remove_all(env); }
+  EPLC_INLINE void forget(Env& env) {
+    replace_row(env, first_, {});
+    first_changes_ = 0;
+    if (seen_.size() > 0) seen_.remove_all(env);
+  }
 
-  template <class F>
-  void parts(F&& f) {
-    f(seen_);
+  void clear(Env& env) {
+    release_row(env, first_);
+    dispose(env, seen_);
   }
+  void archive(Archive& a) { a(seen_); }
 
  private:
+  /// `changes` has a bit for each kind that has been seen.
+  static bool note(std::uint8_t& changes, Change change) {
+    const std::uint8_t before = changes;
+    changes |= 1U << static_cast<unsigned>(change);
+    return changes != before;
+  }
+
+  EPLC_APART bool note_other(Env& env, Change change, Key key) {
+    const Slot slot = seen_.find_or_add(env, key);
+    return slot != kNoSlot && note(seen_[slot], change);
+  }
+
+  Key first_;
+  std::uint8_t first_changes_ = 0;
   Map<Key, std::uint8_t, Capacity> seen_;
 };
 

@@ -26,7 +26,7 @@ class JoinSide {
   bool moving(Slot slot) const { return rows_[slot].moving; }
   auto slots() const { return rows_.slots(); }
 
-  void note(Env& env, Change change, Row row, std::int64_t serial) {
+  EPLC_INLINE void note(Env& env, Change change, Row row, std::int64_t serial) {
     if (keep_row(env, row)) pending_.push(env, {row, change, serial, kNoSlot});
   }
 
@@ -53,7 +53,9 @@ class JoinSide {
       if (change.slot != kNoSlot) erase(env, change.slot, index);
     }
     for (Pending& change : pending_) {
-      if (change.change == Change::insert) change.slot = store(env, change, index);
+      if (change.change != Change::insert) continue;
+      change.slot = store(env, change.row, change.serial, index);
+      if (Removes && change.slot != kNoSlot) by_serial_.add(env, change.slot, hash_of(change.serial));
     }
   }
 
@@ -69,6 +71,34 @@ class JoinSide {
       }
     }
     pending_.truncate(env);
+  }
+
+  // Instead of all those steps, a side that gets one row at a time can change at once. The join visits that row when it
+  // settles.
+
+  template <class Indexes>
+  EPLC_INLINE void change_at_once(Env& env, Change change, const Row& row, std::int64_t serial, Indexes&& index) {
+    if (change == Change::insert) {
+      arrived_ = store(env, row, serial, index);
+    } else if (!rows_.empty() && rows_[rows_.oldest()].serial == serial) {
+      erase(env, rows_.oldest(), index);
+    }
+  }
+
+  /// The row in `slot` has the same keys, so its indexes hold.
+  EPLC_INLINE void replace_at_once(Env& env, Slot slot, const Row& row) {
+    if (!replace_row(env, rows_[slot].row, row)) return;
+    rows_[slot].moving = true;
+    arrived_ = slot;
+  }
+
+  template <class Visit>
+  EPLC_INLINE void visit_arrived(Visit&& visit) {
+    if (arrived_ != kNoSlot) visit(rows_[arrived_].row);
+  }
+  EPLC_INLINE void finish_arrived() {
+    if (arrived_ != kNoSlot) rows_[arrived_].moving = false;
+    arrived_ = kNoSlot;
   }
 
   /// For a unidirectional side, which stores nothing.
@@ -108,16 +138,15 @@ class JoinSide {
   }
 
   template <class Indexes>
-  Slot store(Env& env, const Pending& change, Indexes& index) {
+  EPLC_INLINE Slot store(Env& env, const Row& row, std::int64_t serial, Indexes& index) {
     const Slot slot = rows_.add(env);
     if (slot == kNoSlot) return slot;
-    if (!replace_row(env, rows_[slot].row, change.row)) {
+    if (!replace_row(env, rows_[slot].row, row)) {
       rows_.remove(env, slot);
       return kNoSlot;
     }
-    rows_[slot].serial = change.serial;
+    rows_[slot].serial = serial;
     rows_[slot].moving = true;
-    if (Removes) by_serial_.add(env, slot, hash_of(change.serial));
     index(Change::insert, slot);
     return slot;
   }
@@ -132,6 +161,7 @@ class JoinSide {
   Pool<Stored, Rows> rows_;
   Index<Removes ? Rows : 1> by_serial_;
   Vec<Pending, Delivery> pending_;
+  Slot arrived_ = kNoSlot;
 };
 
 }  // namespace eplc::core

@@ -16,6 +16,12 @@ class Pace {
     seen_ = true;
   }
 
+  /// How many rows there are up to the next that starts the timer or causes a tick. All but that may `count_many`.
+  std::int64_t room(Long rows, bool timed) const {
+    return timed && due_ == kNever ? 1 : rows.present ? rows.value - since_tick_[0] : INT64_MAX;
+  }
+  void count_many(Change change, std::int64_t rows) { since_tick_[static_cast<int>(change)] += rows; }
+
   /// Whether the delivery that ends now had rows.
   EPLC_INLINE bool delivered(End end) {
     const bool seen = seen_ || end == End::forced;

@@ -85,6 +85,39 @@ class Pattern {
     sweep(env);
   }
 
+  // `every A -> B`, where B may have a guard, runs as an `Awaiting` and is only saved here.
+
+  /// Starts it, and gives its root.
+  Slot begin_sequence(Env& env) {
+    const std::uint16_t every = child_of(kRoot, 0);
+    const Slot root = add(env, kRoot, kNoSlot, {});
+    const Slot first = add(env, child_of(every, 0), add(env, every, root, {}), {});
+    if (first != kNoSlot) waiting_.add(env, first, hash_of(child_of(every, 0), 0U));
+    return root;
+  }
+
+  /// Adds a match of A that waits for `key` until `due`.
+  void await(Env& env, Slot root, const Registers& registers, std::uint32_t key, Time due) {
+    std::uint16_t term = child_of(kRoot, 1);
+    Slot slot = root != kNoSlot ? add(env, term, root, registers) : kNoSlot;
+    if (slot == kNoSlot) return;
+    ++running_[root].count;
+    if (kind(slot) == TermKind::guard) {
+      timers_.set(env, slot, due, started_++);
+      term = child_of(term, 0);
+      slot = add(env, term, slot, registers);
+    }
+    if (slot != kNoSlot) waiting_.add(env, slot, hash_of(term, key));
+  }
+
+  /// Calls `visit(registers, due)` for each of them, oldest first.
+  template <class Visit>
+  void each_awaiting(Visit&& visit) const {
+    for (const Slot slot : running_.slots()) {
+      if (running_[slot].term == child_of(kRoot, 1)) visit(running_[slot].registers, timers_.due(slot));
+    }
+  }
+
   template <class F>
   void parts(F&& f) {
     f(running_, waiting_, timers_, key_sets_, started_, offered_);

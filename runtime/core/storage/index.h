@@ -37,15 +37,16 @@ class Index {
   /// Does nothing if `slot` is not in it.
   void remove(Slot slot) {
     if (slot >= entries_.size() || entries_[slot].older == kNoSlot) return;
-    const Entry gone = entries_[slot];
-    Slot& head = heads_[bucket(gone.hash)].slot;
-    entries_[gone.newer != kNoSlot ? gone.newer : head].older = gone.older;
-    (head == slot ? head : entries_[gone.older].newer) = gone.newer;
+    const Slot older = entries_[slot].older;
+    const Slot newer = entries_[slot].newer;
+    Slot& head = heads_[bucket(entries_[slot].hash)].slot;
+    entries_[newer != kNoSlot ? newer : head].older = older;
+    (head == slot ? head : entries_[older].newer) = newer;
     entries_[slot].older = kNoSlot;
     --size_;
   }
 
-  void apply(Env& env, Change change, Slot slot, std::uint32_t hash) {
+  EPLC_INLINE void apply(Env& env, Change change, Slot slot, std::uint32_t hash) {
     if (change == Change::insert) {
       add(env, slot, hash);
     } else {

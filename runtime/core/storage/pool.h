@@ -32,9 +32,11 @@ struct Chain {
 
   template <class LinksOf>
   EPLC_INLINE void remove(Slot slot, LinksOf&& links) {
-    const Links gone = links(slot);
-    (gone.older == kNoSlot ? oldest : links(gone.older).newer) = gone.newer;
-    (gone.newer == kNoSlot ? newest : links(gone.newer).older) = gone.older;
+    // Not one copy of both: a load that spans two recent stores has to wait for them.
+    const Slot older = links(slot).older;
+    const Slot newer = links(slot).newer;
+    (older == kNoSlot ? oldest : links(older).newer) = newer;
+    (newer == kNoSlot ? newest : links(newer).older) = older;
     --size;
   }
 

@@ -14,6 +14,10 @@ class Timers {
   /// The slot whose deadline that is.
   Slot first() const { return heap_[0].slot; }
 
+  Time due(Slot slot) const {
+    return slot < places_.size() && places_[slot].at != kNoSlot ? heap_[places_[slot].at].due : kNever;
+  }
+
   /// `kNever` cancels.
   EPLC_INLINE void set(Env& env, Slot slot, Time due, std::int64_t rank = 0) {
     const std::uint32_t at = slot < places_.size() ? places_[slot].at : kNoSlot;

@@ -13,9 +13,9 @@ class Tree {
  public:
   std::uint32_t size() const { return total(root_); }
 
-  bool add(Env& env, const Row& row) {
+  bool add(Env& env, const Row& row, std::uint32_t copies = 1) {
     const std::uint32_t before = size();
-    root_ = add(env, root_, row);
+    root_ = add(env, root_, row, copies);
     return size() != before;
   }
 
@@ -31,6 +31,13 @@ class Tree {
       at = node.child[n >= before];
       if (n >= before) n -= before + node.copies;
     }
+  }
+
+  /// It is not empty.
+  const Row& last() const {
+    Slot at = root_;
+    while (nodes_[at].child[1] != kNoSlot) at = nodes_[at].child[1];
+    return nodes_[at].row;
   }
 
   /// Calls `visit(row, copies)` in order.
@@ -65,22 +72,24 @@ class Tree {
     return at;
   }
 
-  Slot make(Env& env, const Row& row) {
+  Slot make(Env& env, const Row& row, std::uint32_t copies) {
     const Slot slot = nodes_.add(env);
-    if (slot == kNoSlot || replace_row(env, nodes_[slot].row, row)) return slot;
+    if (slot == kNoSlot) return slot;
+    nodes_[slot].copies = nodes_[slot].total = copies;
+    if (replace_row(env, nodes_[slot].row, row)) return slot;
     nodes_.remove(env, slot);
     return kNoSlot;
   }
 
-  Slot add(Env& env, Slot at, const Row& row) {
-    if (at == kNoSlot) return make(env, row);
+  Slot add(Env& env, Slot at, const Row& row, std::uint32_t copies) {
+    if (at == kNoSlot) return make(env, row, copies);
     const int order = compare_rows(row, nodes_[at].row, Descending);
     if (order == 0) {
-      ++nodes_[at].copies;
+      nodes_[at].copies += copies;
       return recount(at);
     }
     const int side = order > 0;
-    const Slot below = add(env, nodes_[at].child[side], row);
+    const Slot below = add(env, nodes_[at].child[side], row, copies);
     nodes_[at].child[side] = below;
     if (below == kNoSlot || priority(below) <= priority(at)) return recount(at);
     nodes_[at].child[side] = nodes_[below].child[1 - side];

@@ -28,4 +28,20 @@ EPLC_INLINE auto& nth(T& tuple) {
   }
 }
 
+EPLC_INLINE Tuple<> tuple_of() { return {}; }
+template <class First, class... Rest>
+EPLC_INLINE Tuple<First, Rest...> tuple_of(First first, Rest... rest) {
+  return {first, tuple_of(rest...)};
+}
+
+/// `f(values...)`.
+template <class... T, class F, class... Earlier>
+EPLC_INLINE auto with_each(Tuple<T...>& tuple, F&& f, Earlier&... earlier) {
+  if constexpr (sizeof...(T) == 0) {
+    return f(earlier...);
+  } else {
+    return with_each(tuple.rest, f, earlier..., tuple.first);
+  }
+}
+
 }  // namespace eplc::core

@@ -38,9 +38,19 @@ class BatchClock {
     arm(env);
   }
 
+  EPLC_INLINE bool is_within(Long timestamp) const {
+    return timestamp.present && anchor_ != kNever && timestamp.value < boundary_;
+  }
+
+  /// How many rows there are up to the next that starts the timer or ends the batch. All but that may `count_many`.
+  std::int64_t room(Long size, bool timed) const {
+    return timed && due_ == kNever ? 1 : size.present ? size.value - rows_ : INT64_MAX;
+  }
+  void count_many(std::int64_t rows) { rows_ += rows; }
+
   /// Whether the row's own time lies beyond the open batch, which then ends without it.
   EPLC_INLINE bool ends_before(const BatchRule& rule) {
-    if (!rule.timestamp.present || (anchor_ != kNever && rule.timestamp.value < boundary_)) return false;
+    if (!rule.timestamp.present || is_within(rule.timestamp)) return false;
     const bool first = anchor_ == kNever;
     if (first) anchor_ = rule.reference.present ? rule.reference.value : rule.timestamp.value;
     boundary_ = next_on_grid(rule.timestamp.value, anchor_, rule.period.value);

@@ -292,6 +292,9 @@ class KeepSorted : public Policy {
   void add(Seat seat, Slot slot, const Order& order) {
     if (!replace_row(seat.env, seat[slot], order) || !rows_.add(seat.env, place(seat, slot))) seat.evict(slot);
   }
+  EPLC_INLINE bool is_beyond_last(const Order& order) const {
+    return size() > 0 && compare_rows(order, rows_.last().first, Descending) > 0;
+  }
   Slot at(std::uint64_t n) const { return rows_[static_cast<std::uint32_t>(n)].second.second.value.value; }
 
   Tree<Place, Capacity, Descending> rows_;
@@ -315,6 +318,7 @@ class KeepBest : public KeepSorted<Order, Descending, Capacity, -1> {
 
   template <class Seat>
   void admit(Seat seat, Slot slot, const Rule& rule) {
+    if (this->size() == rule.size.value && this->is_beyond_last(rule.order)) return seat.reject(slot);
     this->add(seat, slot, rule.order);
     while (this->size() > 0 && this->size() > rule.size.value) seat.evict(this->at(this->size() - 1));
   }

@@ -23,6 +23,12 @@ class LengthWindow {
     if (rows_.push(env, row)) emit(Change::insert, row, arrived_++);
   }
 
+  // For `SlidingColumns`, which borrows the rows.
+  std::uint32_t size() const { return rows_.size(); }
+  const Row& row(std::uint32_t n) const { return rows_[n]; }
+  static Time expiry(std::uint32_t /*n*/) { return kNever; }
+  bool adopt(Env& env, Row row, Time /*expiry*/) { return keep_row(env, row) && rows_.push(env, row); }
+
   template <class F>
   void parts(F&& f) {
     f(rows_, arrived_);
@@ -39,10 +45,16 @@ class TimeWindow {
  public:
   template <class Emit>
   EPLC_INLINE void push(Env& env, Row row, Long period, Emit&& emit) {
-    const Time expiry = Env::after(env.now, period.value);
-    if (!keep_row(env, row) || !rows_.push(env, {row, expiry})) return;
+    if (adopt(env, row, Env::after(env.now, period.value))) emit(Change::insert, row, arrived_++);
+  }
+
+  std::uint32_t size() const { return rows_.size(); }
+  const Row& row(std::uint32_t n) const { return rows_[n].row; }
+  Time expiry(std::uint32_t n) const { return rows_[n].expiry; }
+  EPLC_INLINE bool adopt(Env& env, Row row, Time expiry) {
+    if (!keep_row(env, row) || !rows_.push(env, {row, expiry})) return false;
     if (rows_.size() == 1) env.wake_at(expiry);
-    emit(Change::insert, row, arrived_++);
+    return true;
   }
 
   template <class Emit>

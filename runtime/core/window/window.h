@@ -32,7 +32,7 @@ class Window {
   }
 
   /// Whether the window took the row.
-  bool add(Env& env, const Row& row, const Key& key, const typename Policies::Rule&... rules) {
+  EPLC_INLINE bool add(Env& env, const Row& row, const Key& key, const typename Policies::Rule&... rules) {
     const Slot group = groups_.find_or_add(env, key);
     if (group == kNoSlot) return false;
     std::uint32_t wanted = 0;
@@ -87,7 +87,7 @@ class Window {
   /// Calls `emit(change, slot)` for the rows that have left, then for those that have come, then for those that left
   /// as they came; and last `end(End)`.
   template <class Emit, class Finish>
-  void deliver(Env& env, Emit&& emit, Finish&& end) {
+  EPLC_INLINE void deliver(Env& env, Emit&& emit, Finish&& end) {
     const bool forced = forced_;
     forced_ = false;
     if (arriving_.size == 0 && leaving_.size == 0 && !forced) return;
@@ -177,6 +177,11 @@ class Window {
     /// The policy has had enough of the row.
     void evict(Slot slot) const {
       forget(slot);
+      reject(slot);
+    }
+    /// The same for a row that it has been handed, but has not taken.
+    void reject(Slot slot) const {
+      window.entries_[slot].policies &= ~kBit;
       if (Mode == Retain::intersection || window.entries_[slot].policies == 0) window.take_out(slot);
     }
     /// Delivers a row that a batch has held. The other policies start afresh with each batch.
@@ -224,7 +229,7 @@ class Window {
     return SlotRange(chain.oldest, [this](Slot slot) { return entries_[slot].queue.newer; });
   }
 
-  Slot store(Env& env, Row row, Slot group) {
+  EPLC_INLINE Slot store(Env& env, Row row, Slot group) {
     if (!keep_row(env, row)) return kNoSlot;
     const Slot slot = entries_.add(env);
     if (slot == kNoSlot) {

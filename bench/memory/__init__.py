@@ -1,0 +1,1 @@
+"""The queries and events of the suite `memory`."""

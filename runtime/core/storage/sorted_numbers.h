@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/core/storage/buffer.h"
+
+namespace eplc::core {
+
+/// Integers in rising order, each with a payload, in short runs under a directory: a search is two counts that take
+/// no branch on the data, and a change moves part of one run. It only grows, so a microcontroller has a `Tree`.
+class SortedNumbers {
+ public:
+  using Payload = std::uint32_t;
+
+  struct Place {
+    std::uint32_t run;
+    std::uint32_t at;
+  };
+
+  std::int64_t key(Place place) const { return run(place.run).keys[place.at]; }
+  Payload& operator[](Place place) { return run(place.run).payloads[place.at]; }
+  const Payload& operator[](Place place) const { return run(place.run).payloads[place.at]; }
+
+  Place begin() const { return runs() > 0 && size(0) > 0 ? Place{0, 0} : end(); }
+  Place end() const { return {runs(), 0}; }
+  bool is_end(Place place) const { return place.run == runs(); }
+  EPLC_INLINE Place previous(Place place) const {
+    return place.at > 0 ? Place{place.run, place.at - 1} : Place{place.run - 1, size(place.run - 1) - 1};
+  }
+  EPLC_INLINE Place next(Place place) const {
+    return place.at + 1 < size(place.run) ? Place{place.run, place.at + 1} : Place{place.run + 1, 0};
+  }
+
+  /// The first place whose key is not below `key`.
+  EPLC_INLINE Place lower_bound(std::int64_t key) const {
+    std::uint32_t first = 0;
+    for (std::uint32_t count = runs(); count > 1; count -= count / 2)
+      first += lasts_[first + (count / 2) - 1] < key ? count / 2 : 0;
+    if (runs() == 0 || lasts_[first] < key) return end();
+    const std::int64_t* keys = run(first).keys;
+    std::uint32_t below = 0;
+    for (std::uint32_t i = 0; i < kRun; ++i) below += keys[i] < key ? 1 : 0;
+    return below < size(first) ? Place{first, below} : end();
+  }
+
+  /// Puts an entry before `place`. False if there is no room.
+  EPLC_INLINE bool insert(Env& env, Place place, std::int64_t key, Payload payload) {
+    if (EPLC_UNLIKELY(runs() == 0) && !add_run(env, 0)) return false;
+    if (EPLC_UNLIKELY(size(0) == 0) || is_end(place)) place = {runs() - 1, size(runs() - 1)};
+    if (EPLC_UNLIKELY(size(place.run) == kRun)) {
+      if (!halve(env, place.run)) return false;
+      if (place.at > kRun / 2) place = {place.run + 1, place.at - (kRun / 2)};
+    }
+    Run& into = run(place.run);
+    shift(into, place.at + 1, place.at, into.size++ - place.at);
+    into.keys[place.at] = key;
+    into.payloads[place.at] = payload;
+    lasts_[place.run] = into.keys[into.size - 1];
+    return true;
+  }
+
+  EPLC_INLINE void erase(Env& env, Place place) {
+    Run& from = run(place.run);
+    shift(from, place.at, place.at + 1, --from.size - place.at);
+    from.keys[from.size] = INT64_MAX;
+    if (from.size > 0) lasts_[place.run] = from.keys[from.size - 1];
+    if (EPLC_UNLIKELY(from.size < kRun / 8)) tidy(env, place.run);
+  }
+
+  template <class F>
+  void parts(F&& f) {
+    f(store_, spare_, order_, lasts_);
+  }
+
+ private:
+  static constexpr std::uint32_t kRun = 32;
+
+  struct Run {
+    /// Those beyond `size` are the greatest, so that none counts as below.
+    std::int64_t keys[kRun];
+    Payload payloads[kRun];
+    std::uint32_t size = 0;
+
+    Run() {
+      for (std::int64_t& key : keys) key = INT64_MAX;
+    }
+  };
+
+  std::uint32_t runs() const { return lasts_.size(); }
+  std::uint32_t size(std::uint32_t n) const { return run(n).size; }
+  Run& run(std::uint32_t n) { return store_[order_[n]]; }
+  const Run& run(std::uint32_t n) const { return store_[order_[n]]; }
+
+  EPLC_INLINE static void shift(Run& within, std::uint32_t to, std::uint32_t from, std::uint32_t count) {
+    __builtin_memmove(within.keys + to, within.keys + from, count * sizeof(std::int64_t));
+    __builtin_memmove(within.payloads + to, within.payloads + from, count * sizeof(Payload));
+  }
+
+  /// Appends the entries of one run from `first` on to another.
+  void move(std::uint32_t from_run, std::uint32_t first, std::uint32_t to_run) {
+    Run& from = run(from_run);
+    Run& to = run(to_run);
+    for (std::uint32_t i = first; i < from.size; ++i, ++to.size) {
+      lasts_[to_run] = to.keys[to.size] = from.keys[i];
+      to.payloads[to.size] = from.payloads[i];
+      from.keys[i] = INT64_MAX;
+    }
+    from.size = first;
+  }
+
+  EPLC_COLD bool add_run(Env& env, std::uint32_t n) {
+    const std::uint32_t before = runs();
+    const bool room =
+        (!spare_.empty() || (store_.extend(env, store_.size() + 1) && spare_.push(env, store_.size() - 1))) &&
+        order_.extend(env, before + 1) && lasts_.extend(env, before + 1);
+    if (!room) {
+      order_.truncate(env, before);
+      env.lose(EPLC_LOSS_TOO_MANY_ROWS);
+      return false;
+    }
+    __builtin_memmove(order_.begin() + n + 1, order_.begin() + n, (before - n) * sizeof(Slot));
+    __builtin_memmove(lasts_.begin() + n + 1, lasts_.begin() + n, (before - n) * sizeof(std::int64_t));
+    order_[n] = spare_[spare_.size() - 1];
+    spare_.truncate(env, spare_.size() - 1);
+    return true;
+  }
+
+  EPLC_APART bool halve(Env& env, std::uint32_t n) {
+    if (!add_run(env, n + 1)) return false;
+    move(n, kRun / 2, n + 1);
+    lasts_[n] = run(n).keys[(kRun / 2) - 1];
+    return true;
+  }
+
+  /// Joins a short run to its neighbour. Only a lone run stays when it is empty.
+  EPLC_APART void tidy(Env& env, std::uint32_t n) {
+    if (runs() == 1) return;
+    const std::uint32_t first = n + 1 < runs() ? n : n - 1;
+    if (size(first) + size(first + 1) > kRun) return;
+    move(first + 1, 0, first);
+    spare_.push(env, order_[first + 1]);
+    const std::uint32_t after = runs() - first - 2;
+    __builtin_memmove(order_.begin() + first + 1, order_.begin() + first + 2, after * sizeof(Slot));
+    __builtin_memmove(lasts_.begin() + first + 1, lasts_.begin() + first + 2, after * sizeof(std::int64_t));
+    order_.truncate(env, runs() - 1);
+    lasts_.truncate(env, runs() - 1);
+  }
+
+  Vec<Run, kGrowing> store_;
+  Vec<Slot, kGrowing> spare_;
+  /// For each run in order, where it is stored and its greatest key.
+  Vec<Slot, kGrowing> order_;
+  Vec<std::int64_t, kGrowing> lasts_;
+};
+
+}  // namespace eplc::core
