@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -12,11 +13,13 @@
 
 namespace eplc::host::parallel {
 
-/// Waits for another thread that is microseconds from making `ready` true.
+/// Waits for another thread that is usually microseconds from making `ready` true.
 template <class Ready>
 void await(Ready&& ready) {
-  for (unsigned spins = 0; !ready(); ++spins) {
+  for (std::uint64_t spins = 0; !ready(); ++spins) {
     if (spins > 2000) std::this_thread::yield();
+    // The other is held up, perhaps by a full pipe.
+    if (spins > 4000) std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
 }
 
