@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/batch_loop.h"
 #include "codegen/links.h"
 #include "ir/walk.h"
 
@@ -41,15 +42,8 @@ std::string declare_column_terms(Program& program, const LinkEnd& end, const std
                      coding.needs_library() ? fmt::format("&host::bulk::{}_codec()", coding.codec) : "nullptr");
 }
 
-/// The row at position `i`. `column` has `{}` for the number of each `Coded`.
-std::string coded_row(const Site& site, std::string_view column, bool nulls) {
-  const RowType& row = site.program.row_of(site.id);
-  Lines values;
-  for (const ir::ColumnId id : row.columns) {
-    values.push_back(fmt::format("{}.at<{}{}>(i)", fmt::format(fmt::runtime(column), values.size() + 1),
-                                 value_type(site.graph[id].type), nulls ? "" : ", /*Nulls=*/false"));
-  }
-  return row.make(values);
+std::string coded_value(std::string_view column, ir::Type type, std::string_view index, bool nulls) {
+  return fmt::format("{}.at<{}{}>({})", column, value_type(type), nulls ? "" : ", /*Nulls=*/false", index);
 }
 
 /// Prints `take_chunk`. A filter that is the channel's only reader tests what it can on the entries of single columns,
@@ -71,16 +65,18 @@ class ChunkPrinter {
   Lines print() const {
     Lines body;
     for (const auto& [column, conditions] : on_entries_) body.push_back(test_entries(column, conditions));
-    body.emplace_back("const host::bulk::Coded* columns = chunk.columns();\nif (columns == nullptr) return;");
-    body.push_back(only_if("chunk.has_nulls()", "return take_chunk_with_nulls(chunk, columns);"));
-    for (std::size_t i = 0; i <= row_.columns.size(); ++i) {
-      body.push_back(fmt::format("const host::bulk::Coded column{0} = columns[{0}];", i));
-    }
-    body.push_back(each_row("column0", fmt::format("take_kept({});", coded_row(receive_, "column{}", false))));
-    return {block(fmt::format("EPLC_INLINE void take_kept(const {}& row)", row_.name), pass_on()),
-            block("void take_chunk(host::bulk::Chunk& chunk)", lines(body)),
-            block("EPLC_APART void take_chunk_with_nulls(host::bulk::Chunk& chunk, const host::bulk::Coded* columns)",
-                  each_row("columns[0]", receive_.call("take", {"link::Kind::insert", "columns", "i"}) + ';'))};
+    body.push_back(
+        fmt::format("const host::bulk::Coded* columns = chunk.columns();\nif (columns == nullptr) return;\n"
+                    "push_batch_{}(chunk.rows().size, chunk.times(), columns{});",
+                    receive_.name(), on_entries_.empty() ? "" : ", chunk.rows().data"));
+    const std::string parameters = fmt::format("{}(Time time, const {}& row)", receive_.name(), row_.name);
+    return {
+        block(fmt::format("EPLC_INLINE void take_kept(const {}& row)", row_.name), pass_on()),
+        block("EPLC_INLINE void push_" + parameters,
+              "advance(time);\nopen_step(host::bulk::kPlainHead);\ntake_kept(row);\nrun_cascade();"),
+        block("EPLC_APART void push_one_" + parameters, fmt::format("push_{}(time, copy_row(row));", receive_.name())),
+        print_batch_loop(receive_.program, receive_.id, form()),
+        block("void take_chunk(host::bulk::Chunk& chunk)", lines(body))};
   }
 
  private:
@@ -109,10 +105,15 @@ class ChunkPrinter {
     return only_if(filter.input().all_hold(on_rows_), filter.emit(kInsert, filter.input()));
   }
 
-  static std::string each_row(std::string_view times, const std::string& take) {
-    return block("for (const std::size_t i : chunk.rows())",
-                 lines({fmt::format("advance({}.at<Long, /*Nulls=*/false>(i).value);", times),
-                        "open_step(host::bulk::kPlainHead);", take, "run_cascade();"}));
+  BatchForm form() const {
+    BatchForm coded{"host::bulk::Coded", coded_value};
+    while (coded.positions.size() < row_.columns.size()) coded.positions.push_back(coded.positions.size() + 1);
+    if (on_entries_.empty()) return coded;
+    coded.more_parameters = ", const std::uint16_t* kept";
+    coded.value = [](std::string_view column, ir::Type type, std::string_view index, bool nulls) {
+      return coded_value(column, type, fmt::format("kept[{}]", index), nulls);
+    };
+    return coded;
   }
 
   const Site& receive_;
@@ -121,11 +122,6 @@ class ChunkPrinter {
   std::map<ir::ColumnId, std::vector<ir::ExprId>> on_entries_;
   std::vector<ir::ExprId> on_rows_;
 };
-
-/// Where deliveries have ends, or channels take turns, every section has heads and no chunk comes.
-bool takes_chunks(const Program& program, const LinkEnd& end, ir::NodeId first) {
-  return end.channels == 1 && !end.ordered && program.shapes[first].single;
-}
 
 }  // namespace
 
@@ -168,12 +164,22 @@ void add_column_functions(const Links& links, const AddFunction& add) {
 
 bool receives_columns(const Links& links) { return !links.in.empty() && links.in.front().coding.columns; }
 
+bool takes_chunks(const Program& program, ir::NodeId id) {
+  const Links& links = program.options.links;
+  return std::holds_alternative<ir::Receive>(program.graph[id].op) && receives_columns(links) &&
+         links.in.front().channels == 1 && !links.in.front().ordered && program.shapes[id].single;
+}
+
 void print_column_receive(const Site& site, const ir::Receive& receive) {
   const RowType& row = site.program.row_of(site.id);
+  Lines values;
+  for (const ir::ColumnId id : row.columns) {
+    values.push_back(coded_value(fmt::format("columns[{}]", values.size() + 1), site.graph[id].type, "i", true));
+  }
   const std::string on_end = lines({site.emit_end("host::bulk::end_of(kind)"), "return;"});
-  site.define("EPLC_APART void", "take", {"link::Kind kind", "const host::bulk::Coded* columns", "std::size_t i"},
+  site.define("EPLC_APART void", "deliver", {"link::Kind kind", "const host::bulk::Coded* columns", "std::size_t i"},
               lines({only_if("kind >= link::Kind::delivery", on_end),
-                     fmt::format("const {} row = {};", row.name, coded_row(site, "columns[{}]", true)),
+                     fmt::format("const {} row = {};", row.name, row.make(values)),
                      receive.shape.removes ? "const Change change = host::bulk::change_of(kind);" : "",
                      site.emit(receive.shape.removes ? "change" : kInsert, site.exprs().with(row, "row"))}));
 }
@@ -186,11 +192,12 @@ Lines print_column_inbox(Program& program) {
   program.link.init.push_back(fmt::format("inbox.start({}, env.now);", declare_column_terms(program, end, channels)));
   Lines cases;
   for (const ir::NodeId id : channels) {
-    cases.push_back(fmt::format("case {}:\nreturn take_{}(head.kind, columns, i);", cases.size(), program.names[id]));
+    cases.push_back(
+        fmt::format("case {}:\nreturn deliver_{}(head.kind, columns, i);", cases.size(), program.names[id]));
   }
   const Site first(program, channels.front());
-  Lines functions = takes_chunks(program, end, first.id) ? ChunkPrinter(first).print()
-                                                         : Lines{"void take_chunk(host::bulk::Chunk&) {}"};
+  Lines functions =
+      takes_chunks(program, first.id) ? ChunkPrinter(first).print() : Lines{"void take_chunk(host::bulk::Chunk&) {}"};
   functions.push_back(block("void take_record(const link::Head& head, const host::bulk::Coded* columns, std::size_t i)",
                             block("switch (head.channel)", lines(cases))));
   return functions;

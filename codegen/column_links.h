@@ -16,7 +16,11 @@ std::string start_column_uplink(Program& program, const LinkEnd& end, std::strin
 /// Whether its only input is such a link.
 bool receives_columns(const Links& links);
 
-/// Defines `take_NAME`, for one record.
+/// Whether it is the `Receive` of such a link, and its rows come a chunk at a time: there is one channel, whose
+/// deliveries are single rows with no order to keep.
+bool takes_chunks(const Program& program, ir::NodeId id);
+
+/// Defines `deliver_NAME`, for one record.
 void print_column_receive(const Site& site, const ir::Receive& receive);
 
 /// Declares the member `inbox`, and gives the functions by which it delivers.

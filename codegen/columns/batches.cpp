@@ -1,5 +1,6 @@
 #include "codegen/columns/batches.h"
 
+#include "codegen/column_links.h"
 #include "codegen/columns/lane_printer.h"
 #include "codegen/columns/plan.h"
 #include "codegen/operators/printers.h"
@@ -112,7 +113,7 @@ chunk.limit(room);)",
 
 void print_columns(Program& program) {
   for (const ir::NodeId id : program.graph.nodes.ids()) {
-    if (!std::holds_alternative<ir::Source>(program.graph[id].op)) continue;
+    if (!std::holds_alternative<ir::Source>(program.graph[id].op) && !takes_chunks(program, id)) continue;
     const Route route = route_of(program, id);
     if (route.exit || !route.lanes.empty()) RoutePrinter(program, id, route).print();
   }

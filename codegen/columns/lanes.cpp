@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/column_links.h"
 #include "codegen/columns/plan.h"
 #include "codegen/operators/printers.h"
 #include "ir/walk.h"
@@ -59,7 +60,10 @@ class RouteFinder {
 
  private:
   /// Whether an event does nothing but what the operators do with it.
-  bool is_alone() const { return !program_.options.links.is_placed(); }
+  bool is_alone() const {
+    const Links& links = program_.options.links;
+    return !links.is_placed() || (receives_columns(links) && links.out.empty());
+  }
 
   std::optional<ir::NodeId> sole_reader(ir::NodeId id) const {
     return program_.consumers[id].size() == 1 ? std::optional(program_.consumers[id].front()) : std::nullopt;
@@ -205,7 +209,8 @@ std::optional<std::int64_t> constant_of(const ir::Graph& graph, ir::ExprId id) {
 }
 
 Route route_of(const Program& program, ir::NodeId source) {
-  if (program.graph.fixed || !program.options.links.in.empty()) return {};
+  const Links& links = program.options.links;
+  if (program.graph.fixed || !(links.in.empty() || receives_columns(links))) return {};
   return RouteFinder(program).find(source);
 }
 

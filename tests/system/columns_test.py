@@ -1,20 +1,16 @@
 """Links that carry batches of columns give the rows of one node, and the plan says where they are used."""
 
 import json
-import os
 import random
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-EPLC = Path(os.environ.get("EPLC", ROOT / "build/bin/eplc")).resolve()
+from workbench import EPLC, Result, Workbench, call
 
 SCHEMA = "create schema A(ts long, k short, name string, v double, ok boolean);\n"
 FILTERED = """select name, k, avg(v) as mean from A(ok and name like 'd%1' and (k is null or k > 3) and v > k)#time(1 sec)
     group by name, k;"""
+IN_CHUNKS = "select ts, k, sum(v) as total from A(k != 4 and ok)#length(100) group by k;"
 SEVERAL = """select irstream k, max(v) as peak from A#time_batch(2 sec) group by k;
     select a.name as name, b.v as v from A(k = 1)#unique(name) as a, A(k = 2)#length(5) as b where a.name = b.name;"""
 
@@ -37,17 +33,10 @@ def chain(*links: dict[str, Any], rate: str = "10 Hz") -> dict[str, Any]:
             "outputs": {"*": {"to": names[-1], "max_latency": "10 s"}}}
 
 
-class Columns(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def eplc(self, command: str, query: str, system: dict[str, Any] | None, *options: str,
-             status: int = 0) -> subprocess.CompletedProcess[str]:
-        (self.folder / "query.epl").write_text(SCHEMA + query)
-        (self.folder / "system.json").write_text(json.dumps(system))
-        placed = ["--system", "system.json"] if system else []
-        done = subprocess.run([EPLC, command, "query.epl", *placed, *options], cwd=self.folder, capture_output=True,
-                              encoding="utf-8", timeout=120)
+class Columns(Workbench):
+    def eplc(self, command: str, query: str, system: dict[str, Any] | None, *options: str, status: int = 0) -> Result:
+        placed = ["--system", self.write("system.json", json.dumps(system))] if system else []
+        done = call(EPLC, command, self.write("query.epl", SCHEMA + query), *placed, *options, cwd=self.folder)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
@@ -56,7 +45,7 @@ class Columns(unittest.TestCase):
         return [link["codec"] for link in json.loads((self.folder / "plan.json").read_text())["chosen"]["links"]]
 
     def same_rows(self, query: str, system: dict[str, Any], place: str, *options: str) -> None:
-        (self.folder / "a.csv").write_text(rows())
+        self.write("a.csv", rows())
         self.assertEqual(self.codecs(query, system, place), [f"columns ({link['codec']})" for link in system["links"]])
         common = ["--input", "A=a.csv", "--drain"]
         expected = self.eplc("run", query, None, *common).stdout.splitlines()
@@ -74,7 +63,7 @@ class Columns(unittest.TestCase):
         self.same_rows(SEVERAL, chain({"codec": "adaptive"}, {"codec": "rice"}), "first")
 
     def test_lost_frames_and_killed_nodes(self) -> None:
-        self.same_rows(FILTERED, chain({"codec": "adaptive"}), "last",
+        self.same_rows(IN_CHUNKS, chain({"codec": "adaptive"}), "last",
                        "--faults", "drop=0.2,repeat=0.1,reorder=0.1,kill=2,seed=1")
 
     def test_the_planner_chooses_them_for_fast_links(self) -> None:

@@ -27,7 +27,6 @@ bool ChannelReader::next_chunk() {
   expect(!damaged_);
   if (next_chunk_ == batch_.micro_batches()) return false;
   rows_ = view_of(every_row(), batch_.piece(next_chunk_++, 0).rows);
-  has_nulls_ = false;
   std::fill(coded_.begin(), coded_.end(), Coded());
   return true;
 }
@@ -37,6 +36,13 @@ const Coded* ChannelReader::columns() {
     if (decode(index) == nullptr) return nullptr;
   }
   return coded_.data();
+}
+
+const core::Time* ChannelReader::times() {
+  const Coded column = coded_.front();
+  std::transform(rows_.begin(), rows_.end(), times_.begin(),
+                 [&](std::size_t row) { return column.entry<core::Time>(column.codes[row]); });
+  return times_.data();
 }
 
 std::size_t ChannelReader::next_row() {
@@ -55,7 +61,6 @@ const Coded* ChannelReader::decode(std::size_t index) try {
     coded_[original] = decoders_[original].factor(batch_, piece);
     profiler_.decoded(adaptive::seconds_now() - start,
                       piece.rows * adaptive::cost_of(*piece.codec, piece.type, 0, {}).decompress / 1e9);
-    has_nulls_ |= coded_[original].nulls != nullptr;
   }
   return &(coded_[index] = coded_[original]);
 } catch (const Damaged&) {

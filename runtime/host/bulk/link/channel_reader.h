@@ -20,6 +20,7 @@ class ChannelReader final : public Chunk {
   /// False after the last. Throws `Damaged` if the one before was.
   bool next_chunk();
   const Coded* columns() override;
+  const core::Time* times() override;
 
   /// The next row's position in `columns`. Throws `Damaged` if there is none.
   std::size_t next_row();
@@ -37,6 +38,7 @@ class ChannelReader final : public Chunk {
   std::size_t next_row_ = 0;
   bool damaged_ = false;
   std::array<std::uint16_t, kMostPieceRows> kept_rows_;
+  std::array<core::Time, kMostPieceRows> times_;
   std::array<bool, kMostPieceRows> entry_verdicts_;
 };
 

@@ -32,8 +32,8 @@ class Chunk {
 
   /// All columns; null if one is damaged.
   virtual const Coded* columns() = 0;
-  /// Of the columns that have been decoded.
-  bool has_nulls() const { return has_nulls_; }
+  /// After `columns`, the time of each of `rows`.
+  virtual const core::Time* times() = 0;
 
  protected:
   ~Chunk() = default;
@@ -42,7 +42,6 @@ class Chunk {
   virtual const Coded* decode(std::size_t index) = 0;
 
   core::View<std::uint16_t> rows_;
-  bool has_nulls_ = false;
   /// Both have room for every row.
   std::uint16_t* kept_ = nullptr;
   bool* verdicts_ = nullptr;
