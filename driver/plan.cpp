@@ -13,6 +13,8 @@
 
 #include "driver/exit.h"
 #include "driver/placed/wiring.h"
+#include "driver/sample/measure.h"
+#include "driver/sample/rehearse.h"
 #include "optimizer/bound.h"
 #include "optimizer/estimate.h"
 #include "optimizer/optimizer.h"
@@ -47,6 +49,7 @@ void refuse_to_overwrite_input(const std::string& path, const PlanOptions& optio
   std::vector<std::string> inputs = options.query.files;
   inputs.insert(inputs.end(), options.query.host_headers.begin(), options.query.host_headers.end());
   inputs.push_back(options.system.file);
+  for (const host::InputFile& file : options.system.sample.files) inputs.push_back(file.path);
   for (const std::string& input : inputs) {
     if (std::error_code absent; std::filesystem::equivalent(path, input, absent))
       throw Failure(Exit::usage,
@@ -86,37 +89,58 @@ std::vector<placement::Rewriting> rewritings_of(const Program& program) {
   return all;
 }
 
-placement::Choice choose(placement::Study& study, const placement::PlanRequest& request) {
+std::variant<placement::Choice, placement::Infeasible, placement::Refuted> choose(
+    placement::Study& study, const placement::PlanRequest& request) {
   try {
-    auto outcome = placement::make_plan(study, request);
-    if (const auto* failure = std::get_if<placement::Infeasible>(&outcome))
-      throw Failure(Exit::infeasible, failure->explanation);
-    return std::get<placement::Choice>(std::move(outcome));
+    return placement::make_plan(study, request);
   } catch (const placement::BadQuestion& error) {
     throw Failure(Exit::usage, fmt::format("--why-not: {}", error.what()));
   }
 }
 
+/// Plans again, with corrected estimates, for as long as building or running a plan shows that it breaks a limit.
+placement::Plan settle(const placement::Brief& brief, placement::System system, const placement::PlanRequest& request) {
+  constexpr int kMostRounds = 6;
+  for (int round = 1;; ++round) {
+    ir::Diagnostics diagnostics;
+    const auto study = placement::Study::make(brief, system, nullptr, diagnostics);
+    if (round == 1) report(diagnostics, brief.sources);
+    auto outcome = choose(*study, request);
+    if (auto* choice = std::get_if<placement::Choice>(&outcome)) return std::move(choice->plan);
+    if (const auto* failure = std::get_if<placement::Infeasible>(&outcome))
+      throw Failure(Exit::infeasible, failure->explanation);
+    const auto& [reasons, corrections] = std::get<placement::Refuted>(outcome);
+    if (round == kMostRounds)
+      throw Failure(Exit::infeasible, fmt::format("no feasible plan was found\n  {}", reasons.front()));
+    fmt::print(stderr, "eplc: note: planning again, since an estimate was low: {}\n", reasons.front());
+    for (std::size_t node = 0; node < corrections.size(); ++node) system.nodes[node].correction = corrections[node];
+  }
+}
+
 }  // namespace
 
-placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request) {
+placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request,
+                             const Build& build) {
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
   const auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
   if (system) check_wiring(*system, diagnostics);
-  report(std::exchange(diagnostics, {}), sources);
+  report(diagnostics, sources);
   const auto workload_of = [&](const placement::Deployment& deployment) {
-    return placement::Workload{optimizer::estimate(deployment.graph, deployment.declarations),
-                               optimizer::bound(deployment.graph, deployment.declarations, sources)};
+    return placement::Workload{
+        optimizer::estimate(deployment.graph, deployment.declarations, measure(program, deployment, options.sample)),
+        optimizer::bound(deployment.graph, deployment.declarations, sources)};
   };
   const placement::Brief brief{rewritings_of(program), sources, workload_of};
-  const auto study = placement::Study::make(brief, system.value(), nullptr, diagnostics);
-  report(diagnostics, sources);
   request.goal = goal_of(options);
-  placement::Choice choice = choose(*study, request);
-  program.graph = choice.rewriting.graph;
-  wire(choice.plan, *system);
-  return std::move(choice.plan);
+  request.examine = [&](placement::Plan& plan, const ir::Graph& graph) {
+    program.graph = graph;
+    wire(plan, *system);
+    placement::Evidence evidence = rehearse(program, plan, options.sample);
+    if (build) build(plan, evidence);
+    return evidence;
+  };
+  return settle(brief, system.value(), request);
 }
 
 void plan(const PlanOptions& options) {

@@ -7,8 +7,12 @@
 
 namespace eplc::driver {
 
+/// Builds a plan's programs, and adds their images to the evidence. If one is too large, it is called for another plan.
+using Build = std::function<void(const placement::Plan& plan, placement::Evidence& evidence)>;
+
 /// Places a program on the system of `options`, whose files it adds to the program's sources. Fails if they are at
 /// fault or nothing fits. The program's graph becomes the one that the plan places.
-placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request = {});
+placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request = {},
+                             const Build& build = {});
 
 }  // namespace eplc::driver

@@ -7,6 +7,7 @@
 
 #include "placement/advice/remedy.h"
 #include "placement/column_links.h"
+#include "placement/evidence/weighing.h"
 #include "placement/fragments.h"
 #include "placement/html/html.h"
 #include "placement/lock/keeping.h"
@@ -91,8 +92,9 @@ std::vector<double> traffic_of(const Candidate& candidate) {
 }
 
 void write_reports(Study& study, const PlanRequest& request, const Aim& aim, const SearchResult& found,
-                   std::vector<std::string> notes, Plan& plan) {
+                   const Evidence& evidence, std::vector<std::string> notes, Plan& plan) {
   Report report = make_report(study, request, aim, found);
+  if (!evidence.empty()) report.chosen = price_plan(found.best, study.catalog.measures, report.objective, evidence);
   report.id = plan.id;
   report.notes = std::move(notes);
   for (LinkReport& link : report.chosen.links) {
@@ -110,7 +112,7 @@ void write_reports(Study& study, const PlanRequest& request, const Aim& aim, con
 
 }  // namespace
 
-std::variant<Choice, Infeasible> make_plan(Study& study, const PlanRequest& request) {
+std::variant<Choice, Infeasible, Refuted> make_plan(Study& study, const PlanRequest& request) {
   Aim aim;
   const SearchResult found = choose(study, request, aim);
   if (!found.found()) return explain_failure(study, request, aim, found);
@@ -121,7 +123,11 @@ std::variant<Choice, Infeasible> make_plan(Study& study, const PlanRequest& requ
   choice.lock = lock_of(found.best, choice.plan);
   choice.lock.place = request.goal.name();
   choice.lock.rewrites = choice.rewriting.name;
-  if (request.reports) write_reports(study, request, aim, found, std::move(notes), choice.plan);
+  Evidence evidence = request.examine ? request.examine(choice.plan, choice.rewriting.graph) : Evidence();
+  if (auto refuted = refute(evidence, found.best)) return std::move(*refuted);
+  // An image that was only built has passed its check, and `compile` reports what `plan` does.
+  std::erase_if(evidence, [](const auto& node) { return !node.second.instructions_per_s && !node.second.sent; });
+  if (request.reports) write_reports(study, request, aim, found, evidence, std::move(notes), choice.plan);
   return choice;
 }
 

@@ -22,6 +22,6 @@ struct Infeasible {
 };
 
 /// Throws `BadQuestion` if one of the request's `why_not` makes no sense.
-std::variant<Choice, Infeasible> make_plan(Study& study, const PlanRequest& request);
+std::variant<Choice, Infeasible, Refuted> make_plan(Study& study, const PlanRequest& request);
 
 }  // namespace eplc::placement

@@ -86,8 +86,8 @@ struct Profile {
 /// What building or emulating a node's program has shown the estimates to lack.
 struct Correction {
   std::uint64_t ram_bytes = 0;
-  std::uint64_t flash_bytes = 0;
-  /// Factors, on its instructions and on the bytes that it sends.
+  /// Factors: on its operators' flash, on its instructions, and on the bytes that it sends.
+  double flash = 1;
   double instructions = 1;
   double traffic = 1;
 };

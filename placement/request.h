@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "placement/evidence/evidence.h"
+#include "placement/plan.h"
 #include "placement/search/goal.h"
 #include "placement/system/system.h"
 
@@ -25,6 +28,8 @@ struct PlanRequest {
   bool all = false;
   /// Each is `OPERATOR@NODE`.
   std::vector<std::string> why_not;
+  /// Builds or runs the chosen plan, which places that graph, before it is reported.
+  std::function<Evidence(Plan& plan, const ir::Graph& graph)> examine;
 };
 
 }  // namespace eplc::placement

@@ -17,11 +17,20 @@ constexpr Footprint kStringColumn{232, 400};
 constexpr Footprint kListColumn{64, 300};
 constexpr std::uint64_t kStrongChannelRam = 1'300'000;
 constexpr std::uint64_t kStrongColumnRam = 14'000;
-constexpr std::uint64_t kFlashPerOperation = 60;
 /// Sums of a million operators stay in range.
 constexpr double kMostBytes = 1e13;
 
 std::uint64_t whole_bytes(double bytes) { return static_cast<std::uint64_t>(std::min(std::ceil(bytes), kMostBytes)); }
+
+/// It errs low, since operators share library code and `compile` finds out what is missing.
+double flash_of(const ir::Work& work) {
+  double bytes = 0;
+  for (const auto& [operation, per_s] : work.counts) {
+    const double instructions = operation_named(operation).instructions[ir::index(Processor::cortex_m4)];
+    bytes += std::clamp(instructions, 40.0, 1000.0);
+  }
+  return bytes;
+}
 
 Footprint on(const SystemNode& node, Footprint footprint) {
   if (!is_microcontroller(node.profile)) footprint.flash_bytes = 0;
@@ -32,12 +41,12 @@ Footprint on(const SystemNode& node, Footprint footprint) {
 
 Footprint program_footprint(const SystemNode& node) {
   Footprint footprint = is_microcontroller(node.profile) ? kEmptyImage : Footprint{kProcessRam};
-  return footprint += {node.correction.ram_bytes, node.correction.flash_bytes};
+  return footprint += {node.correction.ram_bytes};
 }
 
 Footprint operator_footprint(const ir::Estimate& estimate, const ir::Room& room, const SystemNode& node) {
   const double ram = is_microcontroller(node.profile) ? static_cast<double>(room.ram_bytes) : estimate.state_bytes;
-  return on(node, {whole_bytes(ram), kFlashPerOperation * estimate.work.counts.size()});
+  return on(node, {whole_bytes(ram), whole_bytes(flash_of(estimate.work) * node.correction.flash)});
 }
 
 Footprint text_footprint(const ir::TextCapacity& text) {

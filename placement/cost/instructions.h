@@ -9,6 +9,9 @@
 // The table `targets/instructions.json`, which `bench/count_instructions.py` fills from runs in QEMU.
 namespace eplc::placement {
 
+/// The counts of the table are those of its own programs; another's code is inlined and shared differently.
+inline constexpr Interval kTableError{1, 0.5, 2};
+
 struct Operation {
   /// `multiply.double`, of the family `multiply`.
   std::string name;

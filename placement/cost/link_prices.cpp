@@ -166,7 +166,7 @@ Traffic traffic_of(const ir::Estimate& estimate, const Transport& transport, Lin
                   .values = rows * (estimate.row_values + 1)};
   if (transport.value_bytes) {
     traffic.values = rows * estimate.row_values;
-    traffic.bytes = traffic.values * *transport.value_bytes;
+    traffic.bytes = rows * std::min(estimate.row_values * *transport.value_bytes, transport.most_row_bytes);
   }
   if (urgent && setting.batch_ms > 0) {
     traffic.urgent = estimate.deliveries;
@@ -189,10 +189,13 @@ EndPrice operator*(const EndPrice& price, double times) {
           price.tail_mw * times,      price.ack_mw * times,   price.retry_mw * times};
 }
 
-LinkPrice price_frames(const Frames& frames, Codec codec, const Transport& transport, const SystemNode& sender,
+LinkPrice price_frames(const Frames& frames, LinkSetting setting, const Transport& transport, const SystemNode& sender,
                        const SystemNode& receiver, ir::Outlook outlook) {
-  LinkPrice price{frames, EndPricer(sender, true, transport, outlook).price(frames, codec),
-                  EndPricer(receiver, false, transport, outlook).price(frames, codec)};
+  LinkPrice price{frames, EndPricer(sender, true, transport, outlook).price(frames, setting.codec),
+                  EndPricer(receiver, false, transport, outlook).price(frames, setting.codec)};
+  if (const auto held = transport.batch_mw.find(setting.batch_ms); held != transport.batch_mw.end()) {
+    price.sender.codec_mw += held->second;
+  }
   const double tries = attempts(transport, outlook);
   price.load = tries * frames.bytes_per_s / transport.bytes_per_s;
   if (transport.lora) {
@@ -213,11 +216,7 @@ LinkPrice price_frames(const Frames& frames, Codec codec, const Transport& trans
 LinkPrice price_link(const Traffic& traffic, const LinkUse& use, const Transport& transport, const SystemNode& sender,
                      const SystemNode& receiver, ir::Outlook outlook) {
   const Frames frames = frames_of(traffic, use, transport, sender.correction.traffic);
-  LinkPrice price = price_frames(frames, use.setting.codec, transport, sender, receiver, outlook);
-  if (const auto held = transport.batch_mw.find(use.setting.batch_ms); held != transport.batch_mw.end()) {
-    price.sender.codec_mw += held->second;
-  }
-  return price;
+  return price_frames(frames, use.setting, transport, sender, receiver, outlook);
 }
 
 }  // namespace eplc::placement

@@ -4,9 +4,6 @@
 namespace eplc::placement {
 namespace {
 
-/// The counts of the table are those of its own programs; another's code is inlined and shared differently.
-constexpr Interval kCountError{1, 0.5, 2};
-
 const Figure* own_energy(const Profile& profile, const Operation& operation) {
   if (profile.operation_mj.empty()) return nullptr;
   auto figure = profile.operation_mj.find(operation.name);
@@ -29,7 +26,7 @@ Effort operator*(const Effort& effort, double times) {
 Effort effort_of(const Operation& operation, double per_s, const SystemNode& node, ir::Outlook outlook) {
   const Profile& profile = node.profile;
   const double instructions = per_s * operation.instructions[ir::index(profile.processor)] *
-                              kCountError.under(outlook) * node.correction.instructions;
+                              kTableError.under(outlook) * node.correction.instructions;
   const Figure* own = own_energy(profile, operation);
   return {.instructions = instructions,
           .compute_mw = own != nullptr ? per_s * own->value.under(outlook)

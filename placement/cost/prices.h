@@ -123,7 +123,7 @@ LinkPrice price_link(const Traffic& traffic, const LinkUse& use, const Transport
                      const SystemNode& receiver, ir::Outlook outlook);
 
 /// The same for frames that were counted.
-LinkPrice price_frames(const Frames& frames, Codec codec, const Transport& transport, const SystemNode& sender,
+LinkPrice price_frames(const Frames& frames, LinkSetting setting, const Transport& transport, const SystemNode& sender,
                        const SystemNode& receiver, ir::Outlook outlook);
 
 /// All that one device spends.

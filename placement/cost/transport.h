@@ -54,6 +54,7 @@ struct Transport {
   std::optional<std::uint32_t> restart_frames;
   /// For pricing a protocol that is not ours: no codec and no headers, and this many bytes for each value.
   std::optional<double> value_bytes;
+  double most_row_bytes = 1e15;
   /// In the user's currency. Bytes include those of the protocols below ours.
   double money_per_byte = 0;
   double money_per_frame = 0;

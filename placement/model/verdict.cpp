@@ -142,6 +142,12 @@ std::vector<Objection> objections_to(const Scheme& scheme, const Placement& plac
   return all;
 }
 
+std::vector<Objection> excesses_of(const Scheme& scheme, const Prices& prices) {
+  std::vector<Objection> all;
+  add_excesses(scheme, prices, all);
+  return all;
+}
+
 Change allow_latency(const std::string& output, double seconds) {
   return set_key("max_latency", output, typed(seconds, Dimension::duration, Rounding::up),
                  [output](System& system, double limit_s) {

@@ -45,6 +45,7 @@ Value json_of(const NodeReport& priced, const SystemNode& node) {
   json["instructions_per_s"] = rounded(instructions);
   if (const double events = priced.price.operators.events; events > 0)
     json["instructions_per_event"] = rounded(instructions / events);
+  json["instructions_basis"] = priced.emulated ? "emulated" : "estimated";
   json["money_per_month"] = rounded(money_per_month(node, instructions));
   return json;
 }
@@ -99,7 +100,10 @@ Value json_of(const PricedPlan& plan, const Report& report) {
   for (DeviceId id = 0; id < problem.system.size(); ++id)
     nodes[problem.system[id].name] = json_of(plan.nodes[id], problem.system[id]);
   Value links = Value::array();
-  for (const LinkReport& link : plan.links) links.push_back(json_of(link, problem.system));
+  for (const LinkReport& link : plan.links) {
+    const bool counted = plan.nodes[problem.system.links[link.id].from].traffic_counted && link.codec != "none";
+    links.emplace_back(json_of(link, problem.system))["traffic_basis"] = counted ? "counted" : "estimated";
+  }
   Value outputs = Value::object();
   for (std::size_t i = 0; i < problem.outputs.size(); ++i) {
     const Output& output = problem.outputs[i];
@@ -138,6 +142,17 @@ Value json_of(const std::vector<Remark>& remarks, const char* text_key) {
   return json;
 }
 
+std::vector<std::pair<const char*, Figure>> figures_of(const Radio& radio) {
+  std::vector<std::pair<const char*, Figure>> all{
+      {"frame_mj", radio.frame_mj}, {"byte_mj", radio.byte_mj}, {"tail_mw", radio.tail_mw}, {"tail_s", radio.tail_s}};
+  for (const auto& [name, figure] :
+       {std::pair("wake_mj", radio.wake_mj), std::pair("acknowledgement_mj", radio.ack_mj),
+        std::pair("transmit_mw", radio.transmit_mw), std::pair("receive_mw", radio.receive_mw)}) {
+    if (figure) all.emplace_back(name, *figure);
+  }
+  return all;
+}
+
 /// The figures that went into a node's price.
 Value profile_of(const System& system, DeviceId id) {
   const Profile& profile = system[id].profile;
@@ -151,15 +166,13 @@ Value profile_of(const System& system, DeviceId id) {
               {{"idle_mw", json_of(profile.idle_mw)},
                {"event_mj", json_of(profile.event_mj)},
                {"instruction_mj", json_of(profile.instruction_mj)}}}};
+  for (const auto& [name, figure] : profile.operation_mj) json["figures"][name + "_mj"] = json_of(figure);
   if (system[id].min_life_s) json["min_life_h"] = rounded(*system[id].min_life_s * kHoursPerSecond);
   for (const SystemLink& link : system.links) {
     if (link.from != id && link.to != id) continue;
     const Radio& radio = profile.radios.at(link.type);
     const std::string type = to_string(link.type);
-    json["figures"][type + "_frame_mj"] = json_of(radio.frame_mj);
-    json["figures"][type + "_byte_mj"] = json_of(radio.byte_mj);
-    json["figures"][type + "_tail_mw"] = json_of(radio.tail_mw);
-    json["figures"][type + "_tail_s"] = json_of(radio.tail_s);
+    for (const auto& [name, figure] : figures_of(radio)) json["figures"][type + "_" + name] = json_of(figure);
   }
   return json;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "placement/evidence/weighing.h"
 #include "placement/system/quantity.h"
 
 namespace eplc::placement {
@@ -29,9 +30,10 @@ std::vector<LinkReport> links_of(const Candidate& candidate, const Prices& price
 
 }  // namespace
 
-PricedPlan price_plan(const Candidate& candidate, const Measures& measures, Objective objective) {
+PricedPlan price_plan(const Candidate& candidate, const Measures& measures, Objective objective,
+                      const Evidence& evidence) {
   const Scheme& scheme = *candidate.scheme;
-  const auto prices_under = [&](ir::Outlook outlook) { return prices_of(scheme, candidate.placement, outlook); };
+  const auto prices_under = [&](ir::Outlook outlook) { return prices_with(evidence, candidate, outlook); };
   const Prices mean = prices_under(ir::Outlook::mean);
   const Prices low = prices_under(ir::Outlook::low);
   const Prices high = prices_under(ir::Outlook::high);
@@ -48,6 +50,10 @@ PricedPlan price_plan(const Candidate& candidate, const Measures& measures, Obje
     if (const auto battery = scheme.system()[id].battery_mj) {
       node.battery_s = {*battery / power.mean, *battery / power.high, *battery / power.low};
     }
+  }
+  for (const auto& [id, node] : evidence) {
+    plan.nodes[id].emulated = node.instructions_per_s.has_value();
+    plan.nodes[id].traffic_counted = node.sent.has_value();
   }
   return plan;
 }

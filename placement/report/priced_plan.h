@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/evidence/evidence.h"
 #include "placement/search/aim.h"
 
 namespace eplc::placement {
@@ -15,6 +16,9 @@ struct NodeReport {
   Interval power_mw;
   std::optional<Interval> battery_s;
   Footprint memory;
+  /// On a sample: its instructions in an emulator, and what it sends.
+  bool emulated = false;
+  bool traffic_counted = false;
 };
 
 struct LinkReport {
@@ -60,7 +64,8 @@ struct PricedPlan {
 
 inline std::size_t number_of(ir::NodeId id) { return ir::index(id) + 1; }
 
-PricedPlan price_plan(const Candidate& candidate, const Measures& measures, Objective objective);
+PricedPlan price_plan(const Candidate& candidate, const Measures& measures, Objective objective,
+                      const Evidence& evidence = {});
 Totals totals_of(const Scheme& scheme, const Prices& prices);
 
 /// `takes 2.1 mW more from batteries`; nothing if it is no worse by that objective, nor by those that break its ties.

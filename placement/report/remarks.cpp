@@ -56,6 +56,25 @@ void note_lossy_columns(Report& report, const Plan& plan) {
   }
 }
 
+void note_basis(Report& report) {
+  const std::vector<NodeReport>& nodes = report.chosen.nodes;
+  for (DeviceId id = 0; id < nodes.size(); ++id) {
+    const DevicePrice& price = nodes[id].price;
+    if (!nodes[id].emulated || price.operators.events == 0) continue;
+    report.notes.push_back(fmt::format("On the sample, {} takes {:.1f} instructions for each event, counted in QEMU.",
+                                       report.study.system[id].name,
+                                       price.instructions_per_s() / price.operators.events));
+  }
+  if (std::ranges::any_of(nodes, &NodeReport::traffic_counted)) {
+    report.notes.emplace_back(
+        "This plan's traffic was counted on the sample, and that of the others estimated from it. Power is modelled.");
+    return;
+  }
+  report.notes.push_back(fmt::format(
+      "Power and traffic are modelled, not measured{}.",
+      report.assumes_traffic ? "; the share of rows that pass each condition is assumed (see --sample)" : ""));
+}
+
 /// A long list would bury the others; plan.json has all of it.
 void note_some(Report& report, const std::vector<Remark>& remarks,
                const std::function<std::string(const Remark&)>& sentence) {
@@ -115,9 +134,7 @@ void add_remarks(Report& report, const Bans& bans, const Plan& plan) {
     for (const std::size_t number : link.carries)
       report.assumes_traffic |= problem.estimate(static_cast<NodeId>(number - 1)).assumed;
   }
-  report.notes.push_back(
-      fmt::format("Power and traffic are modelled, not measured{}.",
-                  report.assumes_traffic ? "; the share of rows that pass each condition is assumed" : ""));
+  note_basis(report);
 }
 
 }  // namespace eplc::placement

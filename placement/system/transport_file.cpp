@@ -52,6 +52,7 @@ class TransportReader {
     to.restart_frames = link.count("restart_every");
     add_check(link);
     to.value_bytes = link.positive("value_size", Dimension::size);
+    to.most_row_bytes = link.positive("max_row_size", Dimension::size).value_or(to.most_row_bytes);
     to.overhead_bytes = link.quantity("overhead", Dimension::size).value_or(to.overhead_bytes);
     if (const auto price = link.number("price_per_mb", 0, kMostMoney)) to.money_per_byte = *price / 1e6;
     to.money_per_frame = link.number("price_per_frame", 0, kMostMoney).value_or(to.money_per_frame);
@@ -135,9 +136,9 @@ class TransportReader {
 }  // namespace
 
 std::vector<std::string> with_transport_keys(std::vector<std::string> others) {
-  others.insert(others.end(),
-                {"payload", "delay", "bandwidth", "loss", "acknowledged", "bursts", "batches", "codec", "restart_every",
-                 "check_bytes", "value_size", "overhead", "price_per_mb", "price_per_frame", "threads", "scale"});
+  others.insert(others.end(), {"payload", "delay", "bandwidth", "loss", "acknowledged", "bursts", "batches", "codec",
+                               "restart_every", "check_bytes", "value_size", "max_row_size", "overhead", "price_per_mb",
+                               "price_per_frame", "threads", "scale"});
   others.insert(others.end(), kLoraKeys.begin(), kLoraKeys.end());
   return others;
 }
