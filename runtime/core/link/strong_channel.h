@@ -27,6 +27,10 @@ class StrongColumn<Nullable<T>, H> {
       follows_clock_ |= is_first_ && field.present && field.value == now;
       is_first_ = false;
       return field;
+    } else if constexpr (std::is_same_v<T, Text>) {
+      const bool too_long = field.present && field.value.size > codec::TextCoder::kLongest;
+      if (too_long) env.lose(EPLC_LOSS_TEXT_TOO_LONG);
+      return model.code(coder, turn, too_long ? String{} : field, H.grid, env);
     } else {
       return model.code(coder, turn, field, H.grid, env);
     }

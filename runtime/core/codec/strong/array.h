@@ -19,7 +19,11 @@ class Array {
     return data_ != nullptr;
   }
   void reset() {
-    for (T& element : *this) new (&element) T();
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (size_ != 0) __builtin_memset(data_, 0, std::size_t{size_} * sizeof(T));
+    } else {
+      for (T& element : *this) new (&element) T();
+    }
   }
   void clear(const Env& env) {
     if (data_ != nullptr) env.release(data_, std::size_t{size_} * sizeof(T));

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
+#include <limits>
 #include <type_traits>
 
 #include "runtime/core/codec/hint.h"
@@ -173,8 +175,8 @@ class TableModel {
       if (grid.is_lossy()) {
         if (!grid.find(value, word)) return kSpeltWord;
       } else if constexpr (std::is_floating_point_v<T>) {
-        // Widening may change the payload of a NaN.
-        if (sizeof(T) == 4 && value != value) return kSpeltWord;
+        // Nothing can be predicted from a NaN or an infinity.
+        if (!(magnitude_of(value) <= std::numeric_limits<T>::max())) return kSpeltWord;
         word = bits_as<std::int64_t>(double{value});
       } else {
         word = value;
