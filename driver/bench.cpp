@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "driver/commands.h"
 #include "driver/execution.h"
@@ -9,6 +8,7 @@
 #include "runtime/host/instance.h"
 #include "runtime/host/recording.h"
 #include "runtime/host/services.h"
+#include "runtime/host/threads/monitor.h"
 
 namespace eplc::driver {
 namespace {
@@ -31,28 +31,22 @@ struct Pass {
   std::vector<std::string> losses;
 };
 
-double cpu_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + (static_cast<double>(now.tv_nsec) * 1e-9);
-}
-
 /// Each pass begins with empty state.
 Pass time_pass(const core::Descriptor& descriptor, const host::Recording& recording, const BenchOptions& options) {
   ResultCounter counter;
   host::Instance instance(descriptor, options.input.start.value_or(recording.first_time()), counter, host::services());
-  const double begin = cpu_seconds();
+  const double begin = host::thread_seconds();
   recording.play(instance.fragment());
   host::require_ok(descriptor.finish(instance.fragment(), options.replay.drain));
-  const double seconds = std::max(cpu_seconds() - begin, 1e-9);
+  const double seconds = std::max(host::thread_seconds() - begin, 1e-9);
   return {seconds, counter.results, instance.losses()};
 }
 
 std::vector<double> time_warm_passes(const core::Descriptor& descriptor, const host::Recording& recording,
                                      const BenchOptions& options) {
   std::vector<double> seconds;
-  const double end = cpu_seconds() + kShortestSeconds;
-  while (seconds.size() < kFewestPasses || (cpu_seconds() < end && seconds.size() < kMostPasses)) {
+  const double end = host::thread_seconds() + kShortestSeconds;
+  while (seconds.size() < kFewestPasses || (host::thread_seconds() < end && seconds.size() < kMostPasses)) {
     seconds.push_back(time_pass(descriptor, recording, options).cpu_seconds);
   }
   std::ranges::sort(seconds);

@@ -139,11 +139,10 @@ host::ThreadOptions plan_threads(const Program& program, const RunOptions& optio
   };
   const std::size_t asked = options.query.threads;
   host::ThreadOptions plan{asked > 0 ? std::min(asked, kMostThreads) : std::min(usable_cores(), kMostThreadsByDefault)};
-  // A host function that makes events may share anything with those that the queries call.
-  if (any_node(program.graph, is_generated)) plan.threads = 1;
-  plan.pinned = has_effect(program.graph, &ir::Effects::impure);
+  // Host code with effects may print between the results, or share anything with the code that makes events.
+  if (any_node(program.graph, is_generated) || has_effect(program.graph, &ir::Effects::impure)) plan.threads = 1;
   plan.split_after = options.split_after;
-  if (!plan.pinned && options.replay.checkpoint_every == 0) plan.split = [&] { return split_of(program, options); };
+  if (options.replay.checkpoint_every == 0) plan.split = [&] { return split_of(program, options); };
   return plan;
 }
 

@@ -1,5 +1,8 @@
 #include "runtime/host/threads/monitor.h"
 
+#include <chrono>
+#include <ctime>
+
 namespace eplc::host {
 namespace {
 
@@ -15,6 +18,12 @@ void relax() {
 }
 
 }  // namespace
+
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + (static_cast<double>(now.tv_nsec) * 1e-9);
+}
 
 Monitor::Lock Monitor::enter() {
   Lock lock(mutex_, std::defer_lock);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
 
 namespace eplc::host {
+
+/// The processor time of the calling thread.
+double thread_seconds();
 
 /// The lock under which threads choose their next task, and their way to wait for one.
 class Monitor {
@@ -15,16 +17,16 @@ class Monitor {
 
   Lock enter();
 
-  /// Runs `task` outside the lock, and returns how many seconds it took. Whatever the caller then changes before it
-  /// lets go of the lock is seen by those who wait.
+  /// Runs `task` outside the lock, and returns the processor time that it took. Whatever the caller then changes before
+  /// it lets go of the lock is seen by those who wait.
   template <class Task>
   double outside(Lock& lock, Task&& task) {
     announce();
     lock.unlock();
     const Return back{*this, lock};
-    const auto begin = std::chrono::steady_clock::now();
+    const double begin = thread_seconds();
     task();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+    return thread_seconds() - begin;
   }
 
   /// Wakes those who wait.

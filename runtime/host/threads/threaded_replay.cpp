@@ -31,8 +31,7 @@ class Crew final : private ResultSink {
         inflow_(monitor_, intake, (2 * threads.threads) + 2),
         press_(monitor_, pool_, printer, (2 * threads.threads) + 2),
         whole_(descriptor, start, options, *this, services),
-        lanes_(threads.split, options.batch_size, services),
-        is_pinned_(threads.pinned) {}
+        lanes_(threads.split, options.batch_size, services) {}
 
   ReplayReport run() {
     work(0);
@@ -134,14 +133,14 @@ class Crew final : private ResultSink {
     page_->add_all(first, count);
     load_.results += count;
     if (!page_->is_full()) return;
-    const auto begin = std::chrono::steady_clock::now();
+    const double begin = thread_seconds();
     Lock lock = monitor_.enter();
     if (crash_) return page_->clear();
     const std::size_t worker = page_->worker;
     press_.add(std::move(page_));
     make_room(lock, worker, [&] { return press_.has_room(); });
     page_ = pool_.take(worker);
-    load_.query_seconds -= std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+    load_.query_seconds -= thread_seconds() - begin;
   }
 
   /// Gives the seconds that lanes would save on the rest of the input, if they would save any.
@@ -150,7 +149,7 @@ class Crew final : private ResultSink {
     if (!is_judged_after(next_step_)) return std::nullopt;
     Load load = std::exchange(load_, {});
     load.text_seconds = std::exchange(inflow_.seconds, 0) + std::exchange(press_.seconds, 0);
-    is_pinned_ = options_.pinned || load.is_heavy(helpers_.size() + 1);
+    is_pinned_ = load.is_heavy(helpers_.size() + 1);
     // A pipe is taken to last as long again.
     const double part_read = step.part_read.value_or(0.5);
     const double saving = load.saving_per_event(helpers_.size() + 1);
@@ -217,7 +216,8 @@ class Crew final : private ResultSink {
   std::vector<std::uint64_t> next_steps_;
   std::optional<Collator> collator_;
 
-  bool is_pinned_;
+  /// The queries keep to the calling thread.
+  bool is_pinned_ = false;
   bool has_run_all_ = false;
   /// Of the input or the queries: it comes after the results before it.
   std::exception_ptr failure_;

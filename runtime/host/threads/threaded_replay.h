@@ -16,8 +16,6 @@ struct ThreadOptions {
   std::size_t threads = 2;
   /// Asked once the queries turn out to be heavy. Without it they stay whole.
   std::function<Split()> split = {};
-  /// The queries call code that must stay on the calling thread.
-  bool pinned = false;
   /// Splits the queries after this many chunks of input, whether or not that pays, and notes that it has.
   std::optional<std::uint64_t> split_after = {};
 };
