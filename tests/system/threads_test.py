@@ -21,6 +21,9 @@ LANES = b"eplc: note: the queries ran in 3 lanes\n"
 
 BY_KEY = {
     "without time": "select name, sum(v) as total, 100 % v as rest from A group by name;",
+    "with a count of results": """select ts, k, min(v) as low from A#time(1 sec) group by k;
+        select name from A;
+        select ts, k, sum(v) as total from B#time(20 msec) group by k;""",
     "with silent timers": """select ts, k, max(v) as peak from A#time(1 sec) group by k;
         select a.k as k, b.name as name from pattern [every a=A(v > 90) -> b=B(k = a.k) where timer:within(1 sec)];""",
 }

@@ -51,6 +51,18 @@ Lane::Lane(const Split& split, Share share, std::shared_ptr<const SavedState> st
       gathered_(inputs_of(*share.descriptor)),
       instance_(*share.descriptor, now, *this, services) {}
 
+bool Lane::needs_single_events(const Split& split, Batches batches) {
+  if (split.timers_give_results) return true;
+  if (split.ignores_time || !split.results_per_event.empty()) return false;
+  std::size_t events = 0;
+  std::size_t repeats = 0;
+  for (const Batch& batch : batches) {
+    events += batch.size;
+    for (std::uint32_t i = 1; i < batch.size; ++i) repeats += static_cast<int>(batch.times[i] == batch.times[i - 1]);
+  }
+  return events < kShortestMeanRun * repeats;
+}
+
 eplc_status Lane::load_state() {
   const std::shared_ptr<const SavedState> state = std::move(unloaded_);
   return share_.descriptor->restore(instance_.fragment(), state->bytes.get(), state->size);
@@ -113,8 +125,8 @@ void Lane::choose_by_key(const Batch& batch, const eplc_column& keys) {
   chosen_ = static_cast<std::uint32_t>(chosen - rows_.data());
 }
 
-/// A result has the time of its event, so it names that event if no two in a call have the same. Queries that ignore
-/// time are given positions as times, which never repeat.
+/// Where each event gives as many results, counting them finds the cause of each. Otherwise a result's time names its
+/// event, if no two in a call have the same. Queries that ignore time are given positions, which never repeat.
 void Lane::run_chosen(const Batch& batch) {
   core::Time* times = times_.data();
   std::uint32_t repeats = 0;
@@ -122,10 +134,12 @@ void Lane::run_chosen(const Batch& batch) {
     times[i] = split_.ignores_time ? origin_ + static_cast<core::Time>(position_ + rows_[i]) : batch.times[rows_[i]];
     repeats += static_cast<int>(i > 0 && times[i] == times[i - 1]);
   }
-  if (chosen_ < kShortestMeanRun * (repeats + 1)) return run_one_by_one(batch);
+  const bool counts = !split_.results_per_event.empty();
+  results_each_ = results_left_ = counts ? split_.results_per_event[batch.input] : 0;
+  if (chosen_ < kShortestMeanRun * (counts ? 1 : repeats + 1)) return run_one_by_one(batch);
   const Batch rows = chosen_ == batch.size ? batch : gather(batch);
   for (std::uint32_t from = 0, to = 0; from < chosen_; from = to) {
-    for (++to; to < chosen_ && times[to] > times[to - 1];) ++to;
+    for (++to; to < chosen_ && (counts || times[to] > times[to - 1]);) ++to;
     next_ = from;
     feeder_.feed(instance_.fragment(), {batch.input, to - from, &times[from], rows.columns, rows.first + from});
   }
@@ -164,15 +178,25 @@ Batch Lane::gather(const Batch& batch) {
   return {batch.input, chosen_, times_.data(), table.columns(), 0};
 }
 
+EPLC_INLINE std::uint32_t Lane::find_cause(core::Time time) {
+  if (results_each_ == 0) {
+    while (next_ + 1 < chosen_ && times_[next_] < time) ++next_;
+    return next_;
+  }
+  if (--results_left_ > 0) return next_;
+  results_left_ = results_each_;
+  return next_++;
+}
+
 void Lane::take(const eplc_result* result, std::size_t count) {
   // What a fragment gives as it starts, the whole has given already.
   if (!page) return;
   for (; count > 0; --count, result = eplc_next_result(result)) {
     eplc_result& copy = page->add(*result, share_.first_output + result->output);
     if (!split_.timers_give_results) {
-      while (next_ + 1 < chosen_ && times_[next_] < result->time) ++next_;
-      copy.time = batch_->times[rows_[next_]];
-      cause_ = (2 * (position_ + rows_[next_])) + 1;
+      const std::uint32_t row = rows_[find_cause(result->time)];
+      copy.time = batch_->times[row];
+      cause_ = (2 * (position_ + row)) + 1;
     }
     page->causes.push_back(cause_);
   }

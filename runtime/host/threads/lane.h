@@ -31,6 +31,9 @@ class alignas(kApart) Lane final : private ResultSink {
     std::uint32_t first_output;
   };
 
+  /// Whether lanes would have to push these events one by one.
+  static bool needs_single_events(const Split& split, Batches batches);
+
   /// `state` is the whole's, and `now` is not before its clock.
   Lane(const Split& split, Share share, std::shared_ptr<const SavedState> state, core::Time now, std::size_t batch_size,
        const eplc_services* services);
@@ -56,6 +59,8 @@ class alignas(kApart) Lane final : private ResultSink {
   void run_chosen(const Batch& batch);
   void run_one_by_one(const Batch& batch);
   Batch gather(const Batch& batch);
+  /// Which of the chosen rows has caused the next result.
+  std::uint32_t find_cause(core::Time time);
 
   const Split& split_;
   Share share_;
@@ -74,6 +79,9 @@ class alignas(kApart) Lane final : private ResultSink {
   std::uint32_t chosen_ = 0;
   /// The first of those that may have caused the next result.
   std::uint32_t next_ = 0;
+  /// How many results each of them gives, if that is known, and how many the next has yet to give.
+  std::uint32_t results_each_ = 0;
+  std::uint32_t results_left_ = 0;
   /// The cause of all results of the call under way, where timers give results.
   std::uint64_t cause_ = 0;
 

@@ -28,8 +28,10 @@ std::optional<std::vector<Lane::Share>> shares_of(const core::Descriptor& whole,
 
 }  // namespace
 
-void Lanes::fork(Instance& whole, core::Time now, std::size_t threads, double seconds_to_save) {
+void Lanes::fork(Instance& whole, Batches next, std::size_t threads, const Load& load) {
   if (!split_) split_ = find_split_();
+  const double seconds_to_save = load.seconds_saved(threads, Lane::needs_single_events(*split_, next));
+  if (seconds_to_save <= 0) return;
   const core::Descriptor& descriptor = whole.descriptor();
   const auto shares = shares_of(descriptor, *split_, threads, seconds_to_save);
   if (!shares) return;
@@ -42,7 +44,8 @@ void Lanes::fork(Instance& whole, core::Time now, std::size_t threads, double se
   if (state->size > kLargestState) return;
   inherited_ = *descriptor.stats(whole.fragment());
   for (const Lane::Share& share : *shares) {
-    Lane& lane = *lanes_.emplace_back(std::make_unique<Lane>(*split_, share, state, now, batch_size_, services_));
+    Lane& lane =
+        *lanes_.emplace_back(std::make_unique<Lane>(*split_, share, state, next[0].times[0], batch_size_, services_));
     // Only another fragment can refuse the state. Copies of this one load it on their own threads.
     if (share.descriptor != &descriptor && lane.load_state() != EPLC_OK) return lanes_.clear();
   }

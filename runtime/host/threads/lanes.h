@@ -8,6 +8,7 @@
 
 #include "runtime/host/replay.h"
 #include "runtime/host/threads/lane.h"
+#include "runtime/host/threads/load.h"
 
 namespace eplc::host {
 
@@ -20,9 +21,9 @@ class Lanes {
       : find_split_(std::move(find_split)), batch_size_(batch_size), services_(services) {}
 
   bool may_fork() const { return find_split_ != nullptr; }
-  /// Leaves it empty if the queries cannot be split, or if that would cost more than it saves. `now` is not before the
-  /// clock of `whole`.
-  void fork(Instance& whole, core::Time now, std::size_t threads, double seconds_to_save);
+  /// Splits `whole` before the events of `next`. It stays empty if the queries cannot be split, or if under `load`
+  /// that would cost more than it saves.
+  void fork(Instance& whole, Batches next, std::size_t threads, const Load& load);
 
   std::size_t size() const { return lanes_.size(); }
   Lane& operator[](std::size_t number) { return *lanes_[number]; }

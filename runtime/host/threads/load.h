@@ -15,14 +15,16 @@ struct Load {
   double text_seconds = 0;
   std::uint64_t events = 0;
   std::uint64_t results = 0;
+  /// An estimate for the rest of the input.
+  double events_left = 0;
 
   /// Whether the queries nearly fill a thread of their own.
   bool is_heavy(std::size_t threads) const {
     return query_seconds > 0.7 * (query_seconds + text_seconds) / static_cast<double>(threads);
   }
 
-  /// In seconds, if they were split; negative where that would cost more than it gives.
-  double saving_per_event(std::size_t threads) const {
+  /// What a split would save on `events_left`; negative where it would cost more than it gives.
+  double seconds_saved(std::size_t threads, bool pushes_single_events) const {
     // Each lane looks at every key and gathers its own rows, and each result is merged.
     constexpr double kPerEventAndLane = 6e-9;
     constexpr double kPerResult = 12e-9;
@@ -30,7 +32,9 @@ struct Load {
     const auto lanes = static_cast<double>(threads);
     const double splitting =
         (kPerEventAndLane * lanes * static_cast<double>(events)) + (kPerResult * static_cast<double>(results));
-    return (query_seconds - ((query_seconds + text_seconds + splitting) / lanes)) / static_cast<double>(events);
+    const double in_lanes = query_seconds * (pushes_single_events ? 1.5 : 1);
+    return (query_seconds - ((in_lanes + text_seconds + splitting) / lanes)) * events_left /
+           static_cast<double>(events);
   }
 };
 

@@ -24,6 +24,8 @@ struct Split {
   bool timers_give_results = false;
   /// Time only stamps the results.
   bool ignores_time = false;
+  /// With `keys`, for each input: how many results each of its events gives. Empty if that varies.
+  std::vector<std::uint32_t> results_per_event = {};
 };
 
 }  // namespace eplc::host

@@ -9,6 +9,7 @@
 #include "runtime/host/threads/inflow.h"
 #include "runtime/host/threads/lanes.h"
 #include "runtime/host/threads/load.h"
+#include "runtime/host/threads/seats.h"
 
 namespace eplc::host {
 namespace {
@@ -46,7 +47,9 @@ class Crew final : private ResultSink {
  private:
   void work(std::size_t worker) {
     Lock lock = monitor_.enter();
-    while (!crash_ && !(has_run_all_ && all_is_written())) {
+    for (;;) {
+      seats_.keep_apart(monitor_, lock, worker);
+      if (crash_ || (has_run_all_ && all_is_written())) break;
       if (worker == 0) hire_helpers();
       guarded([&] {
         if (!do_task(lock, worker)) monitor_.wait(lock);
@@ -143,26 +146,26 @@ class Crew final : private ResultSink {
     load_.query_seconds -= thread_seconds() - begin;
   }
 
-  /// Gives the seconds that lanes would save on the rest of the input, if they would save any.
-  std::optional<double> judge_load(const Step& step) {
-    if (options_.split_after) return next_step_ >= *options_.split_after ? std::optional(1e9) : std::nullopt;
+  /// Nothing between judgements.
+  std::optional<Load> judge_load(const Step& step) {
+    constexpr Load kOverwhelming{1e9, 0, 1, 0, 1};
+    if (options_.split_after) return next_step_ >= *options_.split_after ? std::optional(kOverwhelming) : std::nullopt;
     if (!is_judged_after(next_step_)) return std::nullopt;
     Load load = std::exchange(load_, {});
     load.text_seconds = std::exchange(inflow_.seconds, 0) + std::exchange(press_.seconds, 0);
-    is_pinned_ = load.is_heavy(helpers_.size() + 1);
     // A pipe is taken to last as long again.
     const double part_read = step.part_read.value_or(0.5);
-    const double saving = load.saving_per_event(helpers_.size() + 1);
-    return saving > 0 ? std::optional(saving * static_cast<double>(step.position) * (1 - part_read) / part_read)
-                      : std::nullopt;
+    load.events_left = static_cast<double>(step.position) * (1 - part_read) / part_read;
+    is_pinned_ = load.is_heavy(helpers_.size() + 1);
+    return load;
   }
 
   bool split_if_due(Lock& lock, const Step& step) {
-    const std::optional<double> saving = judge_load(step);
-    if (!saving || !lanes_.may_fork() || step.shipment.batches.empty()) return false;
-    const core::Time now = step.shipment.batches[0].times[0];
+    const std::optional<Load> load = judge_load(step);
     const std::size_t threads = helpers_.size() + 1;
-    monitor_.outside(lock, [&] { lanes_.fork(whole_.instance(now), now, threads, *saving); });
+    const Batches next = view_of(step.shipment.batches);
+    if (!load || load->seconds_saved(threads, false) <= 0 || !lanes_.may_fork() || next.size == 0) return false;
+    monitor_.outside(lock, [&] { lanes_.fork(whole_.instance(next[0].times[0]), next, threads, *load); });
     if (lanes_.size() == 0) return false;
     collator_.emplace(monitor_, pool_, press_, lanes_.size());
     next_steps_.assign(lanes_.size(), next_step_);
@@ -201,6 +204,7 @@ class Crew final : private ResultSink {
   PagePool pool_;
   Inflow inflow_;
   Press press_;
+  Seats seats_{options_.threads};
   std::vector<std::thread> helpers_;
   bool has_hired_ = false;
 
