@@ -46,12 +46,23 @@ ClockNeed needs_of(const Problem& problem, const Unit& unit) {
   return need;
 }
 
+bool is_marked_urgent(const System& system, std::string_view output) {
+  for (const std::string_view key : {output, kDefaultEntry}) {
+    for (const Named<OutputEntry>& entry : system.outputs) {
+      const Json* urgent = entry.name == key ? member_of(entry.value.wiring, "urgent") : nullptr;
+      if (urgent != nullptr) return urgent->text == "true";
+    }
+  }
+  return false;
+}
+
 std::vector<Output> outputs_of(const Deployment& deployment) {
   std::vector<Output> outputs;
   for (const auto& [sink, limit_s] : deployment.max_latency_s) {
     const std::string& name = std::get<ir::Sink>(deployment.graph[sink].op).name;
     outputs.push_back({sink, name, deployment.homes.at(sink), std::llround(limit_s * 1000),
-                       setting(deployment.system.outputs, name, &OutputEntry::offline).value_or(false)});
+                       setting(deployment.system.outputs, name, &OutputEntry::offline).value_or(false),
+                       is_marked_urgent(deployment.system, name)});
   }
   return outputs;
 }

@@ -38,6 +38,8 @@ struct Output {
   DeviceId to = 0;
   std::int64_t limit_ms = 0;
   bool offline = false;
+  /// The user wants its rows sent at once, whatever its limit.
+  bool urgent = false;
 };
 
 /// What has to be placed, and what is asked of it.

@@ -26,8 +26,9 @@ class Router {
     for (UnitId unit = 0; unit < home_.size(); ++unit) {
       Track& track = routing_.tracks[unit];
       track.lane = lanes.of_unit[unit];
-      if (track.lane < lanes.all.size()) track.limit_ms = lanes.all[track.lane].limit_ms;
+      if (track.lane < lanes.all.size()) track.patience_ms = track.limit_ms = lanes.all[track.lane].limit_ms;
     }
+    mark_urgent();
   }
 
   std::optional<Routing> run() {
@@ -49,6 +50,17 @@ class Router {
   }
 
  private:
+  void mark_urgent() {
+    std::vector<Track>& tracks = routing_.tracks;
+    for (const Output& output : problem_.outputs) {
+      if (output.urgent) tracks[problem_.unit_of[output.sink]].patience_ms = -1;
+    }
+    for (UnitId unit = tracks.size(); unit-- > 0;) {
+      for (const UnitId reader : problem_.readers[unit])
+        tracks[unit].patience_ms = std::min(tracks[unit].patience_ms, tracks[reader].patience_ms);
+    }
+  }
+
   const NextHops& hops(UnitId unit) const { return routing_.lanes[routing_.tracks[unit].lane]; }
 
   std::optional<DeviceId> next(UnitId unit, DeviceId device) const {

@@ -25,6 +25,8 @@ struct Track {
   std::size_t lane = 0;
   /// The tightest `max_latency` of the outputs that depend on it.
   std::int64_t limit_ms = kNoLimit;
+  /// The same, but below any limit if one of them is marked urgent.
+  std::int64_t patience_ms = kNoLimit;
   /// Those between its sources and its last stop.
   LinkSet links;
 };

@@ -76,7 +76,7 @@ class Charger {
       if (fare.urgent_below_ms == urgent_below_ms) add(link, OfLink::urgent, traffic(fare, link, true).urgent);
       return;
     }
-    const Traffic sent = traffic(fare, link, fare.limit_ms < urgent_below_ms);
+    const Traffic sent = traffic(fare, link, fare.patience_ms < urgent_below_ms);
     add(link, OfLink::bytes, sent.bytes);
     add(link, OfLink::deliveries, sent.deliveries);
     add(link, OfLink::values, sent.values);
@@ -234,7 +234,7 @@ Layout layout_of(const Scheme& scheme, const Placement& placement) {
     Crossing crossing{fare->wire, toll.link, toll.readers};
     std::erase_if(crossing.readers, [&](UnitId reader) { return placement[reader] <= space.sender(toll); });
     crossing.urgent = std::ranges::any_of(crossing.readers, [&](UnitId reader) {
-      return space.routing.tracks[reader].limit_ms < scheme.schedule.links[toll.link].urgent_below_ms;
+      return space.routing.tracks[reader].patience_ms < scheme.schedule.links[toll.link].urgent_below_ms;
     });
     layout.crossings.push_back(std::move(crossing));
   }

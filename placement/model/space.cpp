@@ -56,18 +56,19 @@ std::set<std::int64_t> urgencies_on(const Space& space, LinkId link) {
 /// Gives the toll of the wire itself.
 std::optional<ItemId> add_fares(Space& space, std::size_t index, Toll toll) {
   const Problem& problem = space.problem;
-  const auto limit_of = [&](UnitId unit) { return space.routing.tracks[unit].limit_ms; };
+  const auto patience_of = [&](UnitId unit) { return space.routing.tracks[unit].patience_ms; };
   const auto whole = space.add(toll);
   if (!whole) return std::nullopt;
   const ir::Estimate& all = problem.estimate(problem.wires[index].producer);
   Fare fare{index, sent_by_one(all, problem.system[space.sender(toll)].count)};
-  for (const UnitId reader : space.toll(*whole).readers) fare.limit_ms = std::max(fare.limit_ms, limit_of(reader));
+  for (const UnitId reader : space.toll(*whole).readers)
+    fare.patience_ms = std::max(fare.patience_ms, patience_of(reader));
   space.fares.push_back(fare);
   for (const std::int64_t below_ms : urgencies_on(space, toll.link)) {
     Toll urgent = toll;
-    std::erase_if(urgent.readers, [&](UnitId reader) { return limit_of(reader) >= below_ms; });
+    std::erase_if(urgent.readers, [&](UnitId reader) { return patience_of(reader) >= below_ms; });
     fare.urgent_below_ms = below_ms;
-    if (fare.limit_ms >= below_ms && space.add(std::move(urgent))) space.fares.push_back(fare);
+    if (fare.patience_ms >= below_ms && space.add(std::move(urgent))) space.fares.push_back(fare);
   }
   return whole;
 }

@@ -36,8 +36,8 @@ struct Fare {
   ir::Estimate estimate;
   /// If set, it is only the surcharge for the readers that are urgent under such a `Cadence`.
   std::optional<std::int64_t> urgent_below_ms;
-  /// The loosest among its readers.
-  std::int64_t limit_ms = 0;
+  /// The greatest among its readers.
+  std::int64_t patience_ms = -1;
 };
 
 /// A placement keeps it if it meets either of two conditions, which are given by what breaks them.

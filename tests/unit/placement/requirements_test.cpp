@@ -41,6 +41,8 @@ TEST_CASE("a rare alarm flushes its link, which otherwise keeps its batch") {
   REQUIRE(plan.links[0].channels.size() == 2);
   CHECK(plan.links[0].channels[0].urgent);
   CHECK_FALSE(plan.links[0].channels[1].urgent);
+  CHECK_FALSE(Planned(kVitals, wearer()).plan().links[0].channels[0].urgent);
+  CHECK(Planned(kVitals, wearer("", R"("urgent": true)")).plan().links[0].channels[0].urgent);
 }
 
 TEST_CASE("an urgent output's timers stay before a link that batches") {
