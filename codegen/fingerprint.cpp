@@ -54,4 +54,13 @@ ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& prog
   return fingerprints;
 }
 
+std::map<ir::StatementId, std::uint64_t> saved_states(const Program& program) {
+  const ir::Table<ir::StatementId, std::uint64_t> fingerprints = state_fingerprints(program);
+  std::map<ir::StatementId, std::uint64_t> saved;
+  for (const Member& member : program.members) {
+    if (!member.scope && member.saved) saved[member.statement] = fingerprints[member.statement];
+  }
+  return saved;
+}
+
 }  // namespace eplc::codegen

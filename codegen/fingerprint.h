@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "codegen/program.h"
 
@@ -10,5 +11,8 @@ namespace eplc::codegen {
 /// with what the optimizer and other statements make it store. Capacities are no part of it.
 /// A context is saved as a whole, so its statement's number covers the statements inside it.
 ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program);
+
+/// Those of the statements that save anything.
+std::map<ir::StatementId, std::uint64_t> saved_states(const Program& program);
 
 }  // namespace eplc::codegen

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/columns/batches.h"
+#include "codegen/fingerprint.h"
 #include "codegen/host_source.h"
 #include "codegen/interface.h"
 #include "codegen/lifecycle.h"
@@ -148,7 +149,8 @@ extern "C" {{
 }}  // namespace eplc::core
 )",
                       includes(program), program.rows.declarations(), join(program.types, "\n\n"),
-                      root_members(program), join(functions, "\n\n"), options.name, join(definitions, "\n\n"))};
+                      root_members(program), join(functions, "\n\n"), options.name, join(definitions, "\n\n")),
+          saved_states(program)};
 }
 
 }  // namespace eplc::codegen

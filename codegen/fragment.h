@@ -65,6 +65,8 @@ struct Fragment {
   std::string header;
   /// `NAME.cpp`. It also defines `extern "C" const eplc::core::Descriptor* NAME_descriptor()`.
   std::string source;
+  /// The statements that keep state, each with the fingerprint under which it is saved.
+  std::map<ir::StatementId, std::uint64_t> states;
 };
 
 Fragment print_fragment(const ir::Graph& graph, const ir::Sources& sources, const FragmentOptions& options);

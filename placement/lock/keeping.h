@@ -7,7 +7,7 @@
 
 namespace eplc::placement {
 
-/// Records a candidate that was cut into `plan`, but for `place`, `rewrites` and `nodes`.
+/// Records a candidate that was cut into `plan`, but for what was asked for, `rewrites` and `nodes`.
 Lock lock_of(const Candidate& chosen, const Plan& plan);
 
 /// Pins the operators of each statement that has not changed, and gives the rest of what the lock settles. What is

@@ -40,8 +40,9 @@ struct Lock {
     std::map<std::uint64_t, std::string> states;
   };
 
-  /// As `--place` spells it.
+  /// As `--place` and `--objective` spell them.
   std::string place;
+  std::string objective;
   std::string rewrites;
   std::vector<Statement> statements;
   /// Those that carry rows, by a name such as `watch -> phone (ble)`.

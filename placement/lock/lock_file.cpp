@@ -45,7 +45,7 @@ class LockReader {
   explicit LockReader(ir::Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
   Lock read(const Record& file) {
-    Lock lock{file.text("place").value_or(""), file.text("rewrites").value_or("")};
+    Lock lock{file.text("place").value_or(""), file.text("objective").value_or(""), file.text("rewrites").value_or("")};
     for (const Json& json : file.items("statements", Json::Kind::array)) lock.statements.push_back(statement(json));
     for (const Json& json : file.items("links", Json::Kind::object)) lock.links[json.key] = link(json);
     for (const Json& json : file.items("nodes", Json::Kind::object)) lock.nodes[json.key] = node(json);
@@ -113,9 +113,10 @@ class LockReader {
 }  // namespace
 
 std::string to_json(const Lock& lock) {
-  Written json{{"lock_format", kLockFormat},     {"place", lock.place},        {"rewrites", lock.rewrites},
-               {"statements", Written::array()}, {"links", Written::object()}, {"routes", lock.routes},
-               {"nodes", Written::object()}};
+  Written json{{"lock_format", kLockFormat},     {"place", lock.place},
+               {"objective", lock.objective},    {"rewrites", lock.rewrites},
+               {"statements", Written::array()}, {"links", Written::object()},
+               {"routes", lock.routes},          {"nodes", Written::object()}};
   for (const Lock::Statement& statement : lock.statements) json["statements"].push_back(written(statement));
   for (const auto& [name, link] : lock.links) json["links"][name] = written(link);
   for (const auto& [name, node] : lock.nodes) json["nodes"][name] = written(node);
@@ -138,7 +139,8 @@ std::optional<Lock> read_lock(ir::FileId file, const ir::Sources& sources, ir::D
     return std::nullopt;
   }
   const Record record(*json, "a lock file",
-                      {"lock_format", "place", "rewrites", "statements", "links", "routes", "nodes"}, {}, diagnostics);
+                      {"lock_format", "place", "objective", "rewrites", "statements", "links", "routes", "nodes"}, {},
+                      diagnostics);
   Lock lock = LockReader(diagnostics).read(record);
   return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(lock));
 }

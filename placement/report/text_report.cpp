@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/walk.h"
+#include "placement/lock/keeping.h"
 #include "placement/report/report.h"
 #include "placement/system/quantity.h"
 
@@ -66,6 +67,24 @@ Section operators(const PricedPlan& plan) {
       section.rows.push_back({name, std::to_string(number_of(id)), std::string(ir::kind_name(node.op)), source,
                               quoted.insert(source).second ? query_line(problem.sources, node.where) : ""});
     }
+  }
+  return section;
+}
+
+/// Where a row for each operator would be too many.
+Section statements(const PricedPlan& plan) {
+  const Problem& problem = plan.problem();
+  const std::vector<std::string> names = statement_names(problem.graph, problem.sources);
+  ir::Table<ir::StatementId, std::map<DeviceId, std::vector<std::string_view>>> kinds(names.size());
+  for (const ir::NodeId id : problem.graph.nodes.ids()) {
+    kinds[problem.graph[id].statement][plan.device_of(id)].push_back(ir::kind_name(problem.graph[id].op));
+  }
+  Section section{"Statements", {"statement", "operators"}};
+  for (const ir::StatementId id : kinds.ids()) {
+    std::vector<std::string> parts;
+    for (const auto& [device, run] : kinds[id])
+      parts.push_back(fmt::format("{}: {}", problem.system[device].name, fmt::join(run, ", ")));
+    if (!parts.empty()) section.rows.push_back({names[ir::index(id)], fmt::format("{}", fmt::join(parts, "; "))});
   }
   return section;
 }
@@ -167,9 +186,12 @@ Section alternatives_of(const Report& report) {
 }
 
 std::string to_summary(const Report& report) {
+  constexpr std::size_t kMostOperatorRows = 60;
+  const bool is_large = report.chosen.problem().graph.nodes.size() > kMostOperatorRows && !report.request.all;
   std::string text = terminal_line(headline(report));
-  for (const Section& section : {operators(report.chosen), nodes(report), batteries(report), links(report),
-                                 outputs(report.chosen), trade_offs(report), notes(report)}) {
+  for (const Section& section :
+       {is_large ? statements(report.chosen) : operators(report.chosen), nodes(report), batteries(report),
+        links(report), outputs(report.chosen), trade_offs(report), notes(report)}) {
     text += terminal_text(section);
   }
   if (report.request.all) text += terminal_text(alternatives_of(report));
