@@ -9,6 +9,16 @@ using Kind = Objection::Kind;
 
 }  // namespace
 
+double burst_cost(const System& system, const SystemLink& link) {
+  const SystemNode& from = system[link.from];
+  const SystemNode& to = system[link.to];
+  constexpr std::int64_t kWeekMs = 7 * 24 * 3'600'000;
+  const LinkUse rare{{kWeekMs, codecs_of(link.transport, from, to).front()}, true};
+  const LinkPrice price = price_link({}, rare, link.transport, from, to, ir::Outlook::mean);
+  const auto weight = [](const SystemNode& node) { return node.battery_mj ? kBatteryWeight : 1; };
+  return from.count * ((weight(from) * price.sender.power_mw()) + (weight(to) * price.receiver.power_mw()));
+}
+
 Measures::Measures(const System& system) : system_(system), limits_{{Kind::latency}} {
   for (DeviceId device = 0; device < system.size(); ++device) {
     const SystemNode& node = system[device];

@@ -11,6 +11,9 @@ namespace eplc::placement {
 /// How many times the power of a node on a battery counts in `Objective::battery`.
 inline constexpr double kBatteryWeight = 1e6;
 
+/// What a rare burst on a link adds to that objective, in some unit: a guide to which links are dear.
+double burst_cost(const System& system, const SystemLink& link);
+
 /// Something that a plan must not use more than all of.
 struct Limit {
   Objection::Kind kind = Objection::Kind::ram;

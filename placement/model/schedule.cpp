@@ -40,16 +40,6 @@ struct Policy {
 
 std::int64_t whole_ms(double seconds) { return std::llround(seconds * 1000); }
 
-/// What one more burst on a link costs its two ends.
-double burst_cost(const System& system, const SystemLink& link) {
-  const SystemNode& from = system[link.from];
-  const SystemNode& to = system[link.to];
-  const LinkUse rare{{kLongestBatchMs, codecs_of(link.transport, from, to).front()}, true};
-  const LinkPrice price = price_link({}, rare, link.transport, from, to, ir::Outlook::mean);
-  const auto weight = [](const SystemNode& node) { return node.battery_mj ? kBatteryWeight : 1; };
-  return from.count * ((weight(from) * price.sender.power_mw()) + (weight(to) * price.receiver.power_mw()));
-}
-
 class Scheduler {
  public:
   Scheduler(const Problem& problem, const Routing& routing, const std::map<LinkId, Cadence>& fixed)

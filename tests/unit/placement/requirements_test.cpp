@@ -54,20 +54,19 @@ TEST_CASE("an urgent output's timers stay before a link that batches") {
 }
 
 TEST_CASE("each output takes its own route, and a forwarder runs nothing") {
-  const std::string system = R"({
-    "nodes": { "meter": { "profile": "stm32l476", "battery": "2 Ah" }, "mast": { "profile": "rpi4", "forward_only": true },
-               "cloud": { "profile": "server" } },
-    "links": [ { "from": "meter", "to": "cloud", "type": "lte" }, { "from": "meter", "to": "mast", "type": "lorawan", "spreading_factor": 7 },
-               { "from": "mast", "to": "cloud", "type": "ethernet" } ],
-    "sources": { "*": { "at": "meter", "rate": "1/min" } }, "estimates": { "alarm": { "passes": 0.0001 } },
-    "outputs": { "*": { "to": "cloud", "max_latency": "20 min" }, "alarm": { "max_latency": "1 s" } } })";
-  const Json chosen = chosen_for(kVitals, replaced(system, R"("max_latency": "20 min")", R"("max_latency": "15 min")"));
-  REQUIRE(chosen["links"].size() == 3);
-  CHECK(chosen["links"][0]["type"] == "lte");
-  CHECK(chosen["links"][0]["carries"] != chosen["links"][1]["carries"]);
-  CHECK(chosen["links"][1]["carries"] == chosen["links"][2]["carries"]);
-  CHECK(chosen["outputs"]["alarm"]["latency_ms"] <= 1000);
-  CHECK_FALSE(contains(chosen["operators"].dump(), "mast"));
+  const std::string lora = R"({ "from": "watch", "to": "mast", "type": "lorawan", "spreading_factor": 7 },
+                              { "from": "mast", "to": "cloud", "type": "ethernet" })";
+  const auto types = [&](const std::string& system) {
+    const Json chosen = chosen_for(kVitals, system);
+    CHECK_FALSE(contains(chosen["operators"].dump(), "mast"));
+    std::string all;
+    for (const Json& link : chosen["links"]) all += link["type"].get<std::string>() + " ";
+    return all;
+  };
+  const std::string system = wearer("", R"("to": "phone", "max_latency": "1 s")", lora);
+  CHECK(types(system) == "ble lte ");
+  CHECK(types(replaced(system, R"("profile": "phone")", R"("profile": "phone", "battery": "1 Ah")")) ==
+        "ble lorawan ethernet ");
 }
 
 TEST_CASE("an offline output is computed before any intermittent link") {
