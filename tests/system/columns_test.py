@@ -8,7 +8,8 @@ from typing import Any
 from workbench import EPLC, Result, Workbench, call
 
 SCHEMA = "create schema A(ts long, k short, name string, v double, ok boolean);\n"
-FILTERED = """select name, k, avg(v) as mean from A(ok and name like 'd%1' and (k is null or k > 3) and v > k)#time(1 sec)
+FILTERED = """select name, k, avg(v) as mean
+    from A(ok and name like 'd%1' and (k is null or k > 3) and v > k)#time(1 sec)
     group by name, k;"""
 IN_CHUNKS = "select ts, k, sum(v) as total from A(k != 4 and ok)#length(100) group by k;"
 SEVERAL = """select irstream k, max(v) as peak from A#time_batch(2 sec) group by k;
