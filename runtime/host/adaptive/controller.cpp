@@ -28,7 +28,9 @@ void Controller::sent(std::size_t rows, std::size_t calls, const Cost& row, doub
 
 Conditions Controller::conditions() const {
   Conditions conditions;
-  conditions.bytes_per_s = profile_.bytes_per_s > 0 ? profile_.bytes_per_s : promises_.bytes_per_s;
+  // A link that seems faster than it is said to be has let a burst through.
+  conditions.bytes_per_s =
+      profile_.bytes_per_s > 0 ? std::min<double>(profile_.bytes_per_s, promises_.bytes_per_s) : promises_.bytes_per_s;
   conditions.receiver_pace = profile_.receiver_pace > 0 ? profile_.receiver_pace : 1;
   conditions.sender_pace = conditions.receiver_pace * promises_.sender_slowness;
   conditions.eager = eager_;
