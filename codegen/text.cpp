@@ -12,6 +12,17 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_printable(char c) { return c >= ' ' && c <= '~'; }
 char lower(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
+/// What the headers of glibc and newlib define in lower case, beyond the keywords of later standards.
+bool is_library_macro(const std::string& name) {
+  static constexpr std::string_view kMacros =
+      " d_fileno fd_set h_addr h_errno ifa_broadaddr ifa_dstaddr ifc_buf ifc_req imaginary physadr quad s6_addr"
+      " s6_addr16 s6_addr32 sa_handler sa_sigaction sched_priority si_addr si_addr_lsb si_arch si_band si_call_addr"
+      " si_fd si_int si_lower si_overrun si_pid si_pkey si_ptr si_status si_stime si_syscall si_timerid si_uid"
+      " si_upper si_utime si_value signgam st_atime st_ctime st_mtime strtodf tzname ";
+  return kMacros.find(' ' + name + ' ') != std::string_view::npos || name.starts_with("ifr_") ||
+         name.starts_with("sigev_notify_");
+}
+
 bool is_reserved(const std::string& name) {
   static constexpr std::string_view kWords =
       " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class co_await co_return"
@@ -21,7 +32,8 @@ bool is_reserved(const std::string& name) {
       " or or_eq parts private protected public register reinterpret_cast requires restrict return short signed sizeof"
       " static static_assert static_cast std stderr stdin stdout struct switch template this thread_local throw true"
       " try typedef typeid typename typeof union unix unsigned using virtual void volatile while xor xor_eq ";
-  return kWords.find(' ' + name + ' ') != std::string_view::npos || name.ends_with("_t") || name.starts_with("eplc_");
+  return kWords.find(' ' + name + ' ') != std::string_view::npos || is_library_macro(name) || name.ends_with("_t") ||
+         name.starts_with("eplc_");
 }
 
 }  // namespace

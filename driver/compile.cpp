@@ -3,10 +3,12 @@
 #include <filesystem>
 
 #include "codegen/project/build.h"
+#include "codegen/project/uplink_decoder.h"
 #include "codegen/project/workshop.h"
 #include "driver/commands.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
+#include "driver/self_tests.h"
 
 namespace eplc::driver {
 namespace {
@@ -47,8 +49,11 @@ void compile(const CompileOptions& options) {
   codegen::check_replaceable(options.folder);
   Files files{{"plan.json", plan.json}, {"plan.html", plan.html}};
   std::vector<Project> buildable;
+  const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
     Project project = project_of(program, plan, device);
+    if (codegen::has_port(plan.devices[device])) codegen::add_port(project, plan, device, self_tests[device]);
+    codegen::add_uplink_decoders(project, plan, device);
     for (const auto& [path, text] : project.files) files[project.name + "/" + path] = text;
     if (const auto obstacle = codegen::obstacle_to_building(project)) {
       fmt::print(stderr, "eplc: warning: node {} gets sources but no program: {}\n", project.name, *obstacle);

@@ -56,7 +56,16 @@ class Builder {
       link.push_back(cached_object({compile + Words{source}, folder}, version, project.files.at(source)));
     }
     links_.push_back({link + project.link_flags, folder});
-    links_.push_back({{project.platform->tool("ar"), "rcsD", project.library(), "fragment.o"}, folder});
+    Words archive{project.platform->tool("ar"), "rcsD", project.library(), "fragment.o"};
+    for (const std::string& source : project.library_sources) {
+      if (source.starts_with("runtime/") || source.starts_with("program/")) {
+        archive.push_back(cached_object({compile + Words{source}, folder}, version, project.files.at(source)));
+      } else {
+        archive.push_back(source + ".o");
+        compiles_.push_back({compile + Words{source, "-o", archive.back()}, folder});
+      }
+    }
+    links_.push_back({archive, folder});
   }
 
   std::map<std::string, std::string> run() {
@@ -114,7 +123,7 @@ std::optional<std::string> obstacle_to_building(const Project& project) {
     return fmt::format("{} or its libraries are missing; install {}", platform.tool("g++"), platform.packages);
   }
   for (const Library& library : project.libraries) {
-    if (compiler_has(project, fmt::format("lib{}.so", library.links.front()))) continue;
+    if (library.links.empty() || compiler_has(project, fmt::format("lib{}.so", library.links.front()))) continue;
     return fmt::format("{} has no {}, which the node needs for {}; install {}:{}", platform.tool("g++"), library.name,
                        library.purpose, library.package, platform.architecture);
   }

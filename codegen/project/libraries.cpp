@@ -10,7 +10,7 @@ std::vector<Library> libraries_of(const Files& files) {
                                  {"libmosquitto", "MQTT", "mosquitto.h", {"mosquitto"}, "libmosquitto-dev"},
                                  {"OpenSSL", "TLS", "openssl/", {"ssl", "crypto"}, "libssl-dev"},
                                  {"SQLite", "its database", "sqlite3.h", {"sqlite3"}, "libsqlite3-dev"},
-                                 {"Highway", "its codecs", "hwy/", {"hwy"}, "libhwy-dev"},
+                                 {"Highway", "its codecs", "hwy/", {}, "libhwy-dev"},
                                  {"zstd", "its codecs", "zstd.h", {"zstd"}, "libzstd-dev"},
                                  {"LZ4", "its codecs", "lz4", {"lz4"}, "liblz4-dev"}};
   std::erase_if(libraries, [&](const Library& library) {

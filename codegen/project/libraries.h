@@ -14,7 +14,7 @@ struct Library {
   std::string_view purpose;
   /// How the paths of its headers begin.
   std::string_view include;
-  /// As after `-l`.
+  /// As after `-l`; none if it is only headers.
   std::vector<std::string_view> links;
   std::string_view package;
 };

@@ -7,6 +7,7 @@
 
 #include "codegen/project/program_parts.h"
 #include "codegen/project/runtime_files.h"
+#include "codegen/project/templates.h"
 #include "codegen/text.h"
 #include "codegen/toolchain/format.h"
 #include "ir/analysis.h"
@@ -16,7 +17,6 @@ namespace eplc::codegen {
 namespace {
 
 constexpr const char* kLinkerScript = "targets/wearable/mps2/image.ld";
-constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 
 bool uses_regexp(const ir::Graph& graph) {
   return std::any_of(graph.nodes.begin(), graph.nodes.end(),
@@ -56,6 +56,7 @@ class ProjectMaker {
     arguments_.push_back(fmt::format("\"--program={:016x}\"", program_id(fragment, host_files)));
     project_.is_bare_metal ? add_image() : add_linux_program();
     add_cmake();
+    project_.words = words();
     return std::move(project_);
   }
 
@@ -93,6 +94,9 @@ class ProjectMaker {
     add(kMainFile, format_code(fill("linux_main.cpp")));
     if (uses_regexp(device_.graph)) add(kRegexpSource, embedded(kRegexpSource));
     project_.runtime_sources = add_host_sources(project_.files);
+    // A fragment with a link of columns needs the host's runtime too, wherever it is linked.
+    if (project_.files.at(device_.symbol + ".cpp").find("#include \"runtime/host/") != std::string::npos)
+      project_.library_sources = project_.runtime_sources;
     project_.libraries = libraries_of(project_.files);
     project_.link_flags.emplace_back("-pthread");
     for (const Library& library : project_.libraries) {
@@ -114,38 +118,33 @@ class ProjectMaker {
     return flags;
   }
 
-  /// A template of targets/project/. A node's name is a plain word, and no other text of the user's is put in.
-  std::string fill(const std::string& name) const {
+  std::string fill(const std::string& name) const { return fill_template(name, words()); }
+
+  Files words() const {
     const Platform platform = project_.platform.value_or(Platform{});
+    const std::string hosted = join(project_.library_sources, "\n    ");
     Words includes;
     Words statements;
     for (const ProgramPart& part : parts_) {
       includes.push_back(fmt::format("#include \"{}\"", part.header));
       if (!part.statement.empty()) statements.push_back(part.statement);
     }
-    const Files values = {{"NAME", device_.name},
-                          {"SYMBOL", device_.symbol},
-                          {"PLAN", fmt::format("{:016x}", plan_.id)},
-                          {"PROCESSOR", to_string(device_.profile.processor)},
-                          {"SYSTEM", project_.is_bare_metal ? "Generic" : "Linux"},
-                          {"COMPILER", platform.tool("g++")},
-                          {"PACKAGES", platform.packages},
-                          {"MACHINE_FLAGS", join(platform.machine_flags)},
-                          {"FLAGS", join(project_.compile_flags)},
-                          {"SOURCES", kMainFile + ("\n    " + join(project_.runtime_sources, "\n    "))},
-                          {"LINK_FLAGS", join(cmake_link_flags())},
-                          {"INCLUDES", join(includes, "\n")},
-                          {"STATEMENTS", join(statements, "\n")},
-                          {"ARGUMENTS", join(arguments_, ",\n      ")},
-                          {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
-    std::string text = embedded("targets/project/" + name + ".in");
-    for (std::size_t at = text.find('@'); at != std::string::npos; at = text.find('@', at)) {
-      const std::size_t length = text.find('@', at + 1) + 1 - at;
-      const std::string& value = values.at(text.substr(at + 1, length - 2));
-      text.replace(at, length, value);
-      at += value.size();
-    }
-    return text;
+    return {{"NAME", device_.name},
+            {"SYMBOL", device_.symbol},
+            {"PLAN", fmt::format("{:016x}", plan_.id)},
+            {"PROCESSOR", to_string(device_.profile.processor)},
+            {"SYSTEM", project_.is_bare_metal ? "Generic" : "Linux"},
+            {"COMPILER", platform.tool("g++")},
+            {"PACKAGES", platform.packages},
+            {"MACHINE_FLAGS", join(platform.machine_flags)},
+            {"FLAGS", join(project_.compile_flags)},
+            {"HOSTED", hosted},
+            {"SOURCES", kMainFile + (hosted.empty() ? "\n    " + join(project_.runtime_sources, "\n    ") : "")},
+            {"LINK_FLAGS", join(cmake_link_flags())},
+            {"INCLUDES", join(includes, "\n")},
+            {"STATEMENTS", join(statements, "\n")},
+            {"ARGUMENTS", join(arguments_, ",\n      ")},
+            {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
   }
 
   const placement::Plan& plan_;

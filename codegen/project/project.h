@@ -25,12 +25,17 @@ struct Project {
   Words runtime_sources;
   std::vector<Library> libraries;
   Words link_flags;
+  /// The library's sources beside the fragment.
+  Words library_sources;
+  /// What templates say of it.
+  Files words;
 
   std::string program() const { return "bin/" + name; }
   std::string library() const { return "lib/lib" + name + ".a"; }
 };
 
 inline constexpr const char* kMainFile = "program/main.cpp";
+inline constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 
 /// `host_files` are those that the fragment includes, directly or not, by their paths in the `host` folder.
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,

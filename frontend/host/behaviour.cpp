@@ -81,6 +81,13 @@ class Walk {
     return found_;
   }
 
+  void add_root(const clang::Decl& root) {
+    reach(dyn_cast<clang::FunctionDecl>(&root));
+    if (const auto* variable = dyn_cast<clang::VarDecl>(&root)) reach(variable->getInit());
+  }
+
+  bool has_reached(const clang::FunctionDecl& function) const { return seen_.contains(function.getCanonicalDecl()); }
+
  private:
   void reach(const clang::FunctionDecl* function) {
     if (function != nullptr && seen_.insert(function->getCanonicalDecl()).second) functions_.push_back(function);
@@ -198,6 +205,15 @@ class Walk {
 
 Behaviour behaviour_of(const std::vector<const clang::FunctionDecl*>& functions, bool pinned) {
   return Walk(pinned).from(functions);
+}
+
+std::vector<const clang::FunctionDecl*> not_reached_from(const std::vector<const clang::Decl*>& roots,
+                                                         std::vector<const clang::FunctionDecl*> candidates) {
+  Walk walk(/*pinned=*/true);
+  for (const clang::Decl* root : roots) walk.add_root(*root);
+  walk.from({});
+  std::erase_if(candidates, [&](const clang::FunctionDecl* function) { return walk.has_reached(*function); });
+  return candidates;
 }
 
 }  // namespace eplc::frontend

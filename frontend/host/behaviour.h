@@ -5,8 +5,9 @@
 #include "ir/host.h"
 
 namespace clang {
+class Decl;
 class FunctionDecl;
-}
+}  // namespace clang
 
 namespace eplc::frontend {
 
@@ -19,5 +20,9 @@ struct Behaviour {
 /// may do anything; but if the user has `pinned` the caller to a target, what their own headers declare is taken to
 /// exist there.
 Behaviour behaviour_of(const std::vector<const clang::FunctionDecl*>& functions, bool pinned);
+
+/// Those of `candidates` that the functions in `roots`, and the initialisers of the variables there, never reach.
+std::vector<const clang::FunctionDecl*> not_reached_from(const std::vector<const clang::Decl*>& roots,
+                                                         std::vector<const clang::FunctionDecl*> candidates);
 
 }  // namespace eplc::frontend

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <string_view>
 #include <utility>
 
@@ -79,7 +80,7 @@ std::string without_trailing_blanks(std::string_view text) {
 
 }  // namespace
 
-TrimmedHeaders::TrimmedHeaders(const HostOutline& outline, Names wanted) {
+TrimmedHeaders::TrimmedHeaders(const HostOutline& outline, Names wanted) : emptied_(outline.host_only_bodies) {
   wanted.insert(outline.other_mentions.begin(), outline.other_mentions.end());
   Pieces all;
   all.reserve(outline.pieces.size());
@@ -104,6 +105,11 @@ std::string TrimmedHeaders::text(ir::FileId file, const ir::Sources& sources) co
     } else {
       blank_code(text, piece->where);
     }
+  }
+  for (const ir::Span body : emptied_ | std::views::reverse) {
+    if (body.file != file || text[body.begin] != '{') continue;
+    blank_code(text, {file, body.begin + 1, body.end - 1});
+    text.insert(body.begin + 1, " __builtin_trap();");
   }
   return text == whole
              ? text

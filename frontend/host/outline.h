@@ -28,6 +28,9 @@ struct HostPiece {
 /// The text of the user's headers, as the preprocessor and the parser saw it.
 struct HostOutline {
   std::vector<HostPiece> pieces;
+  /// With their braces: the bodies of functions that need exceptions or an operating system, and that neither start-up
+  /// code nor a function with a stated target reaches. So no microcontroller calls them.
+  std::vector<ir::Span> host_only_bodies;
   /// What the text between the pieces mentions, such as a branch of `#if` for another processor.
   Names other_mentions;
   /// All that the headers define, those of libraries included.
@@ -35,7 +38,8 @@ struct HostOutline {
 };
 
 /// Cuts the headers down to what some names reach, so that one header can serve a microcontroller and a server.
-/// It goes by names alone, and so may keep too much: all overloads of a function, and all of a class.
+/// It goes by names alone, and so may keep too much: all overloads of a function, and all of a class. Of those,
+/// the `host_only_bodies` are emptied, since they might not compile.
 class TrimmedHeaders {
  public:
   TrimmedHeaders(const HostOutline& outline, Names wanted);
@@ -45,6 +49,7 @@ class TrimmedHeaders {
 
  private:
   std::vector<const HostPiece*> left_out_;
+  const std::vector<ir::Span>& emptied_;
 };
 
 }  // namespace eplc::frontend

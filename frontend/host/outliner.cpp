@@ -10,6 +10,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "frontend/host/attributes.h"
+#include "frontend/host/behaviour.h"
+
 namespace eplc::frontend {
 namespace {
 
@@ -51,6 +54,38 @@ HostPiece piece_of(const clang::Decl& declaration) {
   }
   return piece;
 }
+
+/// Whether it cannot run on a microcontroller, and could be given another body without changing the rest.
+bool is_host_only(const clang::FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&function);
+  if (!function.doesThisDeclarationHaveABody() || function.isImplicit() || function.isDefaulted() ||
+      function.isConstexpr() || function.isDependentContext() || function.getReturnType()->getContainedAutoType() ||
+      (method != nullptr && method->isVirtual())) {
+    return false;
+  }
+  const ir::Needs needs = behaviour_of({&function}, /*pinned=*/true).needs;
+  return needs.exceptions || needs.operating_system;
+}
+
+/// Sorts the user's declarations, by whether a microcontroller may run them whatever they need.
+struct BodyFinder {
+  const clang::SourceManager& manager;
+  std::vector<const clang::Decl*> roots;
+  std::vector<const clang::FunctionDecl*> host_only;
+
+  void search(const clang::DeclContext& scope, bool pinned) {
+    for (const clang::Decl* declaration : scope.decls()) {
+      if (manager.isInSystemHeader(declaration->getLocation())) continue;
+      const bool is_pinned = pinned || stated_target(*declaration).has_value();
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (is_pinned || llvm::isa<clang::VarDecl>(declaration) || declaration->hasAttr<clang::ConstructorAttr>())
+        roots.push_back(declaration);
+      if (function != nullptr && is_host_only(*function)) host_only.push_back(function);
+      const auto* inner = llvm::dyn_cast<clang::DeclContext>(declaration);
+      if (inner != nullptr && function == nullptr) search(*inner, is_pinned);
+    }
+  }
+};
 
 struct Word {
   std::uint32_t offset;
@@ -148,6 +183,22 @@ void Outliner::add_declarations(const clang::DeclContext& scope) {
   }
 }
 
+void Outliner::add_host_only_bodies(const clang::DeclContext& scope) {
+  BodyFinder finder{preprocessor_.getSourceManager()};
+  finder.search(scope, /*pinned=*/false);
+  for (const clang::FunctionDecl* function : not_reached_from(finder.roots, finder.host_only)) {
+    const clang::SourceRange braces = function->getBody()->getSourceRange();
+    if (!llvm::isa<clang::CompoundStmt>(function->getBody()) || braces.getBegin().isMacroID() ||
+        braces.getEnd().isMacroID())
+      continue;
+    const std::optional<ir::Span> begin = locate_(braces.getBegin());
+    const std::optional<ir::Span> end = locate_(braces.getEnd());
+    if (begin && end && begin->file == end->file)
+      outline_.host_only_bodies.push_back({begin->file, begin->begin, end->begin + 1});
+  }
+  std::ranges::sort(outline_.host_only_bodies, {}, &ir::Span::begin);
+}
+
 /// `int a, b;` and `typedef struct { ... } Fix;` are each two declarations to Clang.
 void Outliner::join_overlapping_declarations() {
   std::ranges::sort(outline_.pieces, {},
@@ -172,12 +223,18 @@ void Outliner::add_mentions(ir::FileId file) {
   const std::string text(sources_.text(file));
   const std::vector<Word> words = words_of(text, preprocessor_.getLangOpts());
   std::vector<Names*> owners(words.size(), &outline_.other_mentions);
+  const auto give = [&](ir::Span where, Names& owner) {
+    auto word = std::ranges::lower_bound(words, where.begin, {}, &Word::offset);
+    for (; word != words.end() && word->offset < where.end; ++word) owners[word - words.begin()] = &owner;
+  };
   for (HostPiece& piece : outline_.pieces) {
     if (piece.where.file != file) continue;
     if (piece.kind == PieceKind::declaration) widen(piece.where, words);
-    auto word = std::ranges::lower_bound(words, piece.where.begin, {}, &Word::offset);
-    for (; word != words.end() && word->offset < piece.where.end; ++word)
-      owners[word - words.begin()] = &piece.mentions;
+    give(piece.where, piece.mentions);
+  }
+  Names unheeded;
+  for (const ir::Span body : outline_.host_only_bodies) {
+    if (body.file == file) give(body, unheeded);
   }
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (words[i].kind == clang::tok::raw_identifier) owners[i]->insert(words[i].text.str());
@@ -186,6 +243,7 @@ void Outliner::add_mentions(ir::FileId file) {
 
 void Outliner::finish(const clang::ASTContext& context, const std::vector<ir::FileId>& files) {
   add_declarations(*context.getTranslationUnitDecl());
+  add_host_only_bodies(*context.getTranslationUnitDecl());
   join_overlapping_declarations();
   for (const ir::FileId file : files) add_mentions(file);
 }

@@ -31,6 +31,7 @@ class Outliner {
   /// `last` is where the last token begins.
   void add(HostPiece piece, clang::SourceLocation first, clang::SourceLocation last);
   void add_declarations(const clang::DeclContext& scope);
+  void add_host_only_bodies(const clang::DeclContext& scope);
   void join_overlapping_declarations();
   void add_mentions(ir::FileId file);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -41,6 +42,8 @@ std::uint32_t print(T value, char* out) {
   return static_cast<std::uint32_t>(put_number(out, value) - out);
 }
 
+#ifdef __cpp_lib_to_chars
+
 /// `from_chars` leaves no value where Java gives zero or infinity.
 template <class T>
 T out_of_range(std::string_view digits, bool hex) {
@@ -55,6 +58,30 @@ T out_of_range(std::string_view digits, bool hex) {
 }
 
 template <class T>
+bool parse_digits(std::string_view text, bool hex, T& value) {
+  const auto [stop, error] =
+      std::from_chars(text.begin(), text.end(), value, hex ? std::chars_format::hex : std::chars_format::general);
+  if (error == std::errc::result_out_of_range) value = out_of_range<T>(text, hex);
+  return error != std::errc::invalid_argument && stop == text.end();
+}
+
+#else
+
+/// The C++ libraries of Android and iOS have `from_chars` for integers only.
+template <class T>
+bool parse_digits(std::string_view text, bool hex, T& value) {
+  std::string spelt = (hex ? "0x" : "") + std::string(text);
+  if (spelt.find_first_not_of("0123456789abcdefABCDEFxpP.+-") != std::string::npos) return false;
+  if (const std::size_t point = spelt.find('.'); point != std::string::npos)
+    spelt.replace(point, 1, std::localeconv()->decimal_point);
+  char* stop = nullptr;
+  value = sizeof(T) == sizeof(float) ? std::strtof(spelt.c_str(), &stop) : std::strtod(spelt.c_str(), &stop);
+  return !text.empty() && *stop == '\0';
+}
+
+#endif
+
+template <class T>
 bool parse_magnitude(std::string_view text, T& value) {
   if (text == "NaN" || text == "Infinity") {
     value = text == "NaN" ? std::numeric_limits<T>::quiet_NaN() : std::numeric_limits<T>::infinity();
@@ -65,10 +92,7 @@ bool parse_magnitude(std::string_view text, T& value) {
   if (text.empty() || text.find_first_of("0123456789.") != 0) return false;
   if (hex) text.remove_prefix(2);
   if (text.find_last_of("fFdD") == text.size() - 1) text.remove_suffix(1);
-  const auto [stop, error] =
-      std::from_chars(text.begin(), text.end(), value, hex ? std::chars_format::hex : std::chars_format::general);
-  if (error == std::errc::result_out_of_range) value = out_of_range<T>(text, hex);
-  return error != std::errc::invalid_argument && stop == text.end();
+  return parse_digits(text, hex, value);
 }
 
 template <class T>
