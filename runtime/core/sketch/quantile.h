@@ -141,8 +141,9 @@ class Quantile {
   /// From 1, rounded up.
   std::int64_t rank() const {
     constexpr std::int64_t kBillion = 1'000'000'000;
-    const std::int64_t of_rest = ((total_ % kBillion * Billionths) + kBillion - 1) / kBillion;
-    return Billionths == 0 ? 1 : (total_ / kBillion * Billionths) + of_rest;
+    const std::int64_t billions = total_ < kBillion ? 0 : total_ / kBillion;
+    const std::int64_t of_rest = (((total_ - (billions * kBillion)) * Billionths) + kBillion - 1) / kBillion;
+    return Billionths == 0 ? 1 : (billions * Billionths) + of_rest;
   }
 
   /// One more row moves the quantile by a bucket at most, so this starts from the last result.

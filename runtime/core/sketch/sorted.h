@@ -18,11 +18,22 @@ EPLC_INLINE std::uint32_t place_in(const Vec<T, Capacity>& sorted, T wanted) {
   return first + (sorted[first] < wanted ? 1 : 0);
 }
 
+/// Fixed storage has a loop of its own, since a microcontroller's `memmove` goes byte by byte.
+template <class T, std::uint32_t Capacity>
+void shift(Vec<T, Capacity>& items, std::uint32_t from, std::uint32_t to, std::uint32_t count) {
+  if constexpr (Capacity == kGrowing) {
+    __builtin_memmove(items.begin() + to, items.begin() + from, count * sizeof(T));
+  } else {
+    const std::uint32_t step = to < from ? 1 : UINT32_MAX;
+    for (std::uint32_t i = to < from ? 0 : count - 1; i < count; i += step) items[to + i] = items[from + i];
+  }
+}
+
 /// Moves the element at `from` forward to `to`.
 template <class T, std::uint32_t Capacity>
 void move_up(Vec<T, Capacity>& items, std::uint32_t from, std::uint32_t to) {
   const T item = items[from];
-  __builtin_memmove(&items[to] + 1, &items[to], (from - to) * sizeof(T));
+  shift(items, to, to + 1, from - to);
   items[to] = item;
 }
 
@@ -37,7 +48,7 @@ bool insert_at(Env& env, Vec<T, Capacity>& items, std::uint32_t at, T item) {
 /// For elements that own nothing.
 template <class T, std::uint32_t Capacity>
 void erase_at(Env& env, Vec<T, Capacity>& items, std::uint32_t at) {
-  __builtin_memmove(&items[at], &items[at] + 1, (items.size() - at - 1) * sizeof(T));
+  shift(items, at + 1, at, items.size() - at - 1);
   items.truncate(env, items.size() - 1);
 }
 
