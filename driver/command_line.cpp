@@ -7,6 +7,7 @@
 
 #include "driver/calibrate/calibrate.h"
 #include "driver/commands.h"
+#include "driver/deploy/deploy.h"
 #include "driver/exit.h"
 #include "driver/monitor/decode.h"
 #include "driver/monitor/status.h"
@@ -263,6 +264,34 @@ void add_calibrate(CLI::App& app, CalibrateOptions& options) {
   command.callback([&] { calibrate(options); });
 }
 
+void add_authority(CLI::App& app, AuthorityOptions& options) {
+  CLI::App& command = *app.add_subcommand("ca", "Make a test authority, and certificates for nodes and operators");
+  command.add_option("names", options.names, "NODE, NODE/DEVICE or operator:NAME")->type_name("NAME");
+  add_text(command, "-o", "FOLDER", "Where they go; what is there already stays", options.folder)->required();
+  add_text(command, "--system", "FILE", "Also each of its nodes, and operator:admin", options.system);
+  command.add_option("--host", options.hosts, "A DNS name or address that they are also for")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.callback([&] { make_authority(options); });
+}
+
+void add_deploy(CLI::App& app, DeployOptions& options) {
+  CLI::App& command = *app.add_subcommand("deploy", "Install compiled programs on their machines, receivers first");
+  add_text(command, "folder", "FOLDER", "What eplc compile wrote", options.folder)->required();
+  add_text(command, "--keys", "FOLDER", "The authority and your certificate", options.keys)->required();
+  add_text(command, "--as", "NAME", "Which operator you are; by default admin", options.operator_name);
+  command.add_option("--agent", options.agents, "Where a node's agent is")
+      ->type_name("NODE[/DEVICE]=HOST[:PORT]")
+      ->allow_extra_args(false);
+  command.add_option("--only", options.only, "Leave the others as they are")
+      ->type_name("NODE[/DEVICE]")
+      ->allow_extra_args(false);
+  command.add_flag("--dry-run", options.dry_run, "Only check that the agents would obey");
+  command.add_flag("--stop", options.stop, "Stop the programs, and keep their state");
+  command.add_flag("--abandon", options.abandon, "Give up on senders that are two plans behind");
+  command.callback([&] { deploy(options); });
+}
+
 std::string explain(const CLI::ParseError& error, CLI::App& app, const char* first_argument) {
   if (!app.get_subcommands().empty()) {
     return fmt::format("{}\nsee 'eplc {} --help'", error.what(), app.get_subcommands()[0]->get_name());
@@ -277,6 +306,8 @@ std::string explain(const CLI::ParseError& error, CLI::App& app, const char* fir
 }  // namespace
 
 void dispatch(int argc, char** argv) {
+  // It reads its own options, since it is also built without eplc.
+  if (argc > 1 && argv[1] == std::string_view("agent")) return agent({argv + 2, argv + argc});
   CLI::App app("Compiles stream queries into C++ for wearables, phones, gateways and servers.", "eplc");
   app.set_version_flag("--version", "eplc " EPLC_VERSION);
   app.require_subcommand(1);
@@ -292,6 +323,8 @@ void dispatch(int argc, char** argv) {
   CalibrateOptions calibrate_options;
   StatusOptions status_options;
   DecodeOptions decode_options;
+  AuthorityOptions authority_options;
+  DeployOptions deploy_options;
   add_check(app, check_options);
   add_run(app, run_options);
   add_plan(app, plan_options);
@@ -302,6 +335,9 @@ void dispatch(int argc, char** argv) {
   add_calibrate(app, calibrate_options);
   add_status(app, status_options);
   add_decode(app, decode_options);
+  add_authority(app, authority_options);
+  add_deploy(app, deploy_options);
+  app.add_subcommand("agent", "Take programs from eplc deploy, and keep a node running");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -6,6 +6,7 @@
 #include "codegen/project/uplink_decoder.h"
 #include "codegen/project/workshop.h"
 #include "driver/commands.h"
+#include "driver/deploy/manifest.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
 #include "driver/self_tests.h"
@@ -47,7 +48,7 @@ void compile(const CompileOptions& options) {
   Program program = load_program(options.query);
   const placement::Plan plan = plan_program(program, options.system);
   codegen::check_replaceable(options.folder);
-  Files files{{"plan.json", plan.json}, {"plan.html", plan.html}};
+  Files files{{"plan.json", plan.json}, {"plan.html", plan.html}, {kManifestFile, print_manifest(plan)}};
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {

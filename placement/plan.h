@@ -34,6 +34,8 @@ struct Device {
   std::map<std::string, ir::ColumnId> device_keys;
   /// What its Linux program starts with, from the system file.
   std::vector<std::string> arguments;
+  /// Where `eplc deploy` finds its machines: `HOST[:PORT]`, by `NODE` or `NODE/DEVICE`.
+  std::map<std::string, std::string> agents;
 };
 
 /// An edge that crosses a link.

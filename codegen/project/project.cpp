@@ -36,16 +36,32 @@ std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
   return ir::stable_hash(text);
 }
 
+/// `-fsigned-char` and `-Wno-attributes` are for host code. Every program has them, so that all share the compiled
+/// runtime.
+void set_common_flags(Project& project) {
+  project.compile_flags = {"-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
+                           "-fdata-sections",   "-fsigned-char",   "-Wno-attributes"};
+  project.link_flags = {"-Wl,--gc-sections"};
+}
+
+/// All that the project's files lead to.
+void add_linux_runtime(Project& project) {
+  project.compile_flags.insert(project.compile_flags.end(), {"-O2", "-fPIC"});
+  project.runtime_sources = add_host_sources(project.files);
+  project.libraries = libraries_of(project.files);
+  project.link_flags.emplace_back("-pthread");
+  for (const Library& library : project.libraries) {
+    for (const std::string_view name : library.links) project.link_flags.push_back(fmt::format("-l{}", name));
+  }
+}
+
 class ProjectMaker {
  public:
   ProjectMaker(const placement::Plan& plan, std::size_t device)
       : plan_(plan), device_(plan.devices[device]), parts_(program_parts(plan, device)) {
     project_ = {
         device_.name, device_.symbol, {}, platform_of(device_.profile.processor), is_microcontroller(device_.profile)};
-    project_.compile_flags = {"-ffp-contract=off", "-fno-math-errno", "-ffunction-sections", "-fdata-sections"};
-    // For host code: Arm's `char` is otherwise unsigned. Every node has them, so that all share the compiled runtime.
-    add_flags({"-fsigned-char", "-Wno-attributes"});
-    project_.link_flags = {"-Wl,--gc-sections"};
+    set_common_flags(project_);
   }
 
   Project make(const Fragment& fragment, const Files& host_files) {
@@ -90,18 +106,12 @@ class ProjectMaker {
   }
 
   void add_linux_program() {
-    add_flags({"-O2", "-fPIC"});
     add(kMainFile, format_code(fill("linux_main.cpp")));
     if (uses_regexp(device_.graph)) add(kRegexpSource, embedded(kRegexpSource));
-    project_.runtime_sources = add_host_sources(project_.files);
+    add_linux_runtime(project_);
     // A fragment with a link of columns needs the host's runtime too, wherever it is linked.
     if (project_.files.at(device_.symbol + ".cpp").find("#include \"runtime/host/") != std::string::npos)
       project_.library_sources = project_.runtime_sources;
-    project_.libraries = libraries_of(project_.files);
-    project_.link_flags.emplace_back("-pthread");
-    for (const Library& library : project_.libraries) {
-      for (const std::string_view name : library.links) project_.link_flags.push_back(fmt::format("-l{}", name));
-    }
   }
 
   void add_cmake() {
@@ -159,6 +169,14 @@ class ProjectMaker {
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files) {
   return ProjectMaker(plan, device).make(fragment, host_files);
+}
+
+Project make_agent_project(placement::Processor processor) {
+  Project project{"eplc-agent", "agent", {{"agent.cpp", ""}}, platform_of(processor)};
+  set_common_flags(project);
+  add_with_includes(project.files, kMainFile, fill_template("agent_main.cpp", {}));
+  add_linux_runtime(project);
+  return project;
 }
 
 }  // namespace eplc::codegen

@@ -41,4 +41,7 @@ inline constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files);
 
+/// `eplc agent` as a program of its own, for a machine that has no eplc. Its library is empty.
+Project make_agent_project(placement::Processor processor);
+
 }  // namespace eplc::codegen

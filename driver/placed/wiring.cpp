@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/deploy/agent_address.h"
 #include "ir/analysis.h"
 #include "runtime/host/live/attachment.h"
 
@@ -27,8 +28,8 @@ std::vector<const Json*> each_of(const Json* json) {
 /// Calls `set(key, value)` as `--with` spells them.
 template <class Set>
 void each_setting(const Wiring& wiring, Set set) {
-  static constexpr std::array kNoSettings{"address", "listen", "read", "write", "metrics",
-                                          "state",   "keys",   "late", "urgent"};
+  static constexpr std::array kNoSettings{"address", "listen", "read", "write",  "metrics",
+                                          "state",   "keys",   "late", "urgent", "agent"};
   for (const Json& json : wiring) {
     if (std::ranges::count(kNoSettings, json.key) > 0) continue;
     for (const Json* item : each_of(&json))
@@ -171,8 +172,10 @@ class Wirer {
 }  // namespace
 
 void check_wiring(const placement::System& system, ir::Diagnostics& diagnostics) {
-  for (const placement::SystemNode& node : system.nodes)
+  for (const placement::SystemNode& node : system.nodes) {
     check(Role::metrics, node.wiring, {"metrics", "late"}, diagnostics);
+    read_agents(node, diagnostics);
+  }
   for (const placement::SystemLink& link : system.links)
     check(Role::link, link.wiring, {"address", "listen"}, diagnostics);
   for (const auto& source : system.sources) check(Role::source, source.value.wiring, {"read"}, diagnostics);
@@ -180,8 +183,11 @@ void check_wiring(const placement::System& system, ir::Diagnostics& diagnostics)
 }
 
 void wire(placement::Plan& plan, const placement::System& system) {
-  for (std::uint32_t device = 0; device < plan.devices.size(); ++device)
+  for (std::uint32_t device = 0; device < plan.devices.size(); ++device) {
     plan.devices[device].arguments = Wirer(plan, system, device).arguments();
+    ir::Diagnostics checked_before;
+    plan.devices[device].agents = read_agents(system[device], checked_before);
+  }
 }
 
 bool is_repeatable(const placement::Device& device) {

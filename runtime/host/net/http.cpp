@@ -24,12 +24,7 @@ class PageRequest final : public Conversation {
     if (request_.size() > kLongestRequest) return connection_.close();
     if (request_.find(kEndOfHeaders) == std::string::npos) return;
     const bool found = request_.compare(0, wanted_.size(), wanted_) == 0;
-    const std::string body = found ? page_() : "";
-    const std::string response = std::string(found ? "HTTP/1.0 200 OK" : "HTTP/1.0 404 Not Found") +
-                                 "\r\nContent-Type: text/plain; version=0.0.4\r\n" + content_length(body) + body;
-    connection_.out().assign(response.begin(), response.end());
-    connection_.pause_reading(true);
-    connection_.close_when_written();
+    send_response(connection_, {found ? 200 : 404, found ? page_() : ""}, "text/plain; version=0.0.4");
   }
 
  private:
@@ -52,6 +47,15 @@ HttpResponse exchange(Stream& server, const std::string& request, const std::str
     throw Disconnected(server.file().name() + " did not answer in HTTP");
   return {static_cast<int>(std::strtol(text.substr(9, 3).c_str(), nullptr, 10)),
           text.substr(headers_end + kEndOfHeaders.size())};
+}
+
+void send_response(Connection& connection, const HttpResponse& response, const std::string& type) {
+  const std::string text = "HTTP/1.0 " + std::to_string(response.status) +
+                           (response.status == 200 ? " OK" : " Refused") + "\r\nContent-Type: " + type + "\r\n" +
+                           content_length(response.body) + response.body;
+  connection.out().assign(text.begin(), text.end());
+  connection.pause_reading(true);
+  connection.close_when_written();
 }
 
 std::string percent_encoded(std::string_view text) {

@@ -18,6 +18,9 @@ struct HttpResponse {
 /// `request` is like `GET /metrics`, and each of `headers` ends in CRLF. Throws `Error`.
 HttpResponse exchange(Stream& server, const std::string& request, const std::string& headers, std::string_view body);
 
+/// Answers the request, and ends the connection.
+void send_response(Connection& connection, const HttpResponse& response, const std::string& type);
+
 /// Text as it may stand in a URL's query.
 std::string percent_encoded(std::string_view text);
 

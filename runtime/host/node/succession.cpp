@@ -7,7 +7,6 @@ namespace {
 
 using core::delivery::Kind;
 
-constexpr const char* kRetiredFile = "retired";
 constexpr std::size_t kMostRelayed = 4 << 20;
 
 bool has_one_sender_at_most(const core::LinkInfo& links) {

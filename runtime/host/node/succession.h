@@ -15,6 +15,9 @@ inline constexpr const char* kMachinePart = "fragment";
 inline constexpr const char* kFilesPart = "files";
 inline constexpr const char* kLiveInputPart = "live input";
 
+/// Appears in the state folder of a retired program that has finished.
+inline constexpr const char* kRetiredFile = "retired";
+
 /// Where a retired program listens.
 Endpoint relay_endpoint(const std::string& folder, Endpoint::Kind kind);
 
