@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/walk.h"
 #include "optimizer/expressions.h"
 #include "optimizer/graph_edit.h"
 #include "optimizer/rewrites.h"
@@ -12,7 +13,7 @@ namespace {
 
 bool is_lone_batch(const Window& window) {
   return window.retention.size() == 1 && std::holds_alternative<KeepBatch>(window.retention.front()) &&
-         window.group_by.empty() && window.peeks.empty() && !window.serial;
+         window.group_by.empty() && window.peeks.empty();
 }
 
 /// Whether forgetting a batch is the same as having its rows removed one by one.
@@ -33,6 +34,16 @@ std::optional<NodeId> sole_aggregate(const Graph& graph, const Consumers& consum
   return std::nullopt;
 }
 
+/// No row is removed any more, so none has to be found by its serial. False if something else reads that.
+bool forget_identities(const Graph& graph, const Window& window, Aggregate& aggregate) {
+  Aggregate without = aggregate;
+  for (Aggregate::Result& result : without.results) result.call.identity.clear();
+  const auto reads_serial = [&](ExprId id) { return window.serial && columns_read(graph, id).contains(*window.serial); };
+  if (std::ranges::any_of(exprs_of(without), reads_serial)) return false;
+  aggregate = std::move(without);
+  return true;
+}
+
 }  // namespace
 
 Graph stream_batches(Graph graph) {
@@ -45,7 +56,7 @@ Graph stream_batches(Graph graph) {
     const std::optional<NodeId> end = sole_aggregate(graph, consumers, id);
     if (!end || shared.contains(*end) || shapes[*end].removes) continue;
     auto& aggregate = std::get<Aggregate>(graph.nodes[*end].op);
-    if (!can_start_afresh(aggregate)) continue;
+    if (!can_start_afresh(aggregate) || !forget_identities(graph, *window, aggregate)) continue;
     window->pass_through = true;
     aggregate.lifetime = Aggregate::Lifetime::batch;
   }

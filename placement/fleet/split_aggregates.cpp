@@ -174,6 +174,7 @@ class Splitter {
     }
     const NodeId bypassed = graph_[window].inputs.front();
     const NodeId merged = s_.add_before(window, merge, inputs, partials.columns);
+    std::get<ir::Window>(graph_.nodes[window].op).serial.reset();
     graph_.nodes[window].inputs = {merged};
     graph_.nodes[window].output = partials.columns;
     NodeId last = window;
