@@ -79,6 +79,7 @@ class Chooser {
   std::string merged(ir::Type result) {
     using enum ir::AggregateFunction;
     if (call_.function == count) return use("partial", "MergedCount");
+    if (call_.function == min) return use("partial", "Beginning");
     if (call_.function == sum) return use("partial", "MergedSum<{}, {}>", value_type(result), fixed());
     return use("partial", "Merged{}<{}>", call_.function == avg ? "Average" : "Deviation", fixed());
   }

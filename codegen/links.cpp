@@ -59,6 +59,10 @@ void add_shared_members(Program& program) {
   if (links.anchors == 0) return;
   program.link.members.push_back({"Time", fmt::format("anchors[{}]", links.anchors), joint_id(links)});
   program.link.init.emplace_back("for (Time& anchor : anchors) anchor = kNever;");
+  program.members.push_back({"bool", "asks_for_anchor", {}, {}, false});
+  const std::string flush = for_uplinks(links, "{0}.flush(env.now, env.now);");
+  program.link.leave =
+      lines({only_if("asks_for_anchor", lines({"asks_for_anchor = false;", flush})), program.link.leave});
 }
 
 std::string print_saved_links(LinkCode& code) {

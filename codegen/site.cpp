@@ -130,6 +130,11 @@ void Site::on_timer(const std::string& timed, const std::string& body) const {
   // Draining a batch that feeds itself would never end.
   const bool drains = !hooks().waiting.empty() && !is_on_cycle(program, id);
   hooks().deadline = fmt::format(fmt::runtime(drains ? "env.due({})" : "env.due_unless_draining({})"), timed);
+  // The last slide covers its own range, so rows go on leaving until then.
+  if (const auto pace = ir::slide_of(graph, id)) {
+    hooks().deadline =
+        fmt::format("(env.draining && !{}.waiting() ? kNever : {}.deadline())", program.state(*pace), timed);
+  }
   hooks().fire = call("fire") + ';';
   define("EPLC_APART void", "fire", {}, block(fmt::format("while ({} <= env.now)", hooks().deadline), body));
 }

@@ -79,6 +79,7 @@ struct AggregateCall {
   /// It finishes a split aggregate. Its arguments are the parts of a `Combine`: a count for `count`, `avg` and
   /// `stddev`, and then two doubles for each exact sum: of the values and, for `stddev`, their squares and
   /// `square_error`.
+  /// For `min`, they are the arguments of `Beginning` in runtime/core/aggregate/partial.h.
   bool merges = false;
 };
 

@@ -34,6 +34,7 @@ bool accepts(const HostFunction& function, const std::vector<Type>& arguments, T
 
 std::vector<Type> partial_types(AggregateFunction function) {
   if (function == AggregateFunction::count) return {kLong};
+  if (function == AggregateFunction::min) return {kLong, kLong};
   std::vector<Type> types(function == AggregateFunction::stddev ? 6 : 2, kDouble);
   if (function != AggregateFunction::sum) types.insert(types.begin(), kLong);
   return types;

@@ -44,6 +44,7 @@ class CombinePrinter {
     if (combine_.order)
       sorter_ = site_.declare(fmt::format("Sorter<{}, Single<Long>, 0, {}>", row_.name, room), "order");
     if (is_first_to_know()) began_ = site_.declare("Long", "began");
+    if (combine_.steps_after > 0 && !combine_.reference) asked_ = site_.declare("bool", "asked");
     site_.define("void", "pass", {fmt::format("const {}& row", row_.name)},
                  site_.emit(kInsert, site_.exprs().with(row_, "row")));
     site_.define("void", "add", {fmt::format("const {}& row", row_.name)}, add());
@@ -83,7 +84,9 @@ class CombinePrinter {
     const std::string fold = block(fmt::format("[&]({}& kept)", parts_.name), lines({lines(folds), "return true;"}));
     const std::string begin = block(fmt::format("if (!{}.present)", began_),
                                     lines({fmt::format("{} = {} = env.now;", began_, anchor), pass}));
-    return lines({began_.empty() ? "" : lines({begin, fmt::format("{} = {}.value;", anchor, began_)}),
+    const std::string ask = fmt::format("if ({0} == kNever && !{1}) {1} = asks_for_anchor = true;", anchor, asked_);
+    return lines({asked_.empty() ? "" : ask,
+                  began_.empty() ? "" : lines({begin, fmt::format("{} = {}.value;", anchor, began_)}),
                   fmt::format("if (!{}.can_hold(env, {}, /*period=*/{}, /*lead=*/{})) {}", state_, anchor,
                               combine_.period_ms, combine_.steps_after + 1, pass),
                   fmt::format("const auto parts = {};", in.make(parts_)),
@@ -107,6 +110,8 @@ class CombinePrinter {
   std::string sorter_;
   /// The time of the first row, in the step that all rows pass.
   std::string began_;
+  /// A device's first row does not wait for its link's batch, so that the answer soon brings the anchor.
+  std::string asked_;
 };
 
 }  // namespace

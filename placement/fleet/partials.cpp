@@ -56,6 +56,15 @@ void Partials::keep_order() {
   combine.order = std::get<ir::ColumnRef>(s_.graph[first].kind).column;
 }
 
+ir::AggregateCall Partials::add_beginning(std::int64_t stay_ms) {
+  const ExprId now = s_.expr(ir::Now{}, ir::kLong);
+  const ExprId leaves = s_.call(Function::add, {now, s_.number(stay_ms)}, ir::kLong);
+  return {.function = ir::AggregateFunction::min,
+          .arguments = {s_.read(combine.order.value()),
+                        add_part(Kind::greatest, {{"empty_from", s_.first_stamp(leaves)}}).front()},
+          .merges = true};
+}
+
 ir::AggregateCall Partials::add_call(const ir::AggregateCall& call) {
   using enum ir::AggregateFunction;
   const ExprId always = s_.expr(ir::Literal{true}, ir::kBoolean);

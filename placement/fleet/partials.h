@@ -26,6 +26,8 @@ class Partials {
   ir::AggregateCall add_call(const ir::AggregateCall& call);
   /// Groups are to reach the aggregate in the order of their first rows.
   void keep_order();
+  /// The call that tells when a group last began, if each of its rows stays that long.
+  ir::AggregateCall add_beginning(std::int64_t stay_ms);
 
  private:
   using Kind = ir::Combine::Part::Kind;

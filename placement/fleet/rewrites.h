@@ -4,7 +4,7 @@
 
 namespace eplc::placement {
 
-/// Puts a partial step for each class on the way, and a merge step, before each `time_batch` that is aggregated:
+/// Puts a partial step for each class on the way, and a merge step, before each aggregated batch or slide of time:
 /// `window → avg(v)` becomes `project(1 as n, v) → combine → combine → window → avg(merges n, v)`.
 /// It leaves an aggregate whole if a result, such as a median, cannot be merged exactly.
 ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet);

@@ -56,10 +56,13 @@ std::vector<NodeId> Splicer::chain_after(NodeId id) const {
 }
 
 ir::ExprId Splicer::stamp() {
+  const ir::ExprId turn = as(ir::kLong, expr(ir::Turn{}, ir::kInt));
+  return call(ir::Function::add, {first_stamp(expr(ir::Now{}, ir::kLong)), turn}, ir::kLong);
+}
+
+ir::ExprId Splicer::first_stamp(ir::ExprId time) {
   constexpr std::int64_t kTurnsInMillisecond = 1 << 20;
-  const ir::ExprId time =
-      call(ir::Function::multiply, {expr(ir::Now{}, ir::kLong), number(kTurnsInMillisecond)}, ir::kLong);
-  return call(ir::Function::add, {time, as(ir::kLong, expr(ir::Turn{}, ir::kInt))}, ir::kLong);
+  return call(ir::Function::multiply, {time, number(kTurnsInMillisecond)}, ir::kLong);
 }
 
 std::optional<std::int64_t> Splicer::constant(std::optional<ir::ExprId> id) const {

@@ -39,6 +39,8 @@ class Splicer {
   }
   /// A long that orders all events of a fleet.
   ir::ExprId stamp();
+  /// The least that an event of that time can have.
+  ir::ExprId first_stamp(ir::ExprId time);
   std::optional<std::int64_t> constant(std::optional<ir::ExprId> id) const;
 
   ir::Graph finish() const;

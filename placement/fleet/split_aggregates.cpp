@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "ir/walk.h"
 #include "placement/fleet/partials.h"
@@ -23,6 +24,16 @@ struct Feed {
   std::uint32_t devices = 0;
 };
 
+/// The spans of time within which a window does not care when a row came.
+struct Panes {
+  /// The window of a batch, or the `Pace` of a slide.
+  NodeId clock{};
+  std::int64_t period_ms = 0;
+  std::optional<std::int64_t> reference;
+  /// How long a row stays in a window that slides.
+  std::optional<std::int64_t> stay_ms;
+};
+
 class Splitter {
  public:
   Splitter(ir::Graph graph, const System& system, const Fleet& fleet)
@@ -37,24 +48,34 @@ class Splitter {
   ir::Graph run() {
     for (const NodeId id : graph_.nodes.ids()) {
       const auto* window = std::get_if<ir::Window>(&graph_[id].op);
-      if (window == nullptr || !window->pass_through || graph_[id].context || timed_[graph_[id].inputs.front()])
+      if (window == nullptr || graph_[id].context || ir::is_table(graph_[id]) || timed_[graph_[id].inputs.front()])
         continue;
+      const std::optional<Panes> panes = window->pass_through ? batches_of(id) : slides_of(id);
+      if (!panes || panes->period_ms <= system_.size()) continue;
       const std::vector<Feed> feeds = feeds_of(id);
-      const std::vector<NodeId> chain = s_.chain_after(id);
-      if (has_fixed_batches(id) && can_split(chain, feeds)) split(id, chain, feeds);
+      const std::vector<NodeId> chain = s_.chain_after(panes->clock);
+      if (can_split(*panes, chain, feeds)) split(id, *panes, chain, feeds);
     }
     return s_.finish();
   }
 
  private:
-  const ir::KeepBatch& batch_of(NodeId window) const {
-    return std::get<ir::KeepBatch>(std::get<ir::Window>(graph_[window].op).retention.front());
+  std::optional<Panes> batches_of(NodeId window) const {
+    const auto& keep = std::get<ir::KeepBatch>(std::get<ir::Window>(graph_[window].op).retention.front());
+    const bool anchored = keep.reference ? s_.constant(keep.reference).has_value() : !keep.start_eager;
+    if (!anchored || keep.size || keep.timestamp) return std::nullopt;
+    return Panes{window, s_.constant(keep.period).value_or(0), s_.constant(keep.reference)};
   }
 
-  bool has_fixed_batches(NodeId window) const {
-    const ir::KeepBatch& keep = batch_of(window);
-    const bool anchored = keep.reference ? s_.constant(keep.reference).has_value() : !keep.start_eager;
-    return anchored && !keep.size && !keep.timestamp && s_.constant(keep.period).value_or(0) > system_.size();
+  /// A row of `[range R slide S]` stays for R and a millisecond, so that each slide sees whole panes.
+  std::optional<Panes> slides_of(NodeId id) const {
+    const auto& window = std::get<ir::Window>(graph_[id].op);
+    const std::optional<NodeId> pace = ir::slide_of(graph_, id);
+    if (!pace || !ir::fits_ring(graph_[id]) || window.serial) return std::nullopt;
+    const auto stay = s_.constant(std::get<ir::KeepRecent>(window.retention.front()).period);
+    const auto slide = s_.constant(std::get<ir::Pace>(graph_[*pace].op).period);
+    if (!stay || !slide || *stay < 2) return std::nullopt;
+    return Panes{*pace, std::gcd(*stay - 1, *slide), std::nullopt, stay};
   }
 
   bool is_movable(NodeId id) const {
@@ -62,12 +83,18 @@ class Splitter {
     return effects.deterministic() && !effects.can_fail;
   }
 
-  bool can_split(const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) const {
+  bool can_split(const Panes& panes, const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) const {
     const auto* aggregate = chain.empty() ? nullptr : std::get_if<ir::Aggregate>(&graph_[chain.back()].op);
     const bool one_by_one = std::ranges::all_of(feeds, &Feed::one_by_one);
-    return aggregate != nullptr && std::ranges::all_of(chain, [&](NodeId id) { return is_movable(id); }) &&
+    if (aggregate == nullptr) return false;
+    const auto outlives_rows = [](const ir::Aggregate::Result& result) { return result.call.ever; };
+    const bool slides_plainly = aggregate->sets.empty() && std::ranges::none_of(aggregate->results, outlives_rows) &&
+                                (one_by_one || aggregate->keys.empty());
+    return (!panes.stay_ms || slides_plainly) &&
+           std::ranges::all_of(chain, [&](NodeId id) { return is_movable(id); }) &&
            std::ranges::any_of(feeds, [](const Feed& feed) { return !feed.classes.empty(); }) &&
-           std::ranges::all_of(aggregate->results, [&](auto& result) { return can_merge(result.call, one_by_one); });
+           std::ranges::all_of(aggregate->results,
+                               [&](auto& result) { return can_merge(result.call, one_by_one && !panes.stay_ms); });
   }
 
   Feed trace(NodeId from) const {
@@ -152,19 +179,32 @@ class Splitter {
         auto& aggregate = std::get<ir::Aggregate>(op);
         for (auto& [column, value] : aggregate.keys) value = partials.add_key(std::string(graph_[column].name), value);
         for (auto& [column, call] : aggregate.results) call = partials.add_call(call);
-        if (!aggregate.keys.empty() && !is_sorted_by_keys(id)) partials.keep_order();
         graph_.nodes[id].op = std::move(op);
       }
     }
     return verdicts;
   }
 
-  void split(NodeId window, const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) {
+  /// A batch reports groups as they first came. A slide reports them as they last began: a group that was empty for a
+  /// moment goes to the end, which whole panes do not show, so its groups are sorted.
+  void keep_group_order(NodeId id, const Panes& panes, Partials& partials) {
+    if (std::get<ir::Aggregate>(graph_[id].op).keys.empty() || is_sorted_by_keys(id)) return;
+    partials.keep_order();
+    if (!panes.stay_ms) return;
+    const ir::ColumnId began = s_.column("began", ir::kLong);
+    std::get<ir::Aggregate>(graph_.nodes[id].op).results.push_back({began, partials.add_beginning(*panes.stay_ms)});
+    ir::Schema output = graph_[id].output;
+    graph_.nodes[id].output.push_back(began);
+    s_.follow(id, ir::Arrange{.order = {{s_.read(began)}}}, std::move(output));
+  }
+
+  void split(NodeId window, const Panes& panes, const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) {
     Partials partials(s_);
     const std::vector<ExprId> verdicts = lift(chain, partials);
+    keep_group_order(chain.back(), panes, partials);
     ir::Combine& merge = partials.combine;
-    merge.period_ms = s_.constant(batch_of(window).period).value();
-    merge.reference = s_.constant(batch_of(window).reference);
+    merge.period_ms = panes.period_ms;
+    merge.reference = panes.reference;
     merge.anchor = merge.reference ? 0 : anchors_++;
     std::vector<NodeId> inputs;
     merge.devices = 0;
@@ -176,8 +216,8 @@ class Splitter {
     const NodeId merged = s_.add_before(window, merge, inputs, partials.columns);
     std::get<ir::Window>(graph_.nodes[window].op).serial.reset();
     graph_.nodes[window].inputs = {merged};
-    graph_.nodes[window].output = partials.columns;
-    NodeId last = window;
+    graph_.nodes[window].output = graph_.nodes[panes.clock].output = partials.columns;
+    NodeId last = panes.clock;
     for (const ExprId verdict : verdicts)
       last = s_.add_before(chain.back(), ir::Filter{verdict}, {last}, partials.columns);
     graph_.nodes[chain.back()].inputs = {last};

@@ -57,12 +57,15 @@ SPLIT = [
     "select zone, kind, {agg} from S#time_batch({t}) group by rollup(zone, kind)",
     "insert into U{x} select zone, v, w from S; insert into U{x} select zone, level * 1.0 as v, level as w from T; "
     "select zone, {agg} from U{x}(w > 0)#time_batch({t}) group by zone",
+    "select id, kind, {agg} from S [range {t} slide {t}] where v > 2 group by id, kind",
+    "select zone, {agg} from S [range {u} slide {t}] group by zone",
+    "select {agg} from S [range {t} slide {u}]",
 ]
 FLEET_WIDE = [
     "select id, {agg} from S#length({n}) group by id",
     "select zone, {agg} from S#time({t}) group by zone",
     "select zone, median(v), count(distinct id) from S#time_batch({t}) group by zone",
-    "select zone, {agg} from S [range {u} slide {t}] group by zone",
+    "select zone, {agg} from S [range {u} slide {t}] group by zone output snapshot",
     "select id, {agg} from S#time({u}) group by id output last every {t}",
     "select id, avg(v) as a from S#time({t}) group by id order by a limit 2",
     "select id, sum(w) from S#time({t}) group by id output every {n} events",

@@ -64,7 +64,7 @@ class Placement(Fleet):
 class Simulation(Fleet):
     def test_rows_and_their_order_are_those_of_one_node(self) -> None:
         dice = random.Random(4)
-        templates = [queries.PER_DEVICE[n] for n in (3, 9, 18, 21)] + [queries.SPLIT[n] for n in (1, 7)]
+        templates = [queries.PER_DEVICE[n] for n in (3, 9, 18, 21)] + [queries.SPLIT[n] for n in (1, 7, 8)]
         files = self.files(queries.fill(dice, templates, "string"), queries.system(areas=True))
         log = self.write("log.jsonl", queries.events(dice, "string"))
         self.agree(files, "--input", log, "--drain", placed=("--place", "first"))

@@ -40,9 +40,13 @@ EPLC_INLINE bool beats(Nullable<T> more, Nullable<T> best) {
   return more.present && (!best.present || compare(more.value, best.value) * Sign > 0);
 }
 
+EPLC_INLINE std::int64_t signed_by(Change change, Long count) {
+  return change == Change::insert ? count.value : -count.value;
+}
+
 class MergedCount {
  public:
-  void apply(Env& /*env*/, Change /*change*/, Long count) { count_ += count.value; }
+  void apply(Env& /*env*/, Change change, Long count) { count_ += signed_by(change, count); }
   Long result(Env& /*env*/) const { return count_; }
 
   template <class F>
@@ -58,26 +62,27 @@ class MergedCount {
 template <bool Fixed>
 struct PartialSums {
   ExactSum<Fixed> total;
-  bool any = false;
+  Count rows;
 
-  void add(Env& env, Double high, Double low) {
-    if (!high.present) return;
-    total.apply(env, Change::insert, high.value);
-    total.apply(env, Change::insert, low.value);
-    any = true;
+  void apply(Env& env, Change change, Double high, Double low) {
+    if (!high.present || !rows.step(change)) return;
+    total.apply(env, change, high.value);
+    total.apply(env, change, low.value);
   }
 
   template <class F>
   void parts(F&& f) {
-    f(total, any);
+    f(total, rows);
   }
 };
 
 template <class Value, bool Fixed>
 class MergedSum {
  public:
-  void apply(Env& env, Change /*change*/, Double high, Double low) { sum_.add(env, high, low); }
-  Value result(Env& /*env*/) const { return {static_cast<decltype(Value::value)>(sum_.total.value()), sum_.any}; }
+  void apply(Env& env, Change change, Double high, Double low) { sum_.apply(env, change, high, low); }
+  Value result(Env& /*env*/) const {
+    return {static_cast<decltype(Value::value)>(sum_.total.value()), sum_.rows.value() > 0};
+  }
 
   template <class F>
   void parts(F&& f) {
@@ -91,9 +96,9 @@ class MergedSum {
 template <bool Fixed>
 class MergedAverage {
  public:
-  void apply(Env& env, Change /*change*/, Long count, Double high, Double low) {
-    count_ += count.value;
-    sum_.add(env, high, low);
+  void apply(Env& env, Change change, Long count, Double high, Double low) {
+    count_ += signed_by(change, count);
+    sum_.apply(env, change, high, low);
   }
   Double result(Env& /*env*/) const { return {sum_.total.value() / static_cast<double>(count_), count_ > 0}; }
 
@@ -110,12 +115,12 @@ class MergedAverage {
 template <bool Fixed>
 class MergedDeviation {
  public:
-  void apply(Env& env, Change /*change*/, Long count, Double sum_high, Double sum_low, Double squares_high,
+  void apply(Env& env, Change change, Long count, Double sum_high, Double sum_low, Double squares_high,
              Double squares_low, Double errors_high, Double errors_low) {
-    count_ += count.value;
-    sum_.add(env, sum_high, sum_low);
-    squares_.add(env, squares_high, squares_low);
-    errors_.add(env, errors_high, errors_low);
+    count_ += signed_by(change, count);
+    sum_.apply(env, change, sum_high, sum_low);
+    squares_.apply(env, change, squares_high, squares_low);
+    errors_.apply(env, change, errors_high, errors_low);
   }
   Double result(Env& /*env*/) const {
     return deviation_of(count_, sum_.total.precise(), squares_.total.precise(), errors_.total.value());
@@ -131,6 +136,26 @@ class MergedDeviation {
   PartialSums<Fixed> sum_;
   PartialSums<Fixed> squares_;
   PartialSums<Fixed> errors_;
+};
+
+/// When a group of a sliding window last began, from the first row of each partial and the moment when its last leaves.
+class Beginning {
+ public:
+  void apply(Env& /*env*/, Change change, Long first, Long empty_from) {
+    if (change == Change::remove) return;
+    if (!began_.present || first.value >= empty_from_) began_ = first;
+    if (empty_from.value > empty_from_) empty_from_ = empty_from.value;
+  }
+  Long result(Env& /*env*/) const { return began_; }
+
+  template <class F>
+  void parts(F&& f) {
+    f(began_, empty_from_);
+  }
+
+ private:
+  Long began_;
+  std::int64_t empty_from_ = INT64_MIN;
 };
 
 /// The value on the first row that has left at the present time.
