@@ -46,7 +46,8 @@ def recorded(folder: Path) -> Iterator[Sample]:
 
 def generated(bench: Bench) -> Iterator[Sample]:
     def written(name: str, columns: str, rows: Sequence[tables.Row]) -> Sample:
-        names, types = map(list, zip(*(column.split() for column in columns.split(","))))
+        words = columns.replace(",", "").split()
+        names, types = words[::2], words[1::2]
         lines = [",".join(str(x if kind == "double" else int(x)) for x, kind in zip(row, types)) for row in rows]
         return Sample(bench.write(f"{name}.csv", "\n".join([",".join(names), *lines, ""])), names, types)
 

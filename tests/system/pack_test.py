@@ -95,12 +95,12 @@ class Packing(Commands):
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["t.csv", "t.eplz"])
 
     def test_wrong_usage_is_explained(self) -> None:
-        for columns, options, reason in [("x", [], "not a name and a type"), ("x word", [], "not one of the types"),
-                                         ("x int, x int", [], "twice"), ("x int", ["--max-error", "y=1"], "'y'"),
-                                         ("x int", ["--max-error=-1"], "'-1'"), ("x int", ["--goal", "s"], "size"),
-                                         ("x string", ["--max-error", "x=1"], "not a number"),
-                                         ("x int", ["--codec", "zstd"], "needs --goal speed")]:
-            self.assertIn(reason, self.pack("x\n1\n", columns, *options, status=2))
+        for columns, options, reason in [("x", "", "not a name and a type"), ("x word", "", "not one of the types"),
+                                         ("x int, x int", "", "twice"), ("x int", "--max-error y=1", "'y'"),
+                                         ("x int", "--max-error=-1", "'-1'"), ("x int", "--goal s", "size"),
+                                         ("x string", "--max-error x=1", "not a number"),
+                                         ("x int", "--codec zstd", "needs --goal speed")]:
+            self.assertIn(reason, self.pack("x\n1\n", columns, *options.split(), status=2))
 
     def test_foreign_later_and_cut_files_are_refused(self) -> None:
         sound = FORMAT_1.read_bytes()

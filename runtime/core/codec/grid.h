@@ -173,7 +173,7 @@ struct Grid {
     const auto [first, origin, unit, growth] = progression<T>();
     const double size = magnitude_of<double>(value);
     if (std::is_integral_v<T> ? size < static_cast<double>(first) : size == 0) {
-      cell = static_cast<Cell>(value);
+      cell = static_cast<Cell>(value < 0 ? -size : size);
       return true;
     }
     const std::int64_t rank = first + logarithm((size - origin) / unit, growth);

@@ -84,8 +84,12 @@ class FloatModel {
 
   /// Looking is dear without a floating-point unit: after two failures in a row, it looks at one value in `kWait`.
   void look_for_decimals(T value) {
-    if (divisor_ == 0 && wait_ > 0 && --wait_ > 0) return;
+    if (divisor_ == 0 && wait_ > 1) {
+      --wait_;
+      return;
+    }
     if (const int digits = decimal_digits(value, kMostCells); digits >= 0) {
+      wait_ = divisor_ == 0 ? 0 : wait_;
       divisor_ = power_of_ten<T>(digits);
       cells_.resume_at(nearest<std::int32_t>(value * divisor_));
     } else if (divisor_ == 0 || ++wait_ > 1) {

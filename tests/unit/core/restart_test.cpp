@@ -21,7 +21,9 @@ bool is_part_of(const Log& part, const Log& whole) {
   auto next = whole.begin();
   return std::all_of(part.begin(), part.end(), [&](const std::string& row) {
     next = std::find(next, whole.end(), row);
-    return next != whole.end() && (++next, true);
+    if (next == whole.end()) return false;
+    ++next;
+    return true;
   });
 }
 

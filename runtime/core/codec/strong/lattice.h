@@ -60,7 +60,9 @@ struct Lattice {
     return form == Form::integer ? static_cast<double>(static_cast<std::int64_t>(word)) : bits_as<double>(word);
   }
 
-  /// The word has this form if it is `word_of` that number.
+  EPLC_INLINE bool has_form(std::uint64_t word) const { return word_of(number_of(word)) == word; }
+
+  /// The nearest, if the word has another form.
   EPLC_INLINE std::int64_t number_of(std::uint64_t word) const {
     return form == Form::integer ? static_cast<std::int64_t>(word) : number_near(bits_as<double>(word));
   }

@@ -40,15 +40,11 @@ class LatticeFit {
   static constexpr float kBitsOfStep = 40;
   static constexpr float kBitsOfStray = 70;
 
-  static bool has_form(const Lattice& lattice, std::uint64_t word) {
-    return lattice.word_of(lattice.number_of(word)) == word;
-  }
-
   static float bits_of(std::uint64_t difference) { return log2_of(1 + static_cast<float>(zigzag(difference))); }
 
   unsigned count_with_form(const Lattice& lattice) const {
     unsigned count = 0;
-    for (unsigned i = 0; i < count_; ++i) count += has_form(lattice, words_[i]) ? 1 : 0;
+    for (unsigned i = 0; i < count_; ++i) count += lattice.has_form(words_[i]) ? 1 : 0;
     return count;
   }
 
@@ -64,7 +60,7 @@ class LatticeFit {
       const bool known = seen != 0 && words_[seen - 1] == words_[i];
       const bool evicts = seen != 0 && !known && lattice.cell_of(words_[seen - 1]) == static_cast<std::int64_t>(cell);
       seen = i + 1;
-      if (!has_form(lattice, words_[i])) {
+      if (!lattice.has_form(words_[i])) {
         bits += kBitsOfStray;
         continue;
       }
@@ -119,7 +115,7 @@ class LatticeFit {
     for (unsigned i = 1; i < count_ && stride != 1; ++i) {
       const std::uint64_t number = lattice.number_of(words_[i]);
       std::uint64_t rest = static_cast<std::int64_t>(number) < first ? first - number : number - first;
-      for (std::uint64_t next = 0; rest != 0 && has_form(lattice, words_[i]); stride = rest, rest = next)
+      for (std::uint64_t next = 0; rest != 0 && lattice.has_form(words_[i]); stride = rest, rest = next)
         next = stride % rest;
     }
     if (stride < 2 || stride > INT64_MAX || count_ < 4) return;
@@ -138,7 +134,7 @@ class LatticeFit {
     unsigned count = 0;
     for (unsigned i = 0; i < count_; ++i) {
       const double value = lattice.value_of(words_[i]);
-      if (has_form(lattice, words_[i]) && magnitude_of(value) < 1e299) insert(values, count++, value);
+      if (lattice.has_form(words_[i]) && magnitude_of(value) < 1e299) insert(values, count++, value);
     }
     unsigned distinct = 0;
     for (unsigned i = 0; i < count; ++i) {

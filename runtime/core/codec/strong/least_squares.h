@@ -26,7 +26,8 @@ class LeastSquares {
 
   /// `weight` is the inverse of the variance that is expected of this example's error.
   EPLC_INLINE void learn(const Inputs& inputs, float target, float weight) {
-    if (++age_ < kYouth || age_ * kGolden < UINT32_MAX / kStride) add(inputs, target, weight);
+    ++age_;
+    if (age_ < kYouth || age_ * kGolden < UINT32_MAX / kStride) add(inputs, target, weight);
     if (age_ == next_solution_) solve(inputs.count);
   }
 

@@ -92,7 +92,7 @@ class NumberCoder {
     float lean;
 
     std::uint64_t turned(std::uint64_t error) const { return leans_down ? 0 - error : error; }
-    unsigned pivot() const { return level > 0 ? static_cast<unsigned>(level + 0.5F) : 0; }
+    unsigned pivot() const { return level > 0 ? nearest<unsigned>(level) : 0; }
     /// The level in parts of a bit.
     unsigned grade(float parts) const { return static_cast<unsigned>((level + 4.5F) * parts); }
   };

@@ -179,7 +179,7 @@ class TableModel {
         if (!(magnitude_of(value) <= std::numeric_limits<T>::max())) return kSpeltWord;
         word = bits_as<std::int64_t>(double{value});
       } else {
-        word = value;
+        word = std::int64_t{0} + value;
       }
       return is_value(word) ? word : kSpeltWord;
     }

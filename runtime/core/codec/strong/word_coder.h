@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "runtime/core/codec/strong/lattice_fit.h"
-#include "runtime/core/codec/strong/number_coder.h"
+#include "runtime/core/codec/strong/oddities.h"
+#include "runtime/core/codec/strong/word_list.h"
 
 namespace eplc::core::codec {
 
@@ -13,13 +13,11 @@ class WordCoder {
  public:
   enum class Kind : std::uint8_t { integers, doubles, names };
 
-  /// `list` has room for a power of two of words.
   void start(std::uint32_t column, Kind kind, std::uint64_t* list, std::uint32_t list_room) {
     column_ = column;
     seed_ = combine(1, column, 0);
     kind_ = kind;
-    list_ = list;
-    list_room_ = list_room;
+    list_.use(list, list_room);
     method_.lists = kind == Kind::names;
     if (kind == Kind::doubles) numbers_.move_to(Lattice::of(Lattice::Form::decimal));
   }
@@ -38,7 +36,7 @@ class WordCoder {
       for (unsigned i = 0; i < Method::kKeys; ++i) {
         if (method.keys[i].size != 0 && !(method.keys[i] == old.keys[i])) note(lookup(i, known, row), word, known, row);
       }
-      if (method.lists && !old.lists && is_value(word) && place_in_list(word, known) == kNotListed) list(word, known);
+      if (method.lists && !old.lists && is_value(word) && !list_.has(word, known, seed_)) list_.add(word, known, seed_);
     }
   }
 
@@ -54,27 +52,24 @@ class WordCoder {
     return known.rows.word(now, column_) = word;
   }
 
-  /// Any 64 bits. They are mostly those of last time, such as a NaN's.
+  /// The bits of a value whose word was `kSpeltWord`.
   template <class Coder>
   std::uint64_t code_stray(Coder& coder, std::uint64_t bits) {
-    if (!Counter(same_stray_).code(coder, bits == stray_)) stray_ = code_bits(coder, bits, 64);
-    return stray_;
+    return oddities_.code_stray(coder, bits);
   }
 
   void rename(std::uint64_t word, Knowledge& known) {
     known.rows.word(known.rows.now(), column_) = word;
-    list(word, known);
+    list_.add(word, known, seed_);
   }
 
   template <class A>
   void archive(A& a) {
-    a(method_, numbers_, offer_weights_, list_weights_, odd_weights_, odd_, same_stray_, stray_, listed_, numbered_,
-      next_fit_, trouble_);
+    a(method_, numbers_, offer_weights_, list_, oddities_);
   }
 
  private:
   static constexpr unsigned kOffers = Method::kKeys + 2;
-  static constexpr std::uint32_t kNotListed = UINT32_MAX;
   static constexpr std::uint32_t kRelearntRows = 16384;
   static constexpr unsigned kRunBits = Memo::kValueBits - Rows::kMostBits;
   static_assert(kOffers <= Outcome::kListed);
@@ -188,126 +183,17 @@ class WordCoder {
   template <class Coder>
   EPLC_INLINE std::uint64_t code_unknown(Coder& coder, std::uint64_t word, Knowledge& known, const Place& place,
                                          unsigned offered) {
-    if (method_.lists && code_listed(coder, word, known, place, offered)) {
+    if (method_.lists && list_.code(coder, word, known, place, offered)) {
       pass(word, Outcome::kListed, known, place);
       return word;
     }
-    if (code_odd(coder, word, known)) {
+    if (oddities_.code(coder, word, kind_ != Kind::names ? &numbers_ : nullptr, known, place)) {
       pass(word, Outcome::kOther, known, place);
     } else {
       word = numbers_.code(coder, word, known, place, method_.mixes);
     }
-    if (method_.lists && is_value(word)) list(word, known);
+    if (method_.lists && is_value(word)) list_.add(word, known, seed_);
     return word;
-  }
-
-  std::uint32_t place_in_list(std::uint64_t word, const Knowledge& known) const {
-    const Memo::Slot slot = known.memo[combine(seed_, word, 2)];
-    return slot.found() && slot.value() < list_size() && list_[slot.value()] == word ? slot.value() : kNotListed;
-  }
-
-  std::uint32_t list_size() const { return listed_ < list_room_ ? static_cast<std::uint32_t>(listed_) : list_room_; }
-
-  void list(std::uint64_t word, const Knowledge& known) {
-    const auto place = static_cast<std::uint32_t>(listed_++ % list_room_);
-    list_[place] = word;
-    known.memo[combine(seed_, word, 2)].store(place);
-  }
-
-  /// True if the word is in the list, and has been coded by its place there.
-  template <class Coder>
-  EPLC_APART bool code_listed(Coder& coder, std::uint64_t& word, Knowledge& known, const Place& place,
-                              unsigned offered) {
-    if (listed_ == 0) return false;
-    const std::uint32_t wanted = Coder::kWrites ? place_in_list(word, known) : 0;
-    const std::uint32_t now = known.rows.now();
-    Contexts contexts;
-    contexts.add(seed_ + 48, 0);
-    contexts.add(seed_ + 48, known.rows.word(now - 1, column_));
-    contexts.add(seed_ + 48, place.key);
-    contexts.add(seed_ + 48, column_ > 0 ? known.rows.word(now, column_ - 1) : 0);
-    contexts.add(seed_ + 48, offered, known.rows.outcome(now - 1, column_));
-    if (!known.mixer.code(coder, wanted != kNotListed, contexts, 0, list_weights_[0])) return false;
-    const std::uint32_t last = list_size() - 1;
-    std::uint32_t found = 0;
-    for (unsigned bit = bit_length(last); bit-- > 0;) {
-      const std::uint32_t upper = found | 1U << bit;
-      if (upper <= last && known.mixer.code(coder, wanted >= upper, contexts, upper, list_weights_[1])) found = upper;
-    }
-    word = list_[found];
-    return true;
-  }
-
-  /// What is not an ordinary number, but for a new lattice, which comes before one.
-  enum class Odd : std::uint8_t { none, null, spelt, stray, lattice };
-
-  /// True if the word is no number on the lattice, and has been coded.
-  template <class Coder>
-  EPLC_INLINE bool code_odd(Coder& coder, std::uint64_t& word, Knowledge& known) {
-    Lattice better;
-    Odd odd = Odd::none;
-    if constexpr (Coder::kWrites)
-      odd = is_due_for_fit(word) && fit(word, known, better) ? Odd::lattice : oddness_of(word);
-    const bool was_odd = known.rows.outcome(known.rows.now() - 1, column_) == Outcome::kOther;
-    if (!Counter(odd_[was_odd ? 1 : 0]).code(coder, odd != Odd::none) && kind_ != Kind::names) return false;
-    return code_oddity(coder, word, known, odd, better);
-  }
-
-  template <class Coder>
-  EPLC_APART bool code_oddity(Coder& coder, std::uint64_t& word, Knowledge& known, Odd odd, const Lattice& better) {
-    odd = code_oddness(coder, odd, known);
-    if (odd == Odd::lattice) {
-      numbers_.move_to(Lattice::code(coder, better));
-      odd = code_oddness(coder, oddness_of(word), known);
-    }
-    if (odd == Odd::stray) {
-      word = code_stray(coder, word);
-      trouble_ += kTroubleOfStray;
-    } else if (odd != Odd::none) {
-      word = odd == Odd::null ? kNullWord : kSpeltWord;
-    }
-    return odd != Odd::none;
-  }
-
-  template <class Coder>
-  Odd code_oddness(Coder& coder, Odd odd, Knowledge& known) {
-    Contexts contexts;
-    contexts.add(seed_ + 64, 0);
-    contexts.add(seed_ + 64, column_ > 0 && known.rows.word(known.rows.now(), column_ - 1) == kNullWord);
-    for (const Odd each : {Odd::null, Odd::spelt, Odd::lattice, Odd::stray}) {
-      if (known.mixer.code(coder, odd == each, contexts, static_cast<unsigned>(each), odd_weights_)) return each;
-    }
-    return Odd::none;
-  }
-
-  EPLC_INLINE Odd oddness_of(std::uint64_t word) const {
-    if (!is_value(word) || kind_ == Kind::names) return word == kNullWord ? Odd::null : Odd::spelt;
-    return numbers_.lattice().word_of(numbers_.lattice().number_of(word)) == word ? Odd::none : Odd::stray;
-  }
-
-  static constexpr std::uint32_t kTroubleOfStray = 16;
-  static constexpr std::uint64_t kLongestFitPause = 1U << 15;
-
-  /// A lattice is sought ever more rarely, but sooner where values stray from it or need corrections.
-  EPLC_INLINE bool is_due_for_fit(std::uint64_t word) {
-    if (kind_ == Kind::names || !is_value(word)) return false;
-    const bool first_strays = trouble_ < 8 * kTroubleOfStray && oddness_of(word) == Odd::stray;
-    return ++numbered_ + (8 * std::uint64_t{trouble_ + numbers_.corrections()}) >= next_fit_ || first_strays;
-  }
-
-  EPLC_APART bool fit(std::uint64_t word, const Knowledge& known, Lattice& better) {
-    LatticeFit words;
-    const std::uint32_t now = known.rows.now();
-    bool wants_more = words.add(word);
-    for (std::uint32_t age = 1; wants_more && age <= known.rows.kept(kRelearntRows); ++age) {
-      if (const std::uint64_t older = known.rows.word(now - age, column_); is_value(older))
-        wants_more = words.add(older);
-    }
-    const std::uint64_t clock = numbered_ + (8 * std::uint64_t{trouble_ + numbers_.corrections()});
-    next_fit_ = clock + (clock < kLongestFitPause ? clock : kLongestFitPause);
-    if (!words.improves_on(numbers_.lattice())) return false;
-    better = words.best();
-    return true;
   }
 
   std::uint32_t column_ = 0;
@@ -316,18 +202,8 @@ class WordCoder {
   Method method_;
   NumberCoder numbers_;
   Weights offer_weights_[kOffers];
-  Weights list_weights_[2];
-  Weights odd_weights_;
-  std::uint32_t odd_[2] = {};
-  std::uint32_t same_stray_ = 0;
-  std::uint64_t stray_ = 0;
-  std::uint64_t* list_ = nullptr;
-  std::uint32_t list_room_ = 0;
-  std::uint64_t listed_ = 0;
-  /// The encoder's: values that were not known, when to fit a lattice again, and a measure of the strays.
-  std::uint64_t numbered_ = 0;
-  std::uint64_t next_fit_ = 0;
-  std::uint32_t trouble_ = 0;
+  WordList list_;
+  Oddities oddities_;
 };
 
 }  // namespace eplc::core::codec
