@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "driver/split.h"
-#include "ir/analysis.h"
 
 namespace eplc::driver {
 namespace {
@@ -21,15 +20,12 @@ std::size_t usable_cores() {
 
 /// Such code may print between the results, or share anything with the code that makes events.
 bool runs_host_effects(const ir::Graph& graph) {
-  const auto has_effects = [&](const ir::Node& node) {
+  const auto is_generated = [](const ir::Node& node) {
     const auto* source = std::get_if<ir::Source>(&node.op);
-    return source != nullptr ? source->generator.has_value() : ir::effects_of(graph, node.op).impure;
+    return source != nullptr && source->generator;
   };
-  const auto starts_with_effects = [&](const ir::Variable& variable) {
-    return ir::effects_of(graph, {variable.initial}).impure;
-  };
-  return !graph.host_headers.empty() &&
-         (std::ranges::any_of(graph.nodes, has_effects) || std::ranges::any_of(graph.variables, starts_with_effects));
+  return std::ranges::any_of(graph.nodes, is_generated) ||
+         !std::ranges::all_of(graph.host_functions, &ir::HostFunction::pure);
 }
 
 }  // namespace

@@ -5,8 +5,11 @@
 
 namespace eplc::host {
 
-/// Early, while there is little state to copy, and then now and again.
-inline bool is_judged_after(std::uint64_t steps) { return steps == 6 || (steps > 0 && steps % 16 == 0); }
+/// The load is measured at first, while there is little state to copy, and then now and again.
+inline bool is_measured(std::uint64_t step) { return step < 16 || step % 64 >= 56; }
+inline bool is_judged_after(std::uint64_t steps) {
+  return steps == 6 || (steps > 0 && is_measured(steps - 1) && !is_measured(steps));
+}
 
 /// What some steps of a run have cost, while its queries were whole.
 struct Load {

@@ -17,22 +17,26 @@ class Monitor {
 
   Lock enter();
 
-  /// Runs `task` outside the lock, and returns the processor time that it took. Whatever the caller then changes before
-  /// it lets go of the lock is seen by those who wait.
+  /// Runs `task` outside the lock, and returns the processor time that it took if it `times_tasks`. Whatever the caller
+  /// then changes before it lets go of the lock is seen by those who wait.
   template <class Task>
   double outside(Lock& lock, Task&& task) {
+    const bool is_timed = times_tasks;
     announce();
     lock.unlock();
     const Return back{*this, lock};
-    const double begin = thread_seconds();
+    const double begin = is_timed ? thread_seconds() : 0;
     task();
-    return thread_seconds() - begin;
+    return is_timed ? thread_seconds() - begin : 0;
   }
 
   /// Wakes those who wait.
   void announce();
   /// Returns after an announcement.
   void wait(Lock& lock);
+
+  /// The clock costs a microsecond each time.
+  bool times_tasks = true;
 
  private:
   struct Return {

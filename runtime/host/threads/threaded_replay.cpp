@@ -109,6 +109,7 @@ class Crew final : private ResultSink {
     if (is_pinned_ ? worker != 0 : worker != step->worker && !of_anyone) return false;
     is_running_ = true;
     page_ = pool_.take(worker);
+    monitor_.times_tasks = is_measured(next_step_);
     if (!split_if_due(lock, *step)) run_whole(lock, *step);
     press_.add(std::move(page_));
     is_running_ = false;
@@ -126,7 +127,7 @@ class Crew final : private ResultSink {
       }
     });
     load_.query_seconds += taken;
-    load_.events += step.end_position - step.position;
+    if (is_measured(next_step_)) load_.events += step.end_position - step.position;
     failure_ = failure;
     has_run_all_ = step.shipment.is_last || failure;
     inflow_.release_before(++next_step_);
@@ -134,16 +135,17 @@ class Crew final : private ResultSink {
 
   void take(const eplc_result* first, std::size_t count) override {
     page_->add_all(first, count);
-    load_.results += count;
+    const bool is_timed = is_measured(next_step_);
+    if (is_timed) load_.results += count;
     if (!page_->is_full()) return;
-    const double begin = thread_seconds();
+    const double begin = is_timed ? thread_seconds() : 0;
     Lock lock = monitor_.enter();
     if (crash_) return page_->clear();
     const std::size_t worker = page_->worker;
     press_.add(std::move(page_));
     make_room(lock, worker, [&] { return press_.has_room(); });
     page_ = pool_.take(worker);
-    load_.query_seconds -= thread_seconds() - begin;
+    if (is_timed) load_.query_seconds -= thread_seconds() - begin;
   }
 
   /// Nothing between judgements.
@@ -171,6 +173,7 @@ class Crew final : private ResultSink {
     next_steps_.assign(lanes_.size(), next_step_);
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) lanes_[lane].turn_page = [this, lane] { turn_page(lane); };
     is_pinned_ = true;
+    monitor_.times_tasks = false;
     return true;
   }
 
