@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,10 @@ class Bench:
     def pick(self, smoke: T, quick: T, full: T) -> T:
         return {"smoke": smoke, "quick": quick, "full": full}[self.size]
 
+    def wants(self, workload: str) -> bool:
+        """WORKLOADS in the environment is a regular expression that chooses among them by name."""
+        return re.search(os.environ.get("WORKLOADS", ""), workload) is not None
+
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name
         path.write_text(text, encoding="utf-8")
@@ -62,6 +67,8 @@ class Bench:
         """Standard output goes to the file `to`, or nowhere."""
         if to:
             to.unlink(missing_ok=True)
+        # A child's peak memory begins at ours, so ours is reset.
+        Path("/proc/self/clear_refs").write_text("5")
         with open(to or os.devnull, "wb") as out, tempfile.TemporaryFile() as errors:
             begin = time.perf_counter()
             process = subprocess.Popen(words(command), cwd=self.folder, stdout=out, stderr=errors)

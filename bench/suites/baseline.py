@@ -80,10 +80,12 @@ class Comparison:
 
 
 def summarize(results: Path) -> dict[str, float]:
-    with open(results, encoding="utf-8") as lines:
+    count, total = 0, 0.0
+    with open(results, "rb") as lines:
         next(lines)
-        values = [float(line[line.rfind(",") + 1:]) for line in lines]
-    return {"results": len(values), "total": math.fsum(values)}
+        for count, line in enumerate(lines, 1):
+            total += float(line[line.rfind(b",") + 1:])
+    return {"results": count, "total": total}
 
 
 def agree(who: str, given: dict[str, float], loop: dict[str, float]) -> None:

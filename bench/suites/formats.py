@@ -50,7 +50,7 @@ def other_ways(bench: Bench, rows: int) -> Iterator[list[str | float]]:
 
 
 def run(bench: Bench) -> None:
-    rows = bench.pick(1000, 2_000_000, 8_000_000)
+    rows = bench.pick(1000, 2_000_000, 4_000_000)
     bench.table("Reading on one thread: MB per CPU-second",
                 ["Rows", "CSV", "JSON Lines", "Log", "Keys shuffled on each line", "JSON Lines or log to CSV"],
                 reading(bench, rows))

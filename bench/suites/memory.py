@@ -1,8 +1,6 @@
 """Queries on events in memory: standard ones, each family of constructs, many keys, many statements."""
 
 import json
-import os
-import re
 import shlex
 from typing import Any
 
@@ -29,9 +27,7 @@ def measure(bench: Bench, workload: Workload) -> list[str | float | None]:
 
 
 def run(bench: Bench) -> None:
-    """WORKLOADS in the environment is a regular expression that chooses among them by name."""
-    wanted = os.environ.get("WORKLOADS", "")
     for title, workloads in bench.pick({"Standard queries": STANDARD[:2]}, TABLES, TABLES).items():
-        if chosen := [workload for workload in workloads if re.search(wanted, workload.name)]:
+        if chosen := [workload for workload in workloads if bench.wants(workload.name)]:
             bench.table(f"{title}: million events per CPU-second", ["Workload", "Results", "eplc", "Esper", "Ratio"],
                         (measure(bench, workload) for workload in chosen))

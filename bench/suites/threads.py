@@ -37,7 +37,7 @@ WORKS = [
 
 
 def measure(bench: Bench, works: list[Work], rows: int) -> Iterator[list[str | float]]:
-    for work in works:
+    for work in (each for each in works if bench.wants(each.name)):
         count = int(rows * work.scale)
         query = f"create schema E(ts long, k {'string' if work.shape == 'named' else 'int'}, v double);\n{work.text}"
         source = f"E={bench.rows(work.shape, 'csv', count, work.keys)}"

@@ -100,7 +100,7 @@ EPLC_INLINE T load(const void* from, std::size_t offset = 0) {
 
 template <class T>
 EPLC_INLINE void store(void* to, std::size_t offset, T value) {
-  std::memcpy(static_cast<char*>(to) + offset, &value, sizeof value);
+  std::memcpy(static_cast<char*>(to) + offset, static_cast<const void*>(&value), sizeof value);
 }
 
 }  // namespace eplc::host

@@ -93,7 +93,8 @@ struct Avx512Bits : Avx2Bits {
     for (const std::int32_t* end = to + __builtin_popcountll(bits);;) {
       const __m512i first = _mm512_maskz_cvtepu8_epi32(0xFFFF, _mm512_maskz_extracti32x4_epi32(0xF, packed, 0));
       _mm512_storeu_si512(to, _mm512_add_epi32(first, _mm512_set1_epi32(base)));
-      if ((to += 16) >= end) return;
+      to += 16;
+      if (to >= end) return;
       packed = _mm512_maskz_alignr_epi32(0xFFFF, packed, packed, 4);
     }
   }

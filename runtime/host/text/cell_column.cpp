@@ -72,7 +72,8 @@ std::size_t scan_wide_or_narrow(const CellColumn& cells, std::size_t row, Wide w
     const std::size_t next = wide(row);
     burst = next == row ? 2 * burst : kWideCells;
     part.rows = std::min(cells.rows, next + burst);
-    if ((row = narrow(part, next)) < part.rows) break;
+    row = narrow(part, next);
+    if (row < part.rows) break;
   }
   return row;
 }
@@ -133,7 +134,7 @@ std::size_t scan_strings(const CellColumn cells, std::size_t row, const CellStyl
       at = end;
     } else {
       const bool quoted = *at == '"';
-      if (style.format == CellFormat::json && !(quoted && end[-1] == '"')) break;
+      if (style.format == CellFormat::json && (!quoted || end[-1] != '"')) break;
       at += static_cast<int>(quoted);
       end -= static_cast<int>(quoted);
       if (!decode_string(at, end, style)) break;

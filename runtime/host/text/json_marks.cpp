@@ -109,7 +109,8 @@ class JsonBlocks {
     for (Bits odd = odd_[i]; odd != 0;) {
       const int first = __builtin_ctzll(odd);
       std::ptrdiff_t size = size_of_literal(at + first);
-      if (EPLC_UNLIKELY(size == 0) && (size = rest_of_word(at + first)) == 0) {
+      if (EPLC_UNLIKELY(size == 0)) size = rest_of_word(at + first);
+      if (size == 0) {
         block.strange |= odd;
         break;
       }

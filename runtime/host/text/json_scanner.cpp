@@ -66,7 +66,8 @@ std::string_view JsonScanner::skip(int depth) {
 
 Token JsonScanner::word() {
   const char* begin = at_;
-  if ((at_ = skip_json_word(begin)) != nullptr) return {between(begin, at_), begin};
+  at_ = skip_json_word(begin);
+  if (at_ != nullptr) return {between(begin, at_), begin};
   at_ = end_of_json_word(begin);
   if (at_ == begin) expected("a value");
   throw TextFault{begin, quote(between(begin, at_)) + " is not a JSON value", "text needs double quotes"};

@@ -45,7 +45,8 @@ void LineShapes::add(LineShape shape) {
     last_ = oldest_++ % kMostShapes;
     shapes_[last_] = std::move(shape);
   }
-  if ((patience_ -= kPrice) > 0) return;
+  patience_ -= kPrice;
+  if (patience_ > 0) return;
   patience_ = kMostPatience / 2;
   rest_ = kRest;
 }

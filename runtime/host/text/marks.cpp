@@ -20,7 +20,8 @@ struct CsvBlocks {
     BlockBits block{Set::any_of(at, separator) | line_breaks, line_breaks};
     const Bits quotes = Set::any_of(at, '"');
     // Once there has been a quote, where the next is cannot be predicted.
-    if ((any_quotes |= quotes | may_pad) == 0) {
+    any_quotes |= quotes | may_pad;
+    if (any_quotes == 0) {
       ends.after(block.marks);
       return block;
     }

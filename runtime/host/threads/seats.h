@@ -22,8 +22,8 @@ class Seats {
   void keep_apart(Monitor& monitor, Monitor::Lock& lock, std::size_t worker) {
     constexpr int kTasksBetweenMoves = 32;
     const int core = cores_[worker] = sched_getcpu();
-    if (patience_[worker] > 0 && --patience_[worker] > 0) return;
-    if (core < 0 || std::count(cores_.begin(), cores_.end(), core) == 1) return;
+    patience_[worker] = std::max(patience_[worker] - 1, 0);
+    if (patience_[worker] > 0 || core < 0 || std::count(cores_.begin(), cores_.end(), core) == 1) return;
     cores_[worker] = -1;
     patience_[worker] = kTasksBetweenMoves;
     monitor.outside(lock, [&] { const parallel::Affinity elsewhere(parallel::Affinity::Rule::any_but, core); });
