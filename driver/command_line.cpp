@@ -65,21 +65,21 @@ Outage parse_outage(const std::string& text) {
   return outage;
 }
 
-void parse_place(std::string_view text, SystemOptions& system) {
-  using Place = SystemOptions::Place;
+placement::Goal parse_place(std::string_view text) {
+  using Kind = placement::Goal::Kind;
   constexpr std::string_view kRandom = "random:";
-  if (text == "cheapest") {
-    system.place = Place::cheapest;
-  } else if (text == "first") {
-    system.place = Place::first;
-  } else if (text == "last") {
-    system.place = Place::last;
-  } else if (text.starts_with(kRandom)) {
-    system.place = Place::random;
-    system.seed = parse_count(text.substr(kRandom.size()), 0);
-  } else {
-    throw UsageError(fmt::format("'{}' is not cheapest, first, last or random:SEED", text));
+  if (text.starts_with(kRandom)) return {Kind::random, parse_count(text.substr(kRandom.size()), 0)};
+  for (const Kind kind : {Kind::cheapest, Kind::first, Kind::last}) {
+    if (text == placement::Goal{kind}.name()) return {kind};
   }
+  throw UsageError(fmt::format("'{}' is not cheapest, first, last or random:SEED", text));
+}
+
+placement::Objective parse_objective(const std::string& text) {
+  const auto* name = std::ranges::find(placement::kObjectives, text);
+  if (name != placement::kObjectives.end())
+    return static_cast<placement::Objective>(name - placement::kObjectives.begin());
+  throw UsageError(fmt::format("'{}' is not battery, energy, latency, bandwidth or money", text));
 }
 
 CLI::Option* add_queries(CLI::App& command, QueryOptions& query) {
@@ -124,8 +124,13 @@ void add_input(CLI::App& command, host::InputOptions& input, host::ReplayOptions
 CLI::Option* add_system(CLI::App& command, SystemOptions& system) {
   CLI::Option* file = add_text(command, "--system", "FILE", "The devices and their links", system.file);
   add_value(command, "--place", "HOW", "cheapest (default), first, last or random:SEED", [&](const std::string& text) {
-    parse_place(text, system);
+    system.goal = parse_place(text);
   })->needs(file);
+  add_value(command, "--objective", "WHAT", "What to minimise: battery (default), energy, latency, bandwidth or money",
+            [&](const std::string& text) { system.objective = parse_objective(text); })
+      ->needs(file);
+  add_text(command, "--lock", "FILE", "Keep the plan that this lock file holds", system.lock)->needs(file);
+  command.add_flag("--replan", system.replan, "Make a new plan, whatever the lock holds")->needs(file);
   add_value(command, "--sample", "[STREAM=]FILE", "A recording on which to measure rates, compression and instructions",
             [&](const std::string& text) { system.sample.files.push_back(host::parse_input_file(text)); })
       ->take_all()
@@ -179,7 +184,19 @@ void add_plan(CLI::App& app, PlanOptions& options) {
   add_time(command, options.system.sample);
   add_text(command, "-o", "FILE", "Write the report, as .json or .html; - prints the JSON", options.report);
   command.add_flag("--all", options.all, "List every candidate");
+  add_value(command, "--why-not", "OPERATOR@NODE", "Explain why an operator does not run on a node",
+            [&](const std::string& text) { options.why_not.push_back(text); })
+      ->take_all();
   command.callback([&] { plan(options); });
+}
+
+void add_diff(CLI::App& app, DiffOptions& options) {
+  CLI::App& command = *app.add_subcommand("diff", "Say which nodes need flashing and which state resets");
+  add_text(command, "old", "LOCK", "The deployed plan: a lock file, or what eplc compile wrote", options.before)
+      ->required();
+  add_text(command, "new", "LOCK", "The next one", options.after)->required();
+  command.add_flag("--json", options.json, "Print it as JSON");
+  command.callback([&] { diff(options); });
 }
 
 void add_compile(CLI::App& app, CompileOptions& options) {
@@ -316,6 +333,7 @@ void dispatch(int argc, char** argv) {
   CheckOptions check_options;
   RunOptions run_options;
   PlanOptions plan_options;
+  DiffOptions diff_options;
   CompileOptions compile_options;
   BenchOptions bench_options;
   PackOptions pack_options;
@@ -329,6 +347,7 @@ void dispatch(int argc, char** argv) {
   add_run(app, run_options);
   add_plan(app, plan_options);
   add_compile(app, compile_options);
+  add_diff(app, diff_options);
   add_bench(app, bench_options);
   add_pack(app, pack_options);
   add_unpack(app, unpack_options);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frontend/frontend.h"
+#include "placement/search/goal.h"
 #include "runtime/host/link/faults.h"
 #include "runtime/host/options.h"
 
@@ -24,12 +25,15 @@ struct QueryOptions {
 };
 
 struct SystemOptions {
-  enum class Place : std::uint8_t { cheapest, first, last, random };
   /// The system file.
   std::string file;
-  Place place = Place::cheapest;
-  /// Of `--place random:SEED`.
-  std::uint64_t seed = 0;
+  /// Of `--place` and `--objective`, if they were given.
+  std::optional<placement::Goal> goal;
+  std::optional<placement::Objective> objective;
+  /// The lock file, or empty; whether it is written by itself, and not with a folder; and whether to ignore its plan.
+  std::string lock;
+  bool writes_lock = true;
+  bool replan = false;
   /// Of `--sample`; without files, nothing is measured.
   host::InputOptions sample;
 };
@@ -68,6 +72,14 @@ struct PlanOptions {
   /// Where to write the report; empty for nowhere.
   std::string report;
   bool all = false;
+  std::vector<std::string> why_not;
+};
+
+struct DiffOptions {
+  /// Lock files, or folders with one.
+  std::string before;
+  std::string after;
+  bool json = false;
 };
 
 struct CompileOptions {
@@ -87,6 +99,7 @@ void check(const CheckOptions& options);
 void run(const RunOptions& options);
 void run_placed(const RunOptions& options);
 void plan(const PlanOptions& options);
+void diff(const DiffOptions& options);
 void compile(const CompileOptions& options);
 void bench(const BenchOptions& options);
 

@@ -9,6 +9,7 @@
 #include "driver/deploy/manifest.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
+#include "driver/plan_lock.h"
 #include "driver/self_tests.h"
 
 namespace eplc::driver {
@@ -46,9 +47,13 @@ std::string build(const std::vector<Project>& projects, const std::string& folde
 
 void compile(const CompileOptions& options) {
   Program program = load_program(options.query);
-  const placement::Plan plan = plan_program(program, options.system);
+  const SystemOptions system = with_lock_in(options.folder, options.system);
+  const placement::Plan plan = plan_program(program, system);
   codegen::check_replaceable(options.folder);
-  Files files{{"plan.json", plan.json}, {"plan.html", plan.html}, {kManifestFile, print_manifest(plan)}};
+  Files files{{"plan.json", plan.json},
+              {"plan.html", plan.html},
+              {kLockName, plan.lock},
+              {kManifestFile, print_manifest(plan)}};
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
@@ -63,6 +68,7 @@ void compile(const CompileOptions& options) {
     }
   }
   const std::string built = build(buildable, options.folder, files);
+  record_lock(system, plan);
   codegen::replace_folder(options.folder, std::move(files));
   fmt::print(stderr, "{}", built);
 }

@@ -13,6 +13,7 @@
 
 #include "driver/exit.h"
 #include "driver/placed/wiring.h"
+#include "driver/plan_lock.h"
 #include "driver/sample/measure.h"
 #include "driver/sample/rehearse.h"
 #include "optimizer/bound.h"
@@ -25,21 +26,6 @@
 namespace eplc::driver {
 namespace {
 
-placement::Goal goal_of(const SystemOptions& options) {
-  using Kind = placement::Goal::Kind;
-  switch (options.place) {
-    case SystemOptions::Place::cheapest:
-      return {Kind::cheapest};
-    case SystemOptions::Place::first:
-      return {Kind::first};
-    case SystemOptions::Place::last:
-      return {Kind::last};
-    case SystemOptions::Place::random:
-      return {Kind::random, options.seed};
-  }
-  throw ir::Bug("no such placement");
-}
-
 bool has_extension(const std::string& path, std::string_view extension) {
   return std::ranges::equal(std::filesystem::path(path).extension().string(), extension, {},
                             [](unsigned char c) { return std::tolower(c); });
@@ -48,7 +34,7 @@ bool has_extension(const std::string& path, std::string_view extension) {
 void refuse_to_overwrite_input(const std::string& path, const PlanOptions& options) {
   std::vector<std::string> inputs = options.query.files;
   inputs.insert(inputs.end(), options.query.host_headers.begin(), options.query.host_headers.end());
-  inputs.push_back(options.system.file);
+  inputs.insert(inputs.end(), {options.system.file, options.system.lock});
   for (const host::InputFile& file : options.system.sample.files) inputs.push_back(file.path);
   for (const std::string& input : inputs) {
     if (std::error_code absent; std::filesystem::equivalent(path, input, absent))
@@ -82,10 +68,11 @@ ir::Graph written_graph(const Program& program) {
 
 std::vector<placement::Rewriting> rewritings_of(const Program& program) {
   if (!program.written) return {{"none", program.graph}};
-  std::vector<placement::Rewriting> all(3);
+  std::vector<placement::Rewriting> all(4);
   all[0] = {"all", program.graph, true};
-  all[2] = {"none", written_graph(program)};
-  all[1] = {"exact-streams", optimizer::optimize(all[2].graph, optimizer::Rewrites::exact_streams)};
+  all[3] = {"none", written_graph(program)};
+  all[1] = {"unshared", optimizer::optimize(all[3].graph, optimizer::Rewrites::unshared), true};
+  all[2] = {"exact-streams", optimizer::optimize(all[3].graph, optimizer::Rewrites::exact_streams)};
   return all;
 }
 
@@ -99,14 +86,15 @@ std::variant<placement::Choice, placement::Infeasible, placement::Refuted> choos
 }
 
 /// Plans again, with corrected estimates, for as long as building or running a plan shows that it breaks a limit.
-placement::Plan settle(const placement::Brief& brief, placement::System system, const placement::PlanRequest& request) {
+placement::Choice settle(const placement::Brief& brief, placement::System system, const placement::Lock* lock,
+                         const placement::PlanRequest& request) {
   constexpr int kMostRounds = 6;
   for (int round = 1;; ++round) {
     ir::Diagnostics diagnostics;
-    const auto study = placement::Study::make(brief, system, nullptr, diagnostics);
+    const auto study = placement::Study::make(brief, system, lock, diagnostics);
     if (round == 1) report(diagnostics, brief.sources);
     auto outcome = choose(*study, request);
-    if (auto* choice = std::get_if<placement::Choice>(&outcome)) return std::move(choice->plan);
+    if (auto* choice = std::get_if<placement::Choice>(&outcome)) return std::move(*choice);
     if (const auto* failure = std::get_if<placement::Infeasible>(&outcome))
       throw Failure(Exit::infeasible, failure->explanation);
     const auto& [reasons, corrections] = std::get<placement::Refuted>(outcome);
@@ -132,7 +120,8 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
         optimizer::bound(deployment.graph, deployment.declarations, sources)};
   };
   const placement::Brief brief{rewritings_of(program), sources, workload_of};
-  request.goal = goal_of(options);
+  request.goal = options.goal.value_or(placement::Goal{});
+  request.objective = options.objective;
   request.examine = [&](placement::Plan& plan, const ir::Graph& graph) {
     program.graph = graph;
     wire(plan, *system);
@@ -140,14 +129,22 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
     if (build) build(plan, evidence);
     return evidence;
   };
-  return settle(brief, system.value(), request);
+  const std::optional<placement::Lock> lock = lock_to_keep(options, sources);
+  placement::Choice choice = settle(brief, system.value(), lock ? &*lock : nullptr, request);
+  if (!options.lock.empty() && request.reports) {
+    // A kept plan is still the one that was asked for then.
+    if (lock) std::tie(choice.lock.place, choice.lock.objective) = std::tie(lock->place, lock->objective);
+    choice.plan.lock = complete_lock(std::move(choice.lock), program, choice.plan);
+  }
+  return std::move(choice.plan);
 }
 
 void plan(const PlanOptions& options) {
   refuse_to_overwrite_input(options.report, options);
   Program program = load_program(options.query);
-  const placement::Plan chosen =
-      plan_program(program, options.system, {.page = is_page(options.report), .all = options.all});
+  const placement::Plan chosen = plan_program(
+      program, options.system, {.page = is_page(options.report), .all = options.all, .why_not = options.why_not});
+  record_lock(options.system, chosen);
   if (options.report == "-") return fmt::print("{}", chosen.json);
   if (!options.report.empty()) write_report(options.report, chosen);
   fmt::print("{}", chosen.summary);

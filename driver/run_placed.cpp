@@ -37,7 +37,7 @@ void print_stats(const placement::Plan& plan, const NodeTotals& node) {
 void run_placed(const RunOptions& options) {
   Program program = load_program(options.query);
   require_fed_sources(program.graph, options.input);
-  const placement::Plan plan = plan_program(program, options.system);
+  const placement::Plan plan = plan_program(program, options.system, {.reports = false});
   if (is_of_fleet(plan)) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
   ProgressLine progress;

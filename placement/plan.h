@@ -28,6 +28,8 @@ struct Device {
   std::uint64_t ram_bytes = 0;
   /// How many devices run this program.
   std::uint32_t count = 1;
+  /// What one of them is expected to draw.
+  double power_mw = 0;
   /// It passes frames on without reading them.
   bool forward_only = false;
   /// By the name of each source that arises on it: the field that tells its devices apart.
@@ -72,6 +74,8 @@ struct Link {
   /// How far behind the wall clock a sender may be before it counts as silent; 0 if it is always waited for.
   std::int64_t patience_ms = 0;
   double delay_s = 0;
+  /// What one sender is expected to put on it.
+  double bytes_per_s = 0;
   /// Events carry their order within a millisecond, because a later node needs it.
   bool ordered = false;
   Coding coding;

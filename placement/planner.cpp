@@ -83,11 +83,14 @@ Infeasible explain_failure(Study& study, const PlanRequest& request, const Aim& 
   return explanation.finish();
 }
 
-/// The bytes that one device sends on each link in a second.
-std::vector<double> traffic_of(const Candidate& candidate) {
+/// Gives the bytes that one device sends on each link in a second.
+std::vector<double> note_predictions(const Candidate& candidate, Plan& plan) {
+  const Prices prices = prices_of(*candidate.scheme, candidate.placement);
+  for (DeviceId id = 0; id < prices.devices.size(); ++id) plan.devices[id].power_mw = prices.devices[id].power_mw();
   std::vector<double> bytes_per_s;
-  for (const auto& link : prices_of(*candidate.scheme, candidate.placement).links)
-    bytes_per_s.push_back(link ? link->bytes_per_s : 0);
+  for (LinkId id = 0; id < prices.links.size(); ++id) {
+    plan.links[id].bytes_per_s = bytes_per_s.emplace_back(prices.links[id] ? prices.links[id]->bytes_per_s : 0);
+  }
   return bytes_per_s;
 }
 
@@ -119,9 +122,11 @@ std::variant<Choice, Infeasible, Refuted> make_plan(Study& study, const PlanRequ
   const Scheme& scheme = *found.best.scheme;
   Choice choice{cut_into_fragments(scheme.space.problem, layout_of(scheme, found.best.placement)),
                 study.variant_of(scheme).rewriting};
-  std::vector<std::string> notes = choose_column_links(choice.plan, study.system, traffic_of(found.best));
+  std::vector<std::string> notes =
+      choose_column_links(choice.plan, study.system, note_predictions(found.best, choice.plan));
   choice.lock = lock_of(found.best, choice.plan);
   choice.lock.place = request.goal.name();
+  choice.lock.objective = to_string(objective_of(study, request));
   choice.lock.rewrites = choice.rewriting.name;
   Evidence evidence = request.examine ? request.examine(choice.plan, choice.rewriting.graph) : Evidence();
   if (auto refuted = refute(evidence, found.best)) return std::move(*refuted);

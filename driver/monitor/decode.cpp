@@ -135,7 +135,7 @@ void decode(const DecodeOptions& options) {
     throw Failure(Exit::usage, "to see rows, give both the queries and --system");
   if (options.query.files.empty()) return list_frames(options.capture);
   Program program = load_program(options.query);
-  const placement::Plan plan = plan_program(program, options.system);
+  const placement::Plan plan = plan_program(program, options.system, {.reports = false});
   std::optional<LinkReader> reader;
   std::uint64_t unread = 0;
   const auto take = [&](host::ByteView frame) {

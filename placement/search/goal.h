@@ -6,6 +6,14 @@
 
 namespace eplc::placement {
 
+/// What the planner minimises. `battery` counts the power of nodes on batteries far more, and `energy` does not.
+enum class Objective : std::uint8_t { battery, energy, latency, bandwidth, money };
+
+/// As files and options spell them.
+inline constexpr std::array kObjectives{"battery", "energy", "latency", "bandwidth", "money"};
+
+inline const char* to_string(Objective objective) { return kObjectives.at(static_cast<std::size_t>(objective)); }
+
 /// Which of the feasible plans to choose.
 struct Goal {
   enum class Kind : std::uint8_t {

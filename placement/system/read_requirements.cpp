@@ -1,5 +1,4 @@
 #include "placement/system/reader.h"
-#include "placement/system/spellings.h"
 
 namespace eplc::placement {
 namespace {

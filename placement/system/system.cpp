@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "placement/system/spellings.h"
-
 namespace eplc::placement {
 
 bool System::leads(DeviceId from, DeviceId to) const {
@@ -19,8 +17,6 @@ bool System::leads(DeviceId from, DeviceId to) const {
   }
   return seen[to];
 }
-
-const char* to_string(Objective objective) { return kObjectives.at(ir::index(objective)); }
 
 std::string symbol_of(std::string name) {
   std::ranges::replace(name, '-', '_');

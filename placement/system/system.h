@@ -9,6 +9,7 @@
 #include "ir/workload.h"
 #include "placement/cost/transport.h"
 #include "placement/profile.h"
+#include "placement/search/goal.h"
 #include "placement/system/wiring.h"
 
 // A system file, checked but not yet matched with any query.
@@ -94,11 +95,6 @@ struct Secret {
   /// The statements whose results may leave all the same.
   std::vector<Word> releases;
 };
-
-/// What the planner minimises. `battery` is the power of nodes on batteries, and `energy` that of all.
-enum class Objective : std::uint8_t { battery, energy, latency, bandwidth, money };
-
-const char* to_string(Objective objective);
 
 struct System {
   /// A node comes before those that it sends to.
