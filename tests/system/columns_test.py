@@ -78,9 +78,11 @@ class Columns(Workbench):
         self.assertIn("carries rows, not columns in 'delta': it carries an array", " ".join(summary.split()))
 
     def test_keys_that_do_not_go_together(self) -> None:
-        for link, message in [({"codec": "dictionery"}, "did you mean 'dictionary'?"),
-                              ({"codec": "none", "payload": "500 B"}, "'payload' is for frames of rows"),
-                              ({"threads": 2}, "'threads' goes with a codec of columns")]:
+        cases: list[tuple[dict[str, Any], str]] = [
+            ({"codec": "dictionery"}, "did you mean 'dictionary'?"),
+            ({"codec": "none", "payload": "500 B"}, "'payload' is for frames of rows"),
+            ({"threads": 2}, "'threads' goes with a codec of columns")]
+        for link, message in cases:
             self.assertIn(message, self.eplc("plan", FILTERED, chain(link), status=1).stderr)
 
 

@@ -18,7 +18,8 @@ std::optional<Profile> read_profile(const std::uint8_t* bytes, std::size_t size)
   if (size != sizeof profile) return std::nullopt;
   std::memcpy(static_cast<void*>(&profile), bytes, size);
   for (const float figure : {profile.bytes_per_s, profile.receiver_pace, profile.query_ns, profile.rows_per_s}) {
-    if (figure != 0 && !(figure > 1e-6F && figure < 1e15F)) return std::nullopt;
+    const bool plausible = figure > 1e-6F && figure < 1e15F;
+    if (figure != 0 && !plausible) return std::nullopt;
   }
   return profile;
 }

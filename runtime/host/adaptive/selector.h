@@ -25,11 +25,11 @@ class Selector {
   void fix(const bulk::Codec* codec);
 
   /// Before a batch of `rows`.
-  void choose(std::size_t column, const Conditions& conditions, std::size_t rows, const Trial& trial);
+  void choose(std::size_t index, const Conditions& conditions, std::size_t rows, const Trial& trial);
   const bulk::Codec& codec(std::size_t column) const { return *columns_[column].codec; }
 
   /// After it.
-  void record(std::size_t column, double bytes_per_row);
+  void record(std::size_t index, double bytes_per_row);
   void record_copy(std::size_t column) { columns_[column].is_copy = true; }
 
   /// Of a row like those of the last batch.

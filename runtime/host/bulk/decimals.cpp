@@ -28,8 +28,8 @@ Scale scale_all(Words words, Word* integers) {
   for (int digits = 0; digits <= kMostDigits;) {
     const std::uint32_t done = scale_some<Float>(words, digits, integers);
     if (done == words.size) return digits + 1;
-    while (++digits <= kMostDigits && scale_some<Float>(view_of(&words[done], 1), digits, integers) == 0) {
-    }
+    ++digits;
+    while (digits <= kMostDigits && scale_some<Float>(view_of(&words[done], 1), digits, integers) == 0) ++digits;
   }
   return 0;
 }
