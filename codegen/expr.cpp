@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "codegen/accumulator.h"
+#include "codegen/constants.h"
 #include "codegen/lookup.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
@@ -42,6 +43,20 @@ std::string chain(Lines operands, const std::string& infix) {
     operands = std::move(runs);
   }
   return join(operands, infix);
+}
+
+/// `name(first, [&] { return second; }, ...)`. A long one is made of functions of a size that compiles quickly.
+std::string lazy_chain(std::string_view name, const Lines& operands) {
+  constexpr std::size_t kLongestRun = 16;
+  const std::size_t run = (operands.size() + kLongestRun - 1) / kLongestRun;
+  Lines arguments;
+  for (std::size_t at = 0; at < operands.size(); at += run) {
+    const Lines some(operands.begin() + at, operands.begin() + std::min(at + run, operands.size()));
+    const std::string value = some.size() == 1 ? some.front() : lazy_chain(name, some);
+    arguments.push_back(
+        at == 0 ? value : fmt::format("[&]{} {{ return {}; }}", run >= kLongestRun / 2 ? "() EPLC_APART" : "", value));
+  }
+  return fmt::format("{}({})", name, join(arguments));
 }
 
 /// Whether evaluating the operands after the first, needed or not, could be seen or would be slow.
@@ -150,6 +165,10 @@ std::string Exprs::operand(ir::ExprId id, int least_precedence) const {
 
 Exprs::Printed Exprs::print(const ir::Call& call, ir::Type type) const {
   if (call.function == ir::Function::choose) return print_choice(call);
+  if (auto search = print_among(*this, call)) {
+    program_->include("scalar/logic");
+    return {std::move(*search), kPrimary};
+  }
   std::vector<ir::Type> types;
   for (const ir::ExprId argument : call.arguments) types.push_back(program_->graph[argument].type);
   const ir::FunctionInfo function = ir::info(call.function, types, type);
@@ -186,12 +205,10 @@ Exprs::Printed Exprs::print_choice(const ir::Call& call) const {
 
 std::string Exprs::print_lazy(const ir::Call& call) const {
   program_->include("lazy");
-  Lines operands = (*this)(call.arguments);
-  for (std::size_t i = 1; i < operands.size(); ++i) operands[i] = fmt::format("[&] {{ return {}; }}", operands[i]);
   const char* name = call.function == ir::Function::coalesce      ? "unless_null"
                      : call.function == ir::Function::logical_and ? "and_then"
                                                                   : "or_else";
-  return fmt::format("{}({})", name, join(operands));
+  return lazy_chain(name, (*this)(call.arguments));
 }
 
 std::string Exprs::print(const ir::HostCall& call, ir::Type type) const {

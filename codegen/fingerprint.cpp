@@ -6,7 +6,18 @@
 namespace eplc::codegen {
 namespace {
 
-std::string layout_of(const Program& program, ir::NodeId id) {
+/// Release 0.1 counted the columns that pass through any operator, so that one statement's state could be lost when
+/// another began to read a column.
+enum class Counted : std::uint8_t { stored_columns, all_columns };
+
+/// Whether its saved state has no whole input rows, but only what its own expressions make of them.
+bool stores_no_input(const ir::Op& op) {
+  const auto* window = std::get_if<ir::Window>(&op);
+  return (window != nullptr && window->pass_through) ||
+         ir::is_one_of<ir::Aggregate, ir::Match, ir::Pattern, ir::Prior, ir::Pace, ir::WarmUp, ir::Throttle>(op);
+}
+
+std::string layout_of(const Program& program, ir::NodeId id, Counted counted) {
   const ir::Graph& graph = program.graph;
   const auto columns = [&](const ir::Schema& schema) {
     std::string text;
@@ -17,7 +28,8 @@ std::string layout_of(const Program& program, ir::NodeId id) {
   std::string text = fmt::format("{:x} {} {} ", graph.statements[graph[id].statement].fingerprint,
                                  ir::kind_name(graph[id].op), program.shapes[id].removes);
   for (const ir::NodeId input : graph[id].inputs) {
-    text += fmt::format("({}) {} {} ", columns(graph[input].output), program.shapes[input].removes,
+    const bool passes = counted == Counted::stored_columns && stores_no_input(graph[id].op);
+    text += fmt::format("({}) {} {} ", passes ? "" : columns(graph[input].output), program.shapes[input].removes,
                         program.shapes[input].fifo);
   }
   for (const IndexRequest& index : program.indexes.contains(program.names[id]) ? program.indexes.at(program.names[id])
@@ -28,9 +40,7 @@ std::string layout_of(const Program& program, ir::NodeId id) {
          fmt::format("({}) {};", columns(ir::columns_defined(graph, graph[id].op)), program.effects.nodes.contains(id));
 }
 
-}  // namespace
-
-ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program) {
+ir::Table<ir::StatementId, std::uint64_t> fingerprints_of(const Program& program, Counted counted) {
   const ir::Graph& graph = program.graph;
   std::set<std::string> stateful;
   for (const Member& member : program.members) {
@@ -42,7 +52,8 @@ ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& prog
     const auto member = stateful.lower_bound(program.names[id]);
     if (member == stateful.end() || !member->starts_with(program.names[id])) continue;
     const std::vector<ir::ContextId> levels = program.levels(graph[id].context);
-    layouts[levels.empty() ? graph[id].statement : graph.contexts[levels.front()].statement] += layout_of(program, id);
+    layouts[levels.empty() ? graph[id].statement : graph.contexts[levels.front()].statement] +=
+        layout_of(program, id, counted);
   }
   ir::Table<ir::StatementId, std::uint64_t> fingerprints;
   std::set<std::uint64_t> taken;
@@ -52,6 +63,23 @@ ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& prog
     fingerprints.add(fingerprint);
   }
   return fingerprints;
+}
+
+}  // namespace
+
+ir::Table<ir::StatementId, std::uint64_t> state_fingerprints(const Program& program) {
+  return fingerprints_of(program, Counted::stored_columns);
+}
+
+ir::Table<ir::StatementId, std::string> fingerprint_literals(const Program& program) {
+  const auto current = state_fingerprints(program);
+  const auto former = fingerprints_of(program, Counted::all_columns);
+  ir::Table<ir::StatementId, std::string> literals;
+  for (const ir::StatementId id : current.ids()) {
+    literals.add(current[id] == former[id] ? fmt::format("{:#x}U", current[id])
+                                           : fmt::format("Fingerprint({:#x}U, {:#x}U)", current[id], former[id]));
+  }
+  return literals;
 }
 
 std::map<ir::StatementId, std::uint64_t> saved_states(const Program& program) {

@@ -56,6 +56,8 @@ struct FragmentOptions {
   Links links;
   /// An image links all that its descriptor names, so there it has no batches, `destroy`, `save` or `restore`.
   bool lean_descriptor = false;
+  /// Batches are taken a column at a time where they can be, which is much more to compile.
+  bool columns = true;
 };
 
 /// The text of what one node runs, not yet formatted. Its includes are `NAME.h`, `runtime/core/...`, and each host

@@ -47,6 +47,11 @@ const RowType& Rows::of(const ir::Schema& schema, const std::string& name) {
   return entry->second;
 }
 
+std::string Rows::struct_or_alias(const std::string& name, const std::string& definition) {
+  const auto [twin, is_new] = by_members_.emplace(definition.substr(definition.find('{')), name);
+  return is_new ? definition : fmt::format("using {} = {};", name, twin->second);
+}
+
 RowType Rows::declare(const std::string& name, const std::vector<ir::Column>& columns) {
   if (columns.empty()) return {};
   RowType row{claim(name), {}, {}};
@@ -57,7 +62,7 @@ RowType Rows::declare(const std::string& name, const std::vector<ir::Column>& co
     members.push_back(fmt::format("{} {};", value_type(column.type), row.fields.back()));
   }
   members.push_back(fields_function(row.fields));
-  declarations_ += block("struct " + row.name, lines(members)) + ";\n\n";
+  declarations_ += struct_or_alias(row.name, block("struct " + row.name, lines(members)) + ';') + "\n\n";
   return row;
 }
 

@@ -42,6 +42,9 @@ class Rows {
   const RowType& of(const ir::Schema& schema, const std::string& name);
   /// A struct of its own.
   RowType declare(const std::string& name, const std::vector<ir::Column>& columns);
+  /// The definition of struct `name`, or an alias of an earlier one with the same members: templates are then
+  /// compiled once for both.
+  std::string struct_or_alias(const std::string& name, const std::string& definition);
   /// A name for any other type.
   std::string claim(const std::string& name) { return names_.claim(name); }
 
@@ -51,6 +54,7 @@ class Rows {
   const ir::Graph& graph_;
   Namer names_;
   std::map<ir::Schema, RowType> by_schema_;
+  std::map<std::string, std::string> by_members_;
   std::string declarations_;
 };
 

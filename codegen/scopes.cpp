@@ -140,16 +140,15 @@ std::string print_root_functions(Program& program) {
   }
   const std::vector<Step> steps = start_steps(program, {});
   for (const Step& step : steps) saved[step.first];
-  const ir::Table<ir::StatementId, std::uint64_t> fingerprints = state_fingerprints(program);
+  const ir::Table<ir::StatementId, std::string> fingerprints = fingerprint_literals(program);
   Lines statements;
   for (const auto& [statement, members] : saved) {
-    statements.push_back(fmt::format("visit({});  // {}",
-                                     join({fmt::format("{:#x}U", fingerprints[statement]), join(members)}),
+    statements.push_back(fmt::format("visit({});  // {}", join({fingerprints[statement], join(members)}),
                                      comment_text(program.sources.cite(program.graph.statements[statement].where))));
   }
   Lines start;
   for (const auto& [statement, code] : steps)
-    start.push_back(only_if(fmt::format("is_new({:#x}U)", fingerprints[statement]), code));
+    start.push_back(only_if(fmt::format("is_new({})", fingerprints[statement]), code));
   start.emplace_back("run_cascade();\nenv.wake = deadline();");
   return join({"// The state of each statement, under its fingerprint.\n" +
                    block("template <class Visit> void statements(Visit&& visit)", lines(statements)),

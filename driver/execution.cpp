@@ -41,12 +41,17 @@ const core::Descriptor& load_descriptor(const codegen::NativeJob& job) {
 
 }  // namespace
 
-codegen::NativeJob native_job(const Program& program) {
+codegen::NativeJob native_job(const Program& program, bool brief) {
   const std::string name = "eplc_query";
-  return job_of(program, name, codegen::print_fragment(program.graph, program.sources, {name}));
+  codegen::NativeJob job =
+      job_of(program, name, codegen::print_fragment(program.graph, program.sources, {.name = name, .columns = !brief}));
+  job.optimize = !brief;
+  return job;
 }
 
-const core::Descriptor& load_fragment(const Program& program) { return load_descriptor(native_job(program)); }
+const core::Descriptor& load_fragment(const Program& program, bool brief) {
+  return load_descriptor(native_job(program, brief));
+}
 
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text) {
   return load_descriptor(job_of(program, name, std::move(text)));

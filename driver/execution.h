@@ -12,11 +12,11 @@
 // What the commands that run a program in this process share.
 namespace eplc::driver {
 
-/// The whole program as one fragment, not yet formatted.
-codegen::NativeJob native_job(const Program& program);
+/// The whole program as one fragment, not yet formatted. A `brief` one is quick to compile rather than to run.
+codegen::NativeJob native_job(const Program& program, bool brief = false);
 
 /// The program, compiled for this machine and loaded for good.
-const core::Descriptor& load_fragment(const Program& program);
+const core::Descriptor& load_fragment(const Program& program, bool brief = false);
 /// The same for a part of it.
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text);
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "codegen/toolchain/format.h"
+#include "driver/build_choice.h"
 #include "driver/commands.h"
 #include "driver/execution.h"
 #include "driver/progress.h"
@@ -22,7 +23,7 @@ void print_code(const codegen::NativeJob& job) {
 void run(const RunOptions& options) {
   const Program program = load_program(options.query);
   if (options.print_code) return print_code(native_job(program));
-  const core::Descriptor& descriptor = load_fragment(program);
+  const core::Descriptor& descriptor = load_fragment(program, is_brief(program, options.input));
   ProgressLine progress;
   host::Printer printer(host::outputs_of(descriptor), progress.make_way(options.print), STDOUT_FILENO);
   const auto events = open_events(program, host::inputs_of(descriptor), options.input);

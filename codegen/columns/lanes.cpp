@@ -4,6 +4,7 @@
 
 #include "codegen/column_links.h"
 #include "codegen/columns/plan.h"
+#include "codegen/constants.h"
 #include "codegen/operators/printers.h"
 #include "ir/walk.h"
 
@@ -202,15 +203,9 @@ bool Passage::filters(const ir::Graph& graph) const {
   return std::ranges::any_of(nodes, [&](ir::NodeId id) { return ir::is_one_of<ir::Filter>(graph[id].op); });
 }
 
-std::optional<std::int64_t> constant_of(const ir::Graph& graph, ir::ExprId id) {
-  const auto* literal = std::get_if<ir::Literal>(&graph[id].kind);
-  const auto* value = literal != nullptr ? std::get_if<std::int64_t>(&literal->value) : nullptr;
-  return value != nullptr ? std::optional(*value) : std::nullopt;
-}
-
 Route route_of(const Program& program, ir::NodeId source) {
   const Links& links = program.options.links;
-  if (program.graph.fixed || !(links.in.empty() || receives_columns(links))) return {};
+  if (!program.options.columns || program.graph.fixed || !(links.in.empty() || receives_columns(links))) return {};
   return RouteFinder(program).find(source);
 }
 

@@ -62,7 +62,4 @@ struct Route {
 /// It has neither lanes nor an exit if batches are best taken event by event.
 Route route_of(const Program& program, ir::NodeId source);
 
-/// The value of a long literal.
-std::optional<std::int64_t> constant_of(const ir::Graph& graph, ir::ExprId id);
-
 }  // namespace eplc::codegen

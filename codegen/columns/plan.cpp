@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/constants.h"
 #include "codegen/expr.h"
 #include "ir/walk.h"
 

@@ -285,7 +285,7 @@ void declare_groups(const Site& site, const ir::Aggregate& aggregate) {
     members.push_back(fmt::format("{} {};", accumulator.type, names.back()));
     if (accumulator.identity) groups.identities[column] = *accumulator.identity;
   }
-  program.types.push_back(state_struct(groups.state, members, names));
+  program.types.push_back(program.rows.struct_or_alias(groups.state, state_struct(groups.state, members, names)));
   site.declare(fmt::format("Groups<{}, {}, {}, Lifetime::{}>", groups.key.name, groups.state,
                            program.room(site.node.capacity.keys), lifetime_of(site, aggregate)));
 }

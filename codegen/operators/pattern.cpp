@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "codegen/columns/lanes.h"
+#include "codegen/constants.h"
 #include "codegen/lookup.h"
 #include "codegen/operators/printers.h"
 

@@ -1,6 +1,7 @@
 // Where rows come in, go out, and pass from statement to statement.
 #include <algorithm>
 
+#include "codegen/operators/dispatch.h"
 #include "codegen/operators/printers.h"
 
 namespace eplc::codegen {
@@ -28,6 +29,8 @@ std::uint32_t lane_count(const Program& program) {
 }
 
 void print_direct(const Site& site) {
+  if (site.node.inputs.size() == 1 && site.in().single && site.in_row().columns == site.node.output)
+    return site.handle(dispatch_row(site), "");
   for (std::size_t port = 0; port < site.node.inputs.size(); ++port) {
     const bool whole = !site.out().single;
     site.handle(site.emit(site.change(port), site.input(port)), whole ? site.emit_end(site.end(port)) : "", port);
@@ -51,8 +54,7 @@ void print_queued(const Site& site, const ir::Stream& stream) {
                 site.out().single ? "" : close(site.end(port)), port);
   }
   const std::string body = site.out().single
-                               ? lines({fmt::format("const {} row = {}[0].row;", row.name, queue),
-                                        site.emit(kInsert, site.exprs().with(row, "row"))})
+                               ? lines({fmt::format("const {} row = {}[0].row;", row.name, queue), dispatch_row(site)})
                                : site.replay("for (std::uint32_t i = 0; i < rows; ++i)",
                                              fmt::format("const auto [row, change] = {}[i];", queue), "end");
   site.define("void", "dispatch", {"std::uint32_t rows", "End end"}, body);
@@ -72,8 +74,7 @@ std::string fill_result(const Site& sink, const Exprs& exprs) {
 
 void print(const Site& site, const ir::Source& /*source*/) {
   const RowType& row = site.program.row_of(site.id);
-  site.define("EPLC_INLINE void", "on", {fmt::format("const {}& row", row.name)},
-              site.emit(kInsert, site.exprs().with(row, "row")));
+  site.define("EPLC_INLINE void", "on", {fmt::format("const {}& row", row.name)}, dispatch_row(site));
 }
 
 void print(const Site& site, const ir::Sink& sink) {

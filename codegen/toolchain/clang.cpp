@@ -29,9 +29,16 @@ std::string absolute(const std::string& path) {
 }
 
 std::vector<std::string> compiler_flags(const NativeJob& job) {
-  std::vector<std::string> flags = {
-      "-std=c++17",    "-O2", "-fPIC", "-fno-semantic-interposition", "-ffp-contract=off", "-fno-math-errno", "-w",
-      "-fsigned-char", "-I",  kRoot};
+  std::vector<std::string> flags = {"-std=c++17",
+                                    job.optimize ? "-O2" : "-O0",
+                                    "-fPIC",
+                                    "-fno-semantic-interposition",
+                                    "-ffp-contract=off",
+                                    "-fno-math-errno",
+                                    "-w",
+                                    "-fsigned-char",
+                                    "-I",
+                                    kRoot};
   flags.emplace_back(llvm::Triple(llvm::sys::getProcessTriple()).isX86() ? "-march=native" : "-mcpu=native");
   if (job.host_headers.empty()) flags.insert(flags.end(), {"-fno-exceptions", "-fno-rtti"});
   return flags;

@@ -15,6 +15,8 @@ struct NativeJob {
   Fragment text;
   /// The paths of the `--host` headers.
   std::vector<std::string> host_headers;
+  /// Without, it compiles in a quarter of the time and runs many times slower.
+  bool optimize = true;
 };
 
 /// The user's host code or machine is at fault, not the generated text.

@@ -27,6 +27,16 @@ inline std::uint64_t checksum(const std::uint8_t* bytes, std::size_t size) {
 
 }  // namespace checkpoint_format
 
+/// What a statement's state is saved under; and what an earlier release saved the same state under, if that differs.
+struct Fingerprint {
+  std::uint64_t current;
+  std::uint64_t former;
+
+  constexpr Fingerprint(std::uint64_t only) : current(only), former(only) {}
+  constexpr Fingerprint(std::uint64_t now, std::uint64_t before) : current(now), former(before) {}
+  constexpr operator std::uint64_t() const { return current; }
+};
+
 class CheckpointWriter {
  public:
   CheckpointWriter(Env& env, std::uint8_t* bytes, std::size_t capacity)
@@ -89,10 +99,10 @@ class CheckpointReader {
     load(checkpoint_format::kMagicBytes, env_.now, env_.stats.events, env_.stats.results, env_.stats.lost);
   }
 
-  bool has(std::uint64_t fingerprint) const { return ok() && find(fingerprint) != 0; }
+  bool has(Fingerprint fingerprint) const { return ok() && find(fingerprint) != 0; }
 
   template <class... Parts>
-  EPLC_COLD void operator()(std::uint64_t fingerprint, Parts&... parts) {
+  EPLC_COLD void operator()(Fingerprint fingerprint, Parts&... parts) {
     if (has(fingerprint)) {
       load(find(fingerprint), parts...);
     } else if (ok()) {
@@ -115,10 +125,11 @@ class CheckpointReader {
   }
 
   /// The position of that statement's block, or 0.
-  std::size_t find(std::uint64_t fingerprint) const {
+  std::size_t find(Fingerprint fingerprint) const {
     using namespace checkpoint_format;
     for (std::size_t at = after(kMagicBytes); at + kFingerprintBytes + kSizeBytes <= end_;) {
-      if (get(at, kFingerprintBytes) == fingerprint) return at + kFingerprintBytes;
+      const std::uint64_t found = get(at, kFingerprintBytes);
+      if (found == fingerprint.current || found == fingerprint.former) return at + kFingerprintBytes;
       at = after(at + kFingerprintBytes);
     }
     return 0;
@@ -151,7 +162,7 @@ eplc_status restore(Fragment& fragment, const std::uint8_t* bytes, std::size_t s
   saved.load_clock();
   fragment.statements(saved);
   if (!saved.ok()) fragment.statements(reset_all);
-  fragment.start([&](std::uint64_t fingerprint) { return !saved.has(fingerprint); });
+  fragment.start([&](Fingerprint fingerprint) { return !saved.has(fingerprint); });
   return saved.status();
 }
 
