@@ -8,10 +8,10 @@ import socket
 import ssl
 import subprocess
 import unittest
-import urllib.error
-import urllib.request
 from pathlib import Path
 from typing import Any
+from urllib import request
+from urllib.error import HTTPError
 
 from servers import Field, Running, free_port, is_listening, wait_for
 from workbench import EPLC, call
@@ -38,8 +38,8 @@ class Deploying(Field):
                      cwd=self.folder)
         self.sent = 0
 
-    def agent(self, node: str, *options: object, before: tuple[str, ...] = ()) -> Running:
-        agent = Running(*before, EPLC, "agent", "--node", node, "--keys", "keys", "--root", node, "--trial", "100ms",
+    def agent(self, node: str, *options: object, command: tuple[object, ...] = (EPLC, "agent")) -> Running:
+        agent = Running(*command, "--node", node, "--keys", "keys", "--root", node, "--trial", "100ms",
                         "--listen", PORTS[node], *options, folder=self.folder)
         self.addCleanup(agent.stop)
         agent.await_message("listens")
@@ -64,14 +64,14 @@ class Deploying(Field):
         wait_for(lambda: len(self.results("total")) >= self.sent)
         self.assertEqual(self.results("total"), [{"n": n + 1} for n in range(self.sent)])
 
-    def with_cloud_program(self, text: str) -> Path:
+    def with_program(self, node: str, text: str) -> Path:
         copy = Path(shutil.copytree(self.built / "out", self.folder / "copy/out", dirs_exist_ok=True))
-        (copy / "cloud/bin/cloud").write_text(text)
+        (copy / node / "bin" / node).write_text(text)
         return copy.parent
 
     def failing(self) -> Path:
-        return self.with_cloud_program(f'#!/bin/sh\n[ "$1" = --link-ids ] && exec {self.built}/out/cloud/bin/cloud "$1"\n'
-                                       "echo out of luck >&2; exit 1\n")
+        links = f'[ "$1" = --link-ids ] && exec {self.built}/out/cloud/bin/cloud "$1"'
+        return self.with_program("cloud", f"#!/bin/sh\n{links}\necho out of luck >&2; exit 1\n")
 
     def test_it_installs_upgrades_and_rolls_back_without_losing_a_row(self) -> None:
         cloud = self.agent("cloud")
@@ -82,8 +82,13 @@ class Deploying(Field):
         self.count_one_more()
         self.assertEqual(self.deploy(self.built), ["cloud: unchanged", "gateway: unchanged"])
 
-        self.refuse_deploy("Exec format error", self.with_cloud_program("for another processor"))
+        self.refuse_deploy("Exec format error", self.with_program("cloud", "for another processor"))
         self.assertRegex(self.refuse_deploy("out of luck", self.failing()), "rolled back: the program before it is run")
+        self.count_one_more()
+
+        # This one has other links, so the old program retires before it fails.
+        slow = self.with_program("gateway", '#!/bin/sh\n[ "$1" = --link-ids ] || { sleep 0.5; exit 1; }\n')
+        self.refuse_deploy("rolled back: the program before it is running", slow, "--only", "gateway")
         self.count_one_more()
 
         program = int(Path(f"/proc/{cloud.process.pid}/task/{cloud.process.pid}/children").read_text())
@@ -96,12 +101,12 @@ class Deploying(Field):
         second = self.compile(self.QUERIES.replace("sum(v) as level", "max(v) as level, min(ts) as since"))
         self.assertIn("the old program serves its senders", self.deploy(second, "--only", "cloud")[0])
         self.count_one_more()
-        third = self.with_cloud_program("#!/bin/sh\necho from gateway 0\n")
+        third = self.with_program("cloud", "#!/bin/sh\necho from gateway 0\n")
         self.refuse_deploy("--abandon", third)
         self.assertEqual(self.deploy(second)[0], "cloud: unchanged")
         self.count_one_more()
         wait_for(lambda: len(self.results("level")) == self.sent)
-        self.assertEqual(self.results("level")[-2:], [{"level": 25}, {"level": 5, "since": 6}])
+        self.assertEqual(self.results("level")[-2:], [{"level": 30}, {"level": 5, "since": 7}])
         self.assertEqual(self.deploy(second, "--stop"), ["gateway: stopped", "cloud: stopped"])
         self.assertFalse(is_listening(PORTS["input"]))
 
@@ -112,7 +117,9 @@ class Deploying(Field):
         environment = ("env", f"PATH={self.folder}/bin:{os.environ['PATH']}", f"UNITS={self.folder}/units")
         self.addCleanup(call, *environment, "systemctl", "--user", "disable", "--now", "eplc-cloud.service")
         odd = 'a "b" 100%n $HOME \\ ;'
-        agent = self.agent("cloud", "--systemd", "units", "--", "--write", f"level=file:{odd}", before=environment)
+        self.succeed(EPLC, "agent", "--build", "x86_64", "-o", self.folder / "eplc-agent")
+        agent = self.agent("cloud", "--systemd", "units", "--", "--write", f"level=file:{odd}",
+                           command=(*environment, "./eplc-agent"))
         self.agent("gateway")
         self.deploy(self.built)
         unit = self.folder / "units/eplc-cloud.service"
@@ -129,11 +136,11 @@ class Deploying(Field):
         context = ssl.create_default_context(cafile=self.folder / "keys/ca.pem")
         if name:
             context.load_cert_chain(self.folder / f"keys/{name}.pem", self.folder / f"keys/{name}.key")
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context))
+        opener = request.build_opener(request.ProxyHandler({}), request.HTTPSHandler(context=context))
         try:
-            with opener.open(urllib.request.Request(f"https://localhost:{PORTS['cloud']}/{path}", method=method)) as page:
+            with opener.open(request.Request(f"https://localhost:{PORTS['cloud']}/{path}", method=method)) as page:
                 return page.status, page.read().decode()
-        except urllib.error.HTTPError as error:
+        except HTTPError as error:
             return error.code, error.read().decode()
 
     def test_only_an_operator_deploys_and_a_phone_gets_only_its_configuration(self) -> None:
@@ -149,8 +156,9 @@ class Deploying(Field):
         where = f"--agent=cloud=localhost:{PORTS['cloud']}"
         self.refuse_deploy("build that node first", self.folder, where)
         lines = self.deploy(self.folder, where, "--only", "phone", "--only", "watch")
-        self.assertEqual(lines[1:], [f"phone: its configuration is at https://localhost:{PORTS['cloud']}/configuration",
-                                     f"watch: flash it with firmware that links the sources in {self.folder}/out/watch/"])
+        self.assertEqual(lines[1:], [
+            f"phone: its configuration is at https://localhost:{PORTS['cloud']}/configuration",
+            f"watch: flash it with firmware that links the sources in {self.folder}/out/watch/"])
         configuration = json.loads(self.fetch("phone/7")[1])
         self.assertEqual(configuration["plan"], json.loads((self.folder / "out/plan.json").read_text())["id"])
         self.assertEqual(configuration["uplinks"][0]["address"], f"tcp:localhost:{PORTS['phone']}")

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
-import socket
 import unittest
 from pathlib import Path
 from typing import Any
 
+from servers import free_port
 from workbench import EPLC, STEPS, Workbench, call
 
 HERE = Path(__file__).resolve().parent / "integration"
@@ -43,6 +43,14 @@ class Integration(Workbench):
                      "-o", self.folder / "firmware.elf")
         return self.folder / "firmware.elf"
 
+    def ends(self, out: Path, receiver: str, program: str) -> Path:
+        """A C program for this machine, with the watch and a phone's library in it."""
+        sources = [out / f"{node}/{node}{part}.cpp" for node in ("watch", receiver) for part in ("", "_port")]
+        self.succeed("g++", "-I", out / "watch", "-I", out / receiver, *sources,
+                     out / receiver / "runtime/host/services.cpp", "-x", "c", HERE / program, "-o",
+                     self.folder / "ends")
+        return self.folder / "ends"
+
     def java(self, phone: Path, app: str) -> list[object]:
         """Builds the phone's JNI library for this machine, and gives the command that runs the app."""
         build = self.folder / "build"
@@ -62,8 +70,7 @@ class Firmware(Integration):
         self.write("system.json", blocks["json"])
         self.write("main.c", blocks["c"])
         (self.folder / "examples").symlink_to(Path("examples").resolve())
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            commands = blocks["sh"].replace("7001", str(free.getsockname()[1]))
+        commands = blocks["sh"].replace("7001", str(free_port()))
         path = f"{Path(EPLC).resolve().parent}:{os.environ['PATH']}"
         printed = self.succeed("timeout", "500", "bash", "-ec", commands, cwd=self.folder,
                                env={**os.environ, "PATH": path}).stdout
@@ -100,6 +107,14 @@ class Firmware(Integration):
         others = [path for path in objects if path.name != "ring.cpp.o"]
         fused = self.firmware(ring, "-ffp-contract=fast", ring / "ring.cpp", *others)
         self.assertEqual(self.succeed(*QEMU, fused).stdout, "self-test FAILED")
+
+    def test_a_full_spool_drops_frames_and_the_link_goes_on(self) -> None:
+        out = self.sources("create schema A(n int); select n from A", {"watch": "nrf52840", "phone": "phone"})
+        numbers = [int(line) for line in self.succeed(self.ends(out, "phone", "outage.c")).stdout.split()]
+        kept = next(place for place, number in enumerate(numbers) if number != place)
+        self.assertGreater(kept, 100)
+        self.assertEqual(numbers, sorted(set(numbers)))
+        self.assertEqual(numbers[-95:], list(range(505, 600)))
 
     def test_a_tick_counter_may_wrap(self) -> None:
         self.succeed("gcc", *STRICT_C, "-fsanitize=undefined", "-fno-sanitize-recover", "-I.", HERE / "clock.c", "-o",
@@ -182,9 +197,7 @@ class Phone(Integration):
 
     def test_java_relays_a_lossy_link_exactly_once_through_restarts(self) -> None:
         out = self.sources(STEPS, {"watch": "nrf52840", "phone": "phone", "cloud": "phone"}, place="last")
-        ends = [out / f"{node}/{node}{part}.cpp" for node in ("watch", "cloud") for part in ("", "_port")]
-        self.succeed("g++", "-I", out / "watch", "-I", out / "cloud", *ends, out / "cloud/runtime/host/services.cpp",
-                     "-x", "c", HERE / "watch_and_cloud.c", "-o", self.folder / "ends")
+        self.ends(out, "cloud", "watch_and_cloud.c")
         os.mkfifo(self.folder / "back")
         result = call("bash", "-c", 'set -o pipefail; ./ends < back | "$@" > back', "bash",
                       *self.java(out / "phone", "PhoneRelay"), cwd=self.folder)

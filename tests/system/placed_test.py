@@ -285,6 +285,8 @@ class PlannedMemory(Workbench):
         "pattern": "select a.s, b.d from pattern [every a=$ -> b=$(s = a.s) where timer:within(4 sec)]",
         "matched": "select * from $#length(20) match_recognize (partition by s measures A.d as d, last(B.v) as v"
                    " pattern (A B+ C) define B as B.v > A.v, C as C.v < A.v)",
+        "sketched": "select approx_distinct(s), approx_median(d), approx_frequency(v, v, 0.1) from $",
+        "sketched_window": "select approx_distinct(v, 0.1), approx_median(d) from $#length(50) group by s",
     }
 
     def test_the_plan_never_promises_less_ram_than_the_image_takes(self) -> None:

@@ -12,7 +12,6 @@
 
 #include "runtime/core/sketch/distinct.h"
 #include "runtime/core/sketch/frequency.h"
-#include "runtime/core/sketch/packed.h"
 #include "runtime/core/sketch/quantile.h"
 #include "tests/unit/core/counting_env.h"
 
@@ -29,18 +28,22 @@ struct Held {
   }
   ~Held() {
     dispose(env, *sketch);
-    env.scratch.clear(env.allocator);
     CHECK(env.taken == 0);
   }
 
   void add(double x, Change change = Change::insert) { sketch->apply(env, change, Double(x)); }
   auto result() { return sketch->result(env).value; }
-  std::string bytes() {
-    const Text packed = pack_sketch(env, *sketch).value;
-    return {packed.begin(), packed.end()};
+  std::vector<std::uint8_t> bytes() {
+    std::vector<std::uint8_t> saved(1 << 16);
+    Archive saving = Archive::saving(env, saved.data(), saved.size());
+    saving(*sketch);
+    saved.resize(saving.position());
+    return saved;
   }
-  void merge(const std::string& packed) {
-    merge_packed(env, *sketch, Text{packed.data(), static_cast<std::uint32_t>(packed.size())});
+  eplc_status load(std::span<const std::uint8_t> saved) {
+    Archive loading = Archive::loading(env, saved.data(), saved.size());
+    loading(*sketch);
+    return loading.status();
   }
 
   CountingEnv env;
@@ -63,13 +66,15 @@ Values spread(std::size_t count, double octaves, unsigned seed) {
 /// Parts of uneven size are sketched in fixed storage, and merged in another order into growing storage.
 template <class Growing, class Fixed>
 void check_merging(Values values) {
-  const std::string whole = Held<Growing>(values).bytes();
+  const auto whole = Held<Growing>(values).bytes();
   std::mt19937 random(values.size());
   std::ranges::shuffle(values, random);
   Held<Growing> merged;
   for (std::span<const double> rest = values; !rest.empty();) {
     const std::size_t size = 1 + (random() % rest.size());
-    merged.merge(Held<Fixed>(rest.first(size)).bytes());
+    Held<Growing> part;
+    REQUIRE(part.load(Held<Fixed>(rest.first(size)).bytes()) == EPLC_OK);
+    merged.sketch->merge(merged.env, *part.sketch);
     rest = rest.subspan(size);
   }
   CHECK(merged.bytes() == whole);
@@ -184,13 +189,11 @@ TEST_CASE("a frequency is never too low, and seldom past its bound") {
   CHECK(past <= exact.size() / 20);
 }
 
-TEST_CASE("a sketch that is cut short merges nothing") {
+TEST_CASE("a sketch that is cut short does not load") {
   using Sketch = Quantile<4, 64, 0, false, kGrowing>;
-  const std::string whole = Held<Sketch>(spread(30, 5, 3)).bytes();
-  Held<Sketch> held;
-  for (std::size_t size = 1; size < whole.size(); ++size) held.merge(whole.substr(0, size));
-  CHECK(held.bytes() == Held<Sketch>().bytes());
-  CHECK(held.env.stats.lost[EPLC_LOSS_BAD_FRAME] == whole.size() - 1);
+  const auto whole = Held<Sketch>(spread(30, 5, 3)).bytes();
+  for (std::size_t size = 1; size < whole.size(); ++size)
+    REQUIRE(Held<Sketch>().load(std::span(whole).first(size)) == EPLC_CORRUPT);
 }
 
 }  // namespace
