@@ -161,7 +161,25 @@ class Wirer {
       add("--write", std::string(host::kLateOutput) + "=" + write->text);
   }
 
-  void add_predictions() {}
+  void predict(const std::string& figure, double value) { add("--predicted", fmt::format("{}={:.6g}", figure, value)); }
+
+  void add_predictions() {
+    const placement::Device& device = plan_.devices[device_];
+    const placement::Profile& profile = device.profile;
+    predict("power_mw", device.power_mw);
+    predict("idle_mw", profile.idle_mw.value.mean);
+    predict("busy_mw", profile.instruction_mj.value.mean * profile.instructions_per_s.value.mean);
+    for (const placement::Link& link : plan_.links) {
+      if (link.from != device_ || link.channels.empty()) continue;
+      const std::string to = ":" + plan_.devices[link.to].name;
+      const placement::Radio& radio = profile.radios.at(link.type);
+      predict("bytes_per_s" + to, link.bytes_per_s);
+      predict("frame_mj" + to, radio.frame_mj.value.mean);
+      predict("byte_mj" + to, radio.byte_mj.value.mean);
+      predict("tail_mw" + to, radio.tail_mw.value.mean);
+      predict("tail_s" + to, radio.tail_s.value.mean);
+    }
+  }
 
   const placement::Plan& plan_;
   const placement::System& system_;

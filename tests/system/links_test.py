@@ -80,7 +80,7 @@ class Endurance(Chain):
     def test_kills_stalls_a_cut_link_and_a_full_disk_leave_the_tables_of_a_quiet_run(self) -> None:
         dice = random.Random(7)
         rows = self.write("s.csv", "ts,k,v\n" + "".join(f"{n},{dice.randrange(8)},{dice.randrange(1000)}\n" for n in range(150_000)))
-        broker, port = self.broker("log_type none")
+        broker, port = self.broker()
         cable = Cable(self.ports[1])
         self.addCleanup(cable.listener.close)
         link = f"mqtt://127.0.0.1:{port}/plant"
@@ -147,12 +147,26 @@ class Links(Chain):
         self.assertEqual(edge.finish(), 1)
         edge.await_message("checkpoint is damaged")
 
-    def test_a_link_that_leaves_the_machine_needs_keys(self) -> None:
-        edge = self.node("edge", "--read", "stdin", "--to", "tcp:gateway.invalid:7001")
+    def test_tls_without_keys_is_refused(self) -> None:
+        edge = self.edge("--with=security=tls")
         self.assertEqual(edge.finish(), 1)
         edge.await_message("needs TLS")
 
-    def test_tls_admits_only_the_planned_sender_and_hides_its_frames(self) -> None:
+    def test_decode_prints_the_rows_of_a_tapped_link(self) -> None:
+        cable = Cable(self.ports[0])
+        self.addCleanup(cable.listener.close)
+        nodes = [self.cloud(), self.gateway(), self.node("edge", "--read", "stdin", "--to", f"tcp:127.0.0.1:{cable.port}")]
+        nodes[2].send(*({"ts": n, "k": 1, "v": 10 * n} for n in (1, 2, 3)))
+        self.assertEqual([node.finish() for node in reversed(nodes)], [0, 0, 0])
+        capture = self.folder / "capture"
+        capture.write_bytes(cable.carried)
+        self.assertRegex(self.succeed(EPLC, "decode", capture).stdout, "(?s)hello: 'edge'.*a restart point")
+        plan = [EPLC, "decode", capture, self.built / "q.epl", "--system", self.built / "system.json", "--place"]
+        rows = map(json.loads, self.succeed(*plan, "last").stdout.splitlines())
+        self.assertEqual([(row["time"], row["event"]["v"]) for row in rows], [(1, 10), (2, 20), (3, 30)])
+        self.refuse("no frame of the capture", *plan, "first")
+
+    def test_tls_admits_only_the_planned_sender(self) -> None:
         system = self.built / "system.json"
         for folder in ("keys", "others"):
             self.succeed(EPLC, "ca", "--system", system, "-o", self.folder / folder)

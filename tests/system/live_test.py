@@ -119,6 +119,7 @@ class FieldFaults(Hub):
         changed = self.compile(self.QUERIES.replace("select id, v, d from S", "select id, max(v) as v, d from S"))
         upgraded = self.node("hub", "--read", "S=stdin", built=changed)
         upgraded.await_message("without stopping in order")
+        self.assertEqual(upgraded.finish(), 1)
         hub.start()
         self.await_figure("state", "rows_in_total", 2)
         self.assertEqual(hub.stop(), 0)

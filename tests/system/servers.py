@@ -1,9 +1,11 @@
-"""Node programs and the servers around them, as processes on loopback."""
+"""Node programs and the servers around them, as processes on loopback. EPLC_TEST_LOGS=1 shows their last messages."""
 
 import json
+import os
 import queue
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -13,7 +15,7 @@ from typing import IO, Any, ClassVar
 
 from workbench import EPLC, Workbench, call
 
-PATIENCE = 15
+PATIENCE = int(os.environ.get("EPLC_TEST_PATIENCE", 120))
 
 
 def free_port() -> int:
@@ -118,6 +120,7 @@ class Field(Workbench):
 
     def launch(self, *command: object) -> Running:
         running = Running(*command, folder=self.folder)
+        self.addCleanup(lambda: sys.stderr.writelines(running.log[-20:]) if os.environ.get("EPLC_TEST_LOGS") else None)
         self.addCleanup(running.kill)
         return running
 

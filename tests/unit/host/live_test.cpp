@@ -15,6 +15,7 @@
 #include "runtime/host/live/mosquitto.h"
 #include "runtime/host/live/sqlite.h"
 #include "runtime/host/live/watermarks.h"
+#include "runtime/host/net/endpoint.h"
 #include "runtime/host/net/openssl.h"
 
 namespace eplc::host {
@@ -32,6 +33,14 @@ static_assert(Sqlite::kOk == SQLITE_OK && Sqlite::kRow == SQLITE_ROW && Sqlite::
 static_assert(sizeof(Mosquitto::Message) == sizeof(mosquitto_message) &&
               offsetof(Mosquitto::Message, size) == offsetof(mosquitto_message, payloadlen) &&
               offsetof(Mosquitto::Message, retained) == offsetof(mosquitto_message, retain));
+
+TEST_CASE("an address that leaves the machine means TLS, and a listener without one stays on it") {
+  for (const char* text : {"tcp:192.0.2.1:1", "listen:0.0.0.0:1", "mqtt://broker/t", "influx://127.0.0.1.example/db"})
+    CHECK(parse_endpoint(text).uses_tls());
+  for (const char* text : {"tcp:localhost:1", "tcp:[::1]:1", "listen:1", "mqtt://127.0.0.2/t", "serial:/dev/ttyS0"})
+    CHECK_FALSE(parse_endpoint(text).uses_tls());
+  CHECK(parse_endpoint("listen:1").place == "127.0.0.1");
+}
 
 TEST_CASE("the live clock neither repeats nor sticks when the wall clock goes back an hour and on eight") {
   constexpr core::Time kHour = 3'600'000;
