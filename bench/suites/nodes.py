@@ -12,10 +12,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from harness import Bench, require, words
+from harness import ROOT, Bench, require, words
 
 SCHEMA = "create schema S(ts long, k int, v int, load double);\n"
 TUMBLING = SCHEMA + "@name('sums') select k, sum(v) as total, avg(load) as mean from S#time_batch(1 sec) group by k;"
+FLEET = "create schema R(id int, v int); select count(*) as n, median(v) as middle from R#time_batch(50 sec, 0L);"
 ECHO = SCHEMA + "@name('echo') select v from S;"
 
 
@@ -48,9 +49,9 @@ def address_of(listener: "subprocess.Popen[bytes]") -> str:
     return "tcp:" + listener.stderr.readline().decode().split()[-1]
 
 
-def resident_megabytes(process: "subprocess.Popen[bytes]") -> float:
+def resident_megabytes(process: "subprocess.Popen[bytes]", figure: str = "VmRSS:") -> float:
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.split("VmRSS:")[1].split()[0]) / 1024
+    return int(status.split(figure)[1].split()[0]) / 1024
 
 
 def write_events(bench: Bench, count: int) -> Path:
@@ -106,7 +107,30 @@ def latency(bench: Bench) -> Iterator[tuple[str, float]]:
         yield "MB that the edge program holds, idle", resident_megabytes(edge)
 
 
+def fleet(bench: Bench) -> Iterator[tuple[str, float]]:
+    count, readings = 10_000, 60
+    system = chain(["sensor", "gateway"], "10 s")
+    system["nodes"]["sensor"]["count"] = count
+    system["sources"] = {"*": {"at": "sensor", "rate": "1 Hz", "device_key": "id"}}
+    with Nodes(bench, FLEET, system, "last") as nodes:
+        project = nodes.folder / "out/sensor"
+        runtime = [project / f"program/runtime_host{part}.cpp" for part in ("", "_link", "_net", "_text")]
+        devices = bench.build(ROOT / "bench/nodes/devices.cpp", "-O1", *runtime, project / "lib/libsensor.a", "-ffunction-sections", "-Wl,--gc-sections")
+        bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys"])
+        for title, keys in [("plain TCP", []), ("TLS", [nodes.folder / "keys"])]:
+            shutil.rmtree(nodes.folder / "gateway", ignore_errors=True)
+            secured = ["--with=security=tls", f"--keys={keys[0]}"] if keys else []
+            gateway = nodes.start("gateway", "--start=0", "--from", "listen:0", *secured, stdout=subprocess.PIPE)
+            with subprocess.Popen(words([devices, count, readings, 0, address_of(gateway), *keys]), stdin=subprocess.PIPE):
+                assert gateway.stdout is not None
+                require(json.loads(gateway.stdout.readline())["event"]["n"] == 50 * count, "the gateway missed readings")
+                yield f"MB that a gateway holds with {count:,} devices connected by {title}", resident_megabytes(gateway, "VmHWM:")
+            gateway.kill()
+
+
 def run(bench: Bench) -> None:
     bench.table("Placed, over TCP", ["Tumbling sums from CSV", "M events/s", "of one node"], throughput(bench))
     if bench.size != "smoke":
         bench.table("Live", ["Three programs with journals", ""], latency(bench))
+    if bench.size == "full":
+        bench.table("Fleet", ["A minute of readings from each, kept until all have come", ""], fleet(bench))

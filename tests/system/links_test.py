@@ -137,6 +137,15 @@ class Links(Chain):
         cloud = self.cloud()
         self.assertEqual([cloud.result()["event"]["n"] for _ in range(5)], [1, 2, 3, 4, 5])
 
+    def test_a_sender_that_has_lost_its_state_begins_a_new_stream(self) -> None:
+        cloud = self.cloud()
+        self.gateway()
+        for boot in (1, 2):
+            edge = self.edge("--state", f"boot{boot}")
+            edge.send({"ts": 1000 * boot, "k": 1, "v": 1})
+            self.assertEqual(cloud.result(), {"stream": "total", "time": 1000 * boot, "event": {"n": boot}})
+            edge.kill()
+
     def test_a_damaged_checkpoint_is_refused(self) -> None:
         edge = self.edge()
         wait_for(lambda: self.figures("edge"))
@@ -197,6 +206,29 @@ class Links(Chain):
         upgraded[2].send({"ts": 9, "k": 1, "v": 1})
         self.assertEqual(upgraded[0].result()["event"], {"n": 5})
         self.assertEqual([node.finish() for node in old], [0, 0, 0])
+
+
+class Fleet(Field):
+    QUERIES = """
+        create schema R(id int, v int);
+        @name('mean') select count(*) as n, avg(v) as mean from R#time_batch(1 sec, 0L);"""
+    SYSTEM = {"nodes": {"sensor": {"profile": "server", "count": 3, "deadline": "200 ms"}, "gateway": {"profile": "server", "state": "gateway"}},
+              "links": [{"from": "sensor", "to": "gateway", "type": "ethernet", "security": "tls"}],
+              "sources": {"*": {"at": "sensor", "device_key": "id", "idle": "100 ms"}},
+              "outputs": {"*": {"to": "gateway", "max_latency": "200 ms"}}}
+
+    def test_a_fleet_result_closes_without_a_silent_device_and_without_a_forged_row(self) -> None:
+        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys")
+        port = free_port()
+        secured = ["--with=security=tls", "--keys", "keys"]
+        gateway = self.node("gateway", "--from", f"listen:{port}", *secured)
+        second = int(time.time()) * 1000
+        for device, rows in enumerate([[{"v": 10}], [{"v": 20}, {"v": 20}, {"v": 20}, {"id": 0, "v": 1000}]]):
+            sensor = self.node("sensor", "--device", device, "--read", "stdin", "--to", f"tcp:127.0.0.1:{port}", *secured)
+            sensor.send(*({"ts": second, **row} for row in rows))
+        self.assertEqual(gateway.result(), {"stream": "mean", "time": second + 1000, "event": {"n": 4, "mean": 17.5},
+                                            "coverage": {"heard": 2, "of": 3}})
+        self.await_figure("gateway", 'rows_lost_total{why="forged_key"}', 1)
 
 
 if __name__ == "__main__":

@@ -157,7 +157,7 @@ void Downlinks::hear_bare(std::uint32_t number, ByteView frame) {
 bool Downlinks::may_take(std::uint32_t number) {
   std::size_t& unneeded = senders_.at(number).unneeded;
   if (taker_.awaits(number)) unneeded = 0;
-  return unneeded < kMostUnneeded && taker_.is_ready() && station_.is_open();
+  return unneeded < kMostUnneeded && station_.is_open();
 }
 
 /// False if whole frames have to wait.
@@ -165,8 +165,10 @@ bool Downlinks::hand_over(std::uint32_t number) {
   Sender& sender = senders_.at(number);
   for (;;) {
     const ByteView frames = sender.inlet.whole_frames(kStepBytes);
-    if (frames.size == 0) return true;
-    if (!may_take(number)) return false;
+    ByteView rest = frames;
+    ByteView next;
+    if (!core::delivery::take_frame(rest, next)) return true;
+    if (!taker_.is_ready_for(number, next) || !may_take(number)) return false;
     sender.unneeded += frames.size;
     owed_.insert(number);
     station_.ledger.step(*this, DownlinkStep::frames, number, frames);

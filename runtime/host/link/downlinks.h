@@ -24,8 +24,8 @@ class FrameTaker {
 
   /// Whether the sender's next frame is needed, rather than only stored.
   virtual bool awaits(std::uint32_t /*sender*/) { return true; }
-  /// Whether any frame may be handed over for now.
-  virtual bool is_ready() { return true; }
+  /// Whether the sender's frames may be handed over yet, of which `next` is the first.
+  virtual bool is_ready_for(std::uint32_t /*sender*/, ByteView /*next*/) { return true; }
   /// Whether to go on with a peer that has said `hello`, or sent a bare frame that says as much. It may give it a
   /// detour.
   virtual bool welcomes(std::uint32_t /*sender*/, const std::string& /*name*/, Peer& /*peer*/,

@@ -15,7 +15,7 @@ Assembly::Assembly(const core::Descriptor& descriptor, const eplc_services* serv
       machine(station.add<Machine>(
           kMachinePart, descriptor, services,
           MachineOptions{options.input.start, options.device, !options.sources.empty(), options.retired})),
-      senders(station.add<Senders>("senders", machine, !options.script)),
+      senders(station.add<Senders>("senders", machine, !options.script && !options.input.start)),
       options_(options) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

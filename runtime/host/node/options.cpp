@@ -234,7 +234,7 @@ What the system file says need not be given again.
   --keys FOLDER              ca.pem, and this node's certificate and key, for TLS
   --device KEY               which device of its fleet this is
   --metrics listen:PORT      serve /metrics for Prometheus
-  --start TIME               when the clock starts; by default as the first event or frame says
+  --start TIME               for a replay: when the clock starts. No device then counts as silent
   --time COLUMN[:UNIT]       the time column of input
   --lateness DURATION        how far a row may go back in time
   --drain                    close open windows at the end of input

@@ -6,6 +6,8 @@
 namespace eplc::host {
 namespace {
 
+enum class SendersStep : std::uint8_t { start, wall_clock };
+
 constexpr core::Time kTickMs = 250;
 /// After a restart or a stall, devices get this long to bring their backlog before any counts as silent.
 constexpr core::Time kGraceMs = 5000;
@@ -71,6 +73,29 @@ bool Senders::welcomes(std::uint32_t sender, const std::string& name, Peer& /*pe
 
 void Senders::meet(std::uint32_t sender, const std::string& name) { known_[sender].name = name; }
 
+/// A frame that says nothing of its start is let through, to be refused.
+bool Senders::is_ready_for(std::uint32_t sender, ByteView next) {
+  core::link::Greeting greeting;
+  if (machine_.fragment() != nullptr || !live_) return machine_.fragment() != nullptr;
+  if (!core::link::peek_greeting(next.data, next.size, greeting)) return true;
+  early_.insert(sender);
+  first_heard_at_ = core::earliest(first_heard_at_, steady_now());
+  earliest_start_ = core::earliest(earliest_start_, greeting.start);
+  return false;
+}
+
+/// A row from before the start would be late, so it waits for all senders or, in a fleet, for those that are there.
+core::Time Senders::start_clock(core::Time now) {
+  const core::DownlinkInfo& last = links_.downlinks[links_.downlink_count - 1];
+  const core::Time due = links_.wall_clock != nullptr ? first_heard_at_ + kGraceMs : core::kNever;
+  if (early_.size() < last.first_sender + last.count && now < due) return due;
+  if (!station_.is_open()) return core::kNever;
+  station_.ledger.step(*this, SendersStep::start,
+                       links_.wall_clock != nullptr ? core::earliest(earliest_start_, wall_now()) : earliest_start_);
+  early_.clear();
+  return now;
+}
+
 void Senders::take(std::uint32_t sender, ByteView frame) {
   if (machine_.fragment() == nullptr) {
     core::link::Greeting greeting;
@@ -128,15 +153,19 @@ void Senders::tell_anchors(Known& known, Peer& peer) {
 }
 
 core::Time Senders::work(core::Time now) {
+  if (machine_.fragment() == nullptr) return early_.empty() ? core::kNever : start_clock(now);
   if (!live_ || links_.wall_clock == nullptr) return core::kNever;
   if (!station_.is_open()) open_since_ = now;
   if (now < tick_at_) return tick_at_;
-  if (now - open_since_ >= kGraceMs && machine_.fragment() != nullptr) station_.ledger.step(*this, wall_now());
+  if (now - open_since_ >= kGraceMs) station_.ledger.step(*this, SendersStep::wall_clock, wall_now());
   return tick_at_ = now + kTickMs;
 }
 
 void Senders::apply(Decoder& step) {
-  machine_.call([&](void* fragment) { return links_.wall_clock(fragment, step.number<core::Time>()); });
+  const auto kind = step.number<SendersStep>();
+  const auto time = step.number<core::Time>();
+  if (kind == SendersStep::start) return machine_.start(time);
+  machine_.call([&](void* fragment) { return links_.wall_clock(fragment, time); });
 }
 
 }  // namespace eplc::host

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,8 @@ std::vector<SenderClass> sender_classes(const core::Descriptor& fragment);
 /// Gives incoming frames to the fragment, and passes back what their senders should know.
 class Senders final : public Duty, public FrameTaker {
  public:
-  /// A `live` node stops waiting for silent devices by the wall clock. Any other waits to be told when its run starts.
+  /// A `live` node starts its clock by its senders', and stops waiting for silent ones by the wall clock. Any other is
+  /// told when its run starts.
   Senders(Station& station, Machine& machine, bool live);
 
   /// Whether a `hello`, or a `relayed` frame, is of this plan's link; nothing if it does not say.
@@ -24,7 +26,7 @@ class Senders final : public Duty, public FrameTaker {
   void meet(std::uint32_t sender, const std::string& name) override;
   void take(std::uint32_t sender, ByteView frame) override;
   bool awaits(std::uint32_t sender) override;
-  bool is_ready() override { return live_ || machine_.fragment() != nullptr; }
+  bool is_ready_for(std::uint32_t sender, ByteView next) override;
   bool welcomes(std::uint32_t sender, const std::string& name, Peer& peer, const Packet& hello) override;
   bool ended() const override { return machine_.is_done(); }
   void advise(std::uint32_t sender, Peer& peer, bool greeted) override;
@@ -47,6 +49,7 @@ class Senders final : public Duty, public FrameTaker {
 
   const core::DownlinkInfo& link_of(std::uint32_t sender) const;
   void refuse(std::uint32_t sender, eplc_status status, ByteView frame);
+  core::Time start_clock(core::Time now);
   void tell_anchors(Known& known, Peer& peer);
 
   Station& station_;
@@ -55,6 +58,10 @@ class Senders final : public Duty, public FrameTaker {
   const bool live_;
   std::map<std::uint32_t, Known> known_;
   std::uint64_t refused_ = 0;
+  /// Until the clock has started: who has begun to send, when the first did, and the earliest of their starts.
+  std::set<std::uint32_t> early_;
+  core::Time first_heard_at_ = core::kNever;
+  core::Time earliest_start_ = core::kNever;
   core::Time open_since_ = steady_now();
   core::Time tick_at_ = 0;
   Complaint complaint_;

@@ -49,6 +49,7 @@ class Successor final : public Duty, public FrameTaker {
   void meet(std::uint32_t sender, const std::string& name) override { senders_.meet(sender, name); }
   void take(std::uint32_t sender, ByteView frame) override { senders_.take(sender, frame); }
   bool awaits(std::uint32_t sender) override { return senders_.awaits(sender); }
+  bool is_ready_for(std::uint32_t sender, ByteView next) override { return senders_.is_ready_for(sender, next); }
   bool ended() const override { return senders_.ended(); }
   void advise(std::uint32_t sender, Peer& peer, bool greeted) override { senders_.advise(sender, peer, greeted); }
   bool welcomes(std::uint32_t sender, const std::string& name, Peer& peer, const Packet& hello) override;
