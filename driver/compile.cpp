@@ -18,42 +18,17 @@ namespace {
 using codegen::Files;
 using codegen::Project;
 
-/// Adds the projects' programs and libraries to `files`. Returns a line about each.
-std::string build(const std::vector<Project>& projects, const std::string& folder, Files& files) {
-  const codegen::Workshop workshop;
-  const auto unlinked = codegen::build_projects(projects, workshop.path());
+/// The nodes' folders.
+struct Output {
+  Files files;
+  /// A line about each program.
   std::string lines;
-  for (const Project& project : projects) {
-    const auto keep = [&](const std::string& product) {
-      const std::string path = project.name + "/" + product;
-      files[path] = codegen::read_file(workshop.path() + "/" + path);
-    };
-    keep(project.library());
-    if (const auto failure = unlinked.find(project.name); failure != unlinked.end()) {
-      fmt::print(stderr,
-                 "eplc: warning: node {} gets a library but no program; link it with the host code that it calls\n{}\n",
-                 project.name, failure->second);
-      continue;
-    }
-    keep(project.program());
-    lines += (std::filesystem::path(folder) / project.name / project.program()).string();
-    if (project.is_bare_metal) lines += ": " + describe(codegen::measure_image(project, workshop.path()));
-    lines += '\n';
-  }
-  return lines;
-}
+  /// By node.
+  std::map<std::string, codegen::ImageSize> images;
+};
 
-}  // namespace
-
-void compile(const CompileOptions& options) {
-  Program program = load_program(options.query);
-  const SystemOptions system = with_lock_in(options.folder, options.system);
-  const placement::Plan plan = plan_program(program, system);
-  codegen::check_replaceable(options.folder);
-  Files files{{"plan.json", plan.json},
-              {"plan.html", plan.html},
-              {kLockName, plan.lock},
-              {kManifestFile, print_manifest(plan)}};
+/// Adds the sources of each node, and returns the projects that this machine can build.
+std::vector<Project> write_projects(const Program& program, const placement::Plan& plan, Files& files) {
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
@@ -67,10 +42,64 @@ void compile(const CompileOptions& options) {
       buildable.push_back(std::move(project));
     }
   }
-  const std::string built = build(buildable, options.folder, files);
+  return buildable;
+}
+
+Output build(const Program& program, const placement::Plan& plan, const std::string& folder) {
+  Output output;
+  const std::vector<Project> projects = write_projects(program, plan, output.files);
+  const codegen::Workshop workshop;
+  const auto unlinked = codegen::build_projects(projects, workshop.path());
+  for (const Project& project : projects) {
+    const auto keep = [&](const std::string& product) {
+      const std::string path = project.name + "/" + product;
+      output.files[path] = codegen::read_file(workshop.path() + "/" + path);
+    };
+    keep(project.library());
+    if (const auto failure = unlinked.find(project.name); failure != unlinked.end()) {
+      fmt::print(stderr,
+                 "eplc: warning: node {} gets a library but no program; link it with the host code that it calls\n{}\n",
+                 project.name, failure->second);
+      continue;
+    }
+    keep(project.program());
+    output.lines += (std::filesystem::path(folder) / project.name / project.program()).string();
+    if (project.is_bare_metal) {
+      output.lines += ": " + describe(output.images[project.name] = codegen::measure_image(project, workshop.path()));
+    }
+    output.lines += '\n';
+  }
+  return output;
+}
+
+/// A node without operators has an image all the same, but nobody flashes it.
+void add_images(const Output& output, const placement::Plan& plan, placement::Evidence& evidence) {
+  for (placement::DeviceId device = 0; device < plan.devices.size(); ++device) {
+    const auto image = output.images.find(plan.devices[device].name);
+    if (image == output.images.end() || plan.devices[device].graph.nodes.empty()) continue;
+    evidence[device].image = {image->second.static_ram, image->second.flash};
+  }
+}
+
+}  // namespace
+
+void compile(const CompileOptions& options) {
+  Program program = load_program(options.query);
+  const SystemOptions system = with_lock_in(options.folder, options.system);
+  Output output;
+  const placement::Plan plan =
+      plan_program(program, system, {}, [&](const placement::Plan& tried, placement::Evidence& evidence) {
+        codegen::check_replaceable(options.folder);
+        output = build(program, tried, options.folder);
+        add_images(output, tried, evidence);
+      });
+  output.files.insert({{"plan.json", plan.json},
+                       {"plan.html", plan.html},
+                       {kLockName, plan.lock},
+                       {kManifestFile, print_manifest(plan)}});
   record_lock(system, plan);
-  codegen::replace_folder(options.folder, std::move(files));
-  fmt::print(stderr, "{}", built);
+  codegen::replace_folder(options.folder, std::move(output.files));
+  fmt::print(stderr, "{}", output.lines);
 }
 
 }  // namespace eplc::driver
