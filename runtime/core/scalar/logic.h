@@ -17,6 +17,18 @@ EPLC_INLINE Boolean operator!=(Nullable<T> a, Nullable<T> b) {
   return {!identical(a.value, b.value), all_present(a, b)};
 }
 
+/// `a < b` or `a <= b` in integer instructions. Where doubles are in software, comparing with a positive constant then
+/// takes a fraction of the library's call.
+template <bool OrEqual>
+EPLC_INLINE bool less_by_bits(double a, double b) {
+  constexpr std::int64_t kInfinity = std::int64_t{0x7FF} << 52;
+  const auto x = bits_as<std::int64_t>(a);
+  const auto y = bits_as<std::int64_t>(b);
+  if ((x & INT64_MAX) > kInfinity || (y & INT64_MAX) > kInfinity) return false;
+  if (x > 0 || y > 0) return OrEqual ? x <= y : x < y;
+  return OrEqual ? (x & INT64_MAX) >= (y & INT64_MAX) : (x & INT64_MAX) > (y & INT64_MAX);
+}
+
 /// Order is IEEE's: false with a NaN.
 template <class T>
 EPLC_INLINE Boolean operator<(Nullable<T> a, Nullable<T> b) {
@@ -26,6 +38,10 @@ template <class T>
 EPLC_INLINE Boolean operator<=(Nullable<T> a, Nullable<T> b) {
   return {a.value <= b.value, all_present(a, b)};
 }
+#if defined(__arm__) && (!defined(__ARM_FP) || (__ARM_FP & 8) == 0)
+EPLC_INLINE Boolean operator<(Double a, Double b) { return {less_by_bits<false>(a.value, b.value), all_present(a, b)}; }
+EPLC_INLINE Boolean operator<=(Double a, Double b) { return {less_by_bits<true>(a.value, b.value), all_present(a, b)}; }
+#endif
 inline Boolean operator<(String a, String b) { return {compare(a, b) < 0, all_present(a, b)}; }
 inline Boolean operator<=(String a, String b) { return {compare(a, b) <= 0, all_present(a, b)}; }
 template <class T>

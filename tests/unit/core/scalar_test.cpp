@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <numeric>
 #include <random>
 #include <string>
@@ -12,6 +13,7 @@
 #include "runtime/core/scalar/dynamic.h"
 #include "runtime/core/scalar/letter_case.h"
 #include "runtime/core/scalar/list.h"
+#include "runtime/core/scalar/logic.h"
 #include "runtime/core/scalar/regexp.h"
 #include "runtime/host/services.h"
 
@@ -41,6 +43,19 @@ bool like_by_definition(std::string_view s, std::string_view pattern) {
   if (pattern[0] == '%')
     return like_by_definition(s, pattern.substr(1)) || (!s.empty() && like_by_definition(s.substr(1), pattern));
   return !s.empty() && (pattern[0] == '_' || pattern[0] == s[0]) && like_by_definition(s.substr(1), pattern.substr(1));
+}
+
+TEST_CASE("doubles compare by their bits as the hardware compares them") {
+  using Limits = std::numeric_limits<double>;
+  std::vector<double> values{
+      0, Limits::denorm_min(), 1, 1 + Limits::epsilon(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  for (const double value : std::vector(values)) values.push_back(-value);
+  for (const double a : values) {
+    for (const double b : values) {
+      CHECK(less_by_bits<false>(a, b) == (a < b));
+      CHECK(less_by_bits<true>(a, b) == (a <= b));
+    }
+  }
 }
 
 TEST_CASE("like agrees with its definition") {
