@@ -194,8 +194,10 @@ struct LoadOf {
       if (state.final) ending = std::max(ending, taken);
     }
     const auto states = static_cast<double>(match.states.size());
+    const bool branches = std::ranges::any_of(
+        match.states, [](const ir::MatchState& state) { return state.next.size() > (state.final ? 0U : 1U); });
     return {{in.inserts * ending, 0, in.inserts * ending},
-            keyed("match", match.partition_by) + ir::Work("match_state", states),
+            keyed("match", match.partition_by) + ir::Work("match_state", branches || match.interval ? states : 0),
             states * exprs.keys(match.partition_by)};
   }
 

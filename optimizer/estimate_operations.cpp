@@ -121,9 +121,13 @@ ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call, 
 ir::Work result_work(const ir::Graph& graph, const ir::AggregateCall& call) {
   using enum ir::AggregateFunction;
   switch (call.function) {
+    case sum:
+      return ir::Work(is_integer(graph[call.arguments.front()].type) ? "load" : "sum_result.double");
     case avg:
-    case avedev:
+      return ir::Work("sum_result.double") + ir::Work("divide.double") + ir::Work("convert.double");
     case median:
+      return ir::Work("add.double") + ir::Work("multiply.double");
+    case avedev:
     case approx_distinct:
     case approx_quantile:
       return ir::Work("divide.double") + ir::Work("convert.double");
@@ -134,7 +138,6 @@ ir::Work result_work(const ir::Graph& graph, const ir::AggregateCall& call) {
     case approx_frequency:
     case first_to_leave:
     case count:
-    case sum:
     case min:
     case max:
     case first:
