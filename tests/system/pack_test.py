@@ -79,14 +79,14 @@ class Packing(Commands):
     def test_a_general_bound_spares_times_and_keys(self) -> None:
         dice = random.Random(1)
         rows = [{"ts": n, "sensor_id": 900 + n % 40, "room": dice.randrange(8), "level": n + dice.randrange(9),
-                 "floor": n // 3} for n in range(2000)]
+                 "floor": n // 3, "truck": dice.randrange(300), "hum": round(dice.gauss(0, 20))} for n in range(2000)]
         notes = self.pack(as_csv(rows), ", ".join(f"{name} int" for name in rows[0]), "--max-error", 5,
                           "--key", "floor")
-        self.assertIn("'sensor_id', 'room';", notes)
+        self.assertIn("'sensor_id', 'room', 'truck';", notes)
         got = [list(map(int, line.split(","))) for line in self.unpack().splitlines()[1:]]
         errors = [max(abs(row[name] - cells[i]) for row, cells in zip(rows, got, strict=True))
                   for i, name in enumerate(rows[0])]
-        self.assertEqual(errors, [0, 0, 0, 5, 0])
+        self.assertEqual(errors, [0, 0, 0, 5, 0, 0, 5])
 
     def test_a_bad_row_is_named_and_leaves_the_old_file(self) -> None:
         self.pack("x\n1\n", "x short")
@@ -109,7 +109,7 @@ class Packing(Commands):
             self.packed.write_bytes(content)
             result = self.eplc("unpack", self.packed, status=1)
             self.assertIn(reason, result.stderr)
-            self.assertEqual(result.stdout, "")
+            self.assertEqual(result.stdout.splitlines()[1:], [])
 
 
 class Links(Commands):

@@ -24,7 +24,8 @@ class GridModel {
     CellOf<T> cell = 0;
     const bool found = Io::kWrites && H.grid.find(value, cell);
     if (record.surprising && !code_flag(io, found)) return code_raw(io, value);
-    return H.grid.at<T>(cells_.code(io, cell, record));
+    cell = cells_.code(io, cell, record);
+    return Io::kWrites && !H.key ? value : H.grid.at<T>(cell);
   }
 
   template <class A>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "runtime/host/error.h"
@@ -37,6 +38,16 @@ std::vector<double> numbers_of(const Column& column, const eplc_column& values, 
   return numbers;
 }
 
+/// Noise gathers around its mean, as a sensor's at rest does: over a quarter of it lies within 0.37 deviations.
+bool looks_like_noise(const std::vector<double>& numbers) {
+  const auto count = static_cast<double>(numbers.size());
+  const double mean = std::accumulate(numbers.begin(), numbers.end(), 0.0) / count;
+  double variance = 0;
+  for (const double number : numbers) variance += (number - mean) * (number - mean) / count;
+  const auto is_central = [&](double number) { return std::abs(number - mean) < 0.37 * std::sqrt(variance); };
+  return static_cast<double>(std::count_if(numbers.begin(), numbers.end(), is_central)) > count / 4;
+}
+
 /// A label is one of few values, or comes back from afar without regard to its neighbours.
 bool looks_like_labels(const std::vector<double>& numbers) {
   constexpr std::size_t kFewestRows = 256;
@@ -49,7 +60,7 @@ bool looks_like_labels(const std::vector<double>& numbers) {
     near += std::abs(numbers[i] - numbers[i - 1]);
     far += std::abs(numbers[i] - numbers[(i + (numbers.size() / 2)) % numbers.size()]);
   }
-  return distinct <= kFewValues || (4 * distinct < numbers.size() && near > 0.75 * far);
+  return distinct <= kFewValues || (4 * distinct < numbers.size() && near > 0.75 * far && !looks_like_noise(numbers));
 }
 
 bool looks_like_key(const Columns& columns, std::size_t position, const Table& rows) {
