@@ -10,8 +10,7 @@
 
 #include "runtime/host/net/http.h"
 #include "runtime/host/net/loop.h"
-#include "runtime/host/node/monitor.h"
-#include "runtime/host/node/succession.h"
+#include "runtime/host/store/signs.h"
 
 namespace eplc::host {
 namespace {

@@ -4,6 +4,7 @@
 #include "runtime/host/live/cells.h"
 #include "runtime/host/live/sink.h"
 #include "runtime/host/net/http.h"
+#include "runtime/host/text/text_window.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {

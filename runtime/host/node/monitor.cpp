@@ -6,10 +6,6 @@
 
 namespace eplc::host {
 
-Endpoint status_endpoint(const std::string& folder, Endpoint::Kind kind) {
-  return {kind, folder + "/status.sock", 0, "", Endpoint::Security::automatic, folder};
-}
-
 void Monitor::begin() {
   began_ = steady_now();
   for (const Uplink* uplink : machine_.uplinks())

@@ -4,11 +4,9 @@
 
 #include "runtime/host/node/machine.h"
 #include "runtime/host/node/options.h"
+#include "runtime/host/store/signs.h"
 
 namespace eplc::host {
-
-/// Where the program with that state folder answers.
-Endpoint status_endpoint(const std::string& folder, Endpoint::Kind kind);
 
 /// Serves the station's figures, and sets what the plan predicted beside what has happened.
 class Monitor final : public Duty {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/host/node/senders.h"
+#include "runtime/host/store/signs.h"
 
 // An upgrade that changes a link. The old program retires: it keeps its state folder and serves the senders of its
 // plan, which the new program passes on to it. docs/operations.md tells the whole course.
@@ -14,9 +15,6 @@ namespace eplc::host {
 inline constexpr const char* kMachinePart = "fragment";
 inline constexpr const char* kFilesPart = "files";
 inline constexpr const char* kLiveInputPart = "live input";
-
-/// Appears in the state folder of a retired program that has finished.
-inline constexpr const char* kRetiredFile = "retired";
 
 /// Where a retired program listens.
 Endpoint relay_endpoint(const std::string& folder, Endpoint::Kind kind);
