@@ -24,8 +24,9 @@ using simulation::Device;
 using simulation::Network;
 using Code = std::vector<const core::Descriptor*>;
 
-/// A fragment for a microcontroller has the whole interface here, as it is linked into no image.
-Code load_fragments(const Program& program, const placement::Plan& plan) {
+/// Links of columns need the node program's codecs, so here they carry the same rows as frames.
+Code load_fragments(const Program& program, placement::Plan plan) {
+  for (placement::Link& link : plan.links) link.coding.columns.reset();
   Code code(plan.devices.size());
   for (std::size_t node = 0; node < code.size(); ++node) {
     const placement::Device& device = plan.devices[node];

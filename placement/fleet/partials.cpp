@@ -20,7 +20,8 @@ bool can_merge(const ir::AggregateCall& call, bool one_by_one) {
     case sum:
     case avg:
     case stddev:
-      return !call.distinct;
+    case approx_distinct:
+      return true;
     case first:
     case last:
       return one_by_one && call.offset == 0 && !call.filter && !call.distinct;
@@ -31,7 +32,6 @@ bool can_merge(const ir::AggregateCall& call, bool one_by_one) {
     case collect:
     case only:
     case host:
-    case approx_distinct:
     case approx_quantile:
     case approx_frequency:
     case first_to_leave:
@@ -75,6 +75,14 @@ ir::AggregateCall Partials::add_call(const ir::AggregateCall& call) {
   if (call.filter) value = s_.call(Function::choose, {*call.filter, value, s_.expr(ir::Literal{}, type)}, type);
   if (call.function == min) return {min, add_part(Kind::least, {{"least", value}})};
   if (call.function == max) return {max, add_part(Kind::greatest, {{"greatest", value}})};
+  // A value that comes again changes nothing, so each goes once.
+  if (call.distinct || call.function == approx_distinct) {
+    counted.push_back(value);
+    return {.function = call.function,
+            .arguments = {add_key("value", value)},
+            .distinct = call.distinct,
+            .sketch = call.sketch};
+  }
   if (call.function == first || call.function == last) {
     const bool newest = call.function == last;
     const auto part = add_part(newest ? Kind::greatest : Kind::least, {{"seen", s_.stamp()}, {"value", value}});

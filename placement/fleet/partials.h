@@ -19,6 +19,8 @@ class Partials {
   ir::Project lift;
   ir::Schema columns;
   ir::Combine combine;
+  /// The keys that are there only because their distinct values are aggregated.
+  std::vector<ir::ExprId> counted;
 
   /// Rows are folded only if they agree in this value. Gives what reads it afterwards.
   ir::ExprId add_key(const std::string& name, ir::ExprId value);

@@ -225,13 +225,21 @@ class Splitter {
     remove_if_unread(bypassed);
   }
 
+  bool is_keying(ExprId value) const {
+    const auto* read = std::get_if<ir::ColumnRef>(&graph_[value].kind);
+    return read != nullptr && std::ranges::any_of(fleet_.keyings, [&](const Keying& keying) {
+             return std::ranges::any_of(keying.fields, [&](const auto& field) { return field.second == read->column; });
+           });
+  }
+
   NodeId add_partial_steps(NodeId window, const Feed& feed, const Partials& partials) {
     NodeId last = feed.from;
     for (const NodeId id : feed.path) last = s_.add_before(window, graph_[id].op, {last}, graph_[id].output);
     last = s_.add_before(window, partials.lift, {last}, partials.columns);
     ir::Combine step = partials.combine;
     step.order.reset();
-    step.devices = feed.devices;
+    const auto is_one_for_device = [&](ExprId value) { return is_keying(value); };
+    step.devices = std::ranges::all_of(partials.counted, is_one_for_device) ? feed.devices : UINT32_MAX;
     step.steps_after = static_cast<std::uint32_t>(feed.classes.size());
     for (const DeviceId node : feed.classes) {
       step.copies = system_[node].count;

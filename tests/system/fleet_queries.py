@@ -60,11 +60,13 @@ SPLIT = [
     "select id, kind, {agg} from S [range {t} slide {t}] where v > 2 group by id, kind",
     "select zone, {agg} from S [range {u} slide {t}] group by zone",
     "select {agg} from S [range {t} slide {u}]",
+    "select zone, count(distinct id), sum(distinct w), approx_distinct(kind), {agg} from S#time_batch({t}) "
+    "group by zone",
 ]
 FLEET_WIDE = [
     "select id, {agg} from S#length({n}) group by id",
     "select zone, {agg} from S#time({t}) group by zone",
-    "select zone, median(v), count(distinct id) from S#time_batch({t}) group by zone",
+    "select zone, median(v) from S#time_batch({t}) group by zone",
     "select zone, {agg} from S [range {u} slide {t}] group by zone output snapshot",
     "select id, {agg} from S#time({u}) group by id output last every {t}",
     "select id, avg(v) as a from S#time({t}) group by id order by a limit 2",
