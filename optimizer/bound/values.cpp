@@ -209,6 +209,9 @@ Extent Values::of(const Definition& definition, ir::ColumnId column) {
 }
 
 Extent Values::of(ir::ColumnId column) {
+  // A device's key is known wherever it is copied to, also in a cycle.
+  if (const auto key = declarations_.fields.find(column); key != declarations_.fields.end() && key->second.devices)
+    return as(graph_[column].type, declared(key->second, graph_[column].type, graph_[column].name));
   const auto [entry, is_new] = columns_.try_emplace(column);
   if (const auto definitions = definitions_.columns.find(column); is_new && definitions != definitions_.columns.end()) {
     Extent extent = kNothing;

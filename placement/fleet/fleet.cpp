@@ -13,6 +13,19 @@ namespace {
 /// What a microcontroller provides for a key that is text, unless its `length` is declared.
 constexpr std::uint32_t kKeyBytes = 64;
 
+/// The columns that hold the key on every edge that has them.
+ir::ColumnSet copies_of(const Keying& keying, const ir::Graph& graph) {
+  const ir::Partitioning partitioning = ir::partition_by(graph, keying.in(graph));
+  ir::ColumnSet copies;
+  for (const ir::ColumnSet& keys : partitioning.key_columns) copies.insert(keys.begin(), keys.end());
+  for (const ir::NodeId id : graph.nodes.ids()) {
+    for (const ir::ColumnId column : graph[id].output) {
+      if (!partitioning.key_columns[id].contains(column)) copies.erase(column);
+    }
+  }
+  return copies;
+}
+
 class FleetFinder {
  public:
   FleetFinder(const ir::Graph& graph, const System& system, ir::Diagnostics& diagnostics)
@@ -119,12 +132,16 @@ void declare_fleet(const ir::Graph& graph, const System& system, const Fleet& fl
     if (home != fleet.homes.end()) limits.rate_hz *= system[home->second].count;
   }
   for (const Keying& keying : fleet.keyings) {
+    ir::FieldLimits copy;
     for (const auto& [source, column] : keying.fields) {
       ir::FieldLimits& limits = declarations.fields[column];
       limits.devices = std::max(system[keying.node].count, keying.is_area ? limits.keys.value_or(1) : 1);
       limits.keys = 1;
       limits.length = limits.length.value_or(kKeyBytes);
+      copy = {
+          .keys = 1, .length = std::max(copy.length, limits.length), .devices = std::max(copy.devices, limits.devices)};
     }
+    for (const ir::ColumnId column : copies_of(keying, graph)) declarations.fields.try_emplace(column, copy);
   }
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import fleet_queries as queries
-from workbench import EPLC, Workbench
+from workbench import EPLC, STEPS, Workbench
 
 ZONES = Path("examples/zones").resolve()
 SCHEMA = "create schema S(id int, zone string, v double);"
@@ -30,6 +30,9 @@ class Fleet(Workbench):
 
     def kinds_on(self, node: str, template: str, areas: bool = False) -> set[str]:
         files = self.files(queries.fill(random.Random(1), [template], "int"), queries.system(areas=areas))
+        return self.kinds(files, node)
+
+    def kinds(self, files: list[object], node: str) -> set[str]:
         plan = json.loads(self.succeed(EPLC, "plan", *files, "--place", "first", "-o", "-").stdout)
         return {operator["kind"] for operator in plan["chosen"]["operators"] if operator["node"] == node}
 
@@ -54,6 +57,12 @@ class Placement(Fleet):
 
     def test_a_window_of_the_fleet_stays_whole(self) -> None:
         self.assertIn("window", self.kinds_on("cloud", "select id, avg(v) from S#length(10) group by id"))
+
+    def test_a_watch_runs_the_step_counter_for_itself(self) -> None:
+        system = queries.system()
+        system["nodes"]["sensor"]["profile"] = "nrf52840"
+        files = self.files(Path(STEPS).read_text(), {**system, "per_device": True})
+        self.assertLessEqual({"match", "aggregate"}, self.kinds(files, "sensor"))
 
     def test_an_area_is_grouped_on_its_gateway(self) -> None:
         by_zone = "select zone, avg(v) from S#time(5 sec) group by zone"
