@@ -14,6 +14,11 @@ const ir::Call* as_equality(const ir::Graph& graph, ir::ExprId condition) {
   return call->function == ir::Function::equal || call->function == ir::Function::same ? call : nullptr;
 }
 
+/// The searches that try every row.
+std::vector<IndexRequest>& scans(Program& program, const Searchable& rows) {
+  return program.indexes[rows.name + " scans"];
+}
+
 /// Each search has its own, since it holds what it found.
 std::vector<IndexRequest>& range_indexes(Program& program, const Searchable& rows) {
   return program.indexes[rows.name + " ranges"];
@@ -58,7 +63,10 @@ std::string hash_of(const Exprs& exprs, const std::vector<ir::ExprId>& values) {
 
 std::string slots_matching(const Exprs& exprs, const Searchable& rows, const Equalities& equalities) {
   Program& program = exprs.program();
-  if (equalities.stored.empty()) return program.reach(rows.scope, rows.name) + ".slots()";
+  if (equalities.stored.empty()) {
+    scans(program, rows).emplace_back();
+    return program.reach(rows.scope, rows.name) + ".slots()";
+  }
   std::vector<IndexRequest>& requests = program.indexes[rows.name];
   const std::string text = hash_of(exprs.with(rows.row, "row"), equalities.stored);
   auto index = std::ranges::find(requests, text, &IndexRequest::text);
@@ -98,6 +106,26 @@ std::string window_slots(const Exprs& exprs, ir::NodeId window, std::optional<ir
       std::ranges::none_of(std::get<ir::Window>(program.graph[window].op).retention, ir::holds_batches);
   if (in_order || !condition) return slots_for(exprs, rows, condition);
   return slots_matching(exprs, rows, equalities_in(program.graph, {*condition}, rows.row.columns));
+}
+
+std::optional<ir::Schema> plain_columns(const ir::Graph& graph, const std::vector<ir::ExprId>& ids) {
+  ir::Schema columns;
+  for (const ir::ExprId id : ids) {
+    const auto* column = std::get_if<ir::ColumnRef>(&graph[id].kind);
+    if (column == nullptr) return std::nullopt;
+    columns.push_back(column->column);
+  }
+  std::ranges::sort(columns);
+  return columns;
+}
+
+bool is_only_searched_by(Program& program, const Searchable& rows, const std::vector<ir::ExprId>& keys) {
+  const auto columns = plain_columns(program.graph, keys);
+  const auto is_by_keys = [&](const IndexRequest& index) {
+    return plain_columns(program.graph, index.keys) == columns;
+  };
+  return columns && scans(program, rows).empty() && range_indexes(program, rows).empty() &&
+         std::ranges::all_of(program.indexes[rows.name], is_by_keys);
 }
 
 void declare_indexes(Program& program, const Searchable& rows, ir::StatementId statement, const std::string& room) {

@@ -44,6 +44,12 @@ std::string slots_for(const Exprs& exprs, const Searchable& rows, const std::vec
 std::string slots_for(const Exprs& exprs, const Searchable& rows, std::optional<ir::ExprId> condition);
 std::string window_slots(const Exprs& exprs, ir::NodeId window, std::optional<ir::ExprId> condition);
 
+/// Whether every search so far has been by equalities on just these columns.
+bool is_only_searched_by(Program& program, const Searchable& rows, const std::vector<ir::ExprId>& keys);
+
+/// The columns, sorted, if each expression is one.
+std::optional<ir::Schema> plain_columns(const ir::Graph& graph, const std::vector<ir::ExprId>& ids);
+
 /// Declares the indexes that have been asked for on `rows`.
 void declare_indexes(Program& program, const Searchable& rows, ir::StatementId statement, const std::string& room);
 

@@ -43,7 +43,9 @@ class LanePrinter {
 
  private:
   std::string groups() const { return site_.program.state(lane_.aggregate); }
-  std::string window() const { return site_.program.state(lane_.window.value()); }
+  std::string window() const {
+    return site_.program.state(lane_.window.value()) + (own_time_of(site_.graph, lane_) ? "_light" : "");
+  }
   /// The `BatchClock` or `Pace`.
   ir::NodeId counter() const { return lane_.pace ? *lane_.pace : lane_.window.value(); }
   std::string readings() const { return site_.name() + "_readings"; }

@@ -5,6 +5,7 @@
 #include "codegen/column_links.h"
 #include "codegen/columns/plan.h"
 #include "codegen/constants.h"
+#include "codegen/operators/light_window.h"
 #include "codegen/operators/printers.h"
 #include "ir/walk.h"
 
@@ -165,26 +166,32 @@ class RouteFinder {
     if (window == nullptr) return Lane::Kind::pane;
     if (!is_sliding(*lane.window) || aggregate.keep_empty_groups) return std::nullopt;
     const bool timed = ir::has_timers(graph_[*lane.window].op);
+    const bool by_rows_time = own_time_of(graph_, lane).has_value();
     if (pace != nullptr) {
-      const bool counts_leaving = (timed && pace->count) || aggregate.on_tick == ir::Aggregate::OnTick::idle_groups;
+      const bool counts_leaving =
+          by_rows_time || (timed && pace->count) || aggregate.on_tick == ir::Aggregate::OnTick::idle_groups;
       return counts_leaving ? std::nullopt : std::optional(Lane::Kind::hopping);
     }
     if (aggregate.report == Report::each_row) return Lane::Kind::arrivals;
     if (timed) return std::nullopt;
-    return aggregate.keys.empty() && !lane.between.filters(graph_) ? Lane::Kind::arrivals : Lane::Kind::changes;
+    if (aggregate.keys.empty() && !lane.between.filters(graph_)) return Lane::Kind::arrivals;
+    return by_rows_time ? std::nullopt : std::optional(Lane::Kind::changes);
   }
 
   bool is_sliding(ir::NodeId id) const {
     const auto& window = std::get<ir::Window>(graph_[id].op);
-    if (!is_ring(program_, id) || window.serial || graph_[id].context) return false;
+    const bool recent = !window.retention.empty() && std::holds_alternative<ir::KeepRecent>(window.retention.front());
+    const bool in_turn = is_ring(program_, id) || (recent && is_light(program_, id) && is_plain(graph_, id));
+    if (!in_turn || window.serial || graph_[id].context) return false;
     const std::int64_t size = constant_of(graph_, ir::exprs_of(graph_[id].op).front()).value_or(0);
-    return size > 0 && (size <= kLongestWindow || ir::has_timers(graph_[id].op));
+    return size > 0 && (size <= kLongestWindow || recent);
   }
 
   ir::Schema held_columns(const Lane& lane) const {
     ir::ColumnSet read;
     std::vector<ir::NodeId> readers = lane.between.nodes;
     readers.push_back(lane.aggregate);
+    if (own_time_of(graph_, lane)) readers.push_back(*lane.window);
     for (const ir::NodeId id : readers) {
       for (const ir::ExprId expr : ir::exprs_of(graph_[id].op)) read.merge(ir::columns_read(graph_, expr));
     }
@@ -201,6 +208,12 @@ class RouteFinder {
 
 bool Passage::filters(const ir::Graph& graph) const {
   return std::ranges::any_of(nodes, [&](ir::NodeId id) { return ir::is_one_of<ir::Filter>(graph[id].op); });
+}
+
+std::optional<ir::ExprId> own_time_of(const ir::Graph& graph, const Lane& lane) {
+  if (!lane.window) return std::nullopt;
+  const auto* recent = std::get_if<ir::KeepRecent>(&std::get<ir::Window>(graph[*lane.window].op).retention.front());
+  return recent != nullptr ? recent->timestamp : std::nullopt;
 }
 
 Route route_of(const Program& program, ir::NodeId source) {

@@ -44,6 +44,9 @@ struct Lane {
   bool is_silent() const { return kind == Kind::pane || kind == Kind::hopping; }
 };
 
+/// The timestamp, if its window is `ext_timed`.
+std::optional<ir::ExprId> own_time_of(const ir::Graph& graph, const Lane& lane);
+
 /// The way to an output whose results have one size.
 struct Exit {
   Passage passage;

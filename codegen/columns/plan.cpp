@@ -106,7 +106,7 @@ static constexpr std::uint64_t kFields = 0b0{};
 static constexpr int kIntegers = {};
 static constexpr bool kSlotted = {};
 static constexpr bool kCountsRows = {};)",
-                     pane ? "pane" : (ir::has_timers(window) ? "time" : "length"),
+                     pane ? "pane" : (ir::has_timers(window) || own_time_of(graph, lane) ? "time" : "length"),
                      pane ? 0 : constant_of(graph, ir::exprs_of(window).front()).value(),
                      lane.is_silent() ? "nothing" : (lane.kind == Lane::Kind::changes ? "changes" : "arrivals"), fields,
                      integers ? static_cast<int>(aggregate.keys.size()) : -1,
@@ -152,6 +152,10 @@ std::string declare_plan(Program& program, const Lane& lane) {
   members.push_back(passage_function(program, lane.between, "admit", row));
   members.push_back(block(fmt::format("EPLC_INLINE static Key key(const {}& row)", input.name),
                           fmt::format("return {};", groups.key.make(exprs(values_of(aggregate.keys))))));
+  const std::optional<ir::ExprId> timestamp = own_time_of(program.graph, lane);
+  members.push_back(
+      block("EPLC_INLINE static Long time(const Row& row, Time now)",
+            fmt::format("return {};", timestamp ? Exprs(program, {}, {}).with(row, "row")(*timestamp) : "now")));
   members.push_back(block("template <class F> EPLC_INLINE void each(F&& visit_)", lines(visits)));
   std::string name = program.rows.claim(pascal_case(program.names[lane.aggregate]) + "Plan");
   program.types.push_back(state_struct(name, members, names));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "codegen/accumulator.h"
+#include "codegen/operators/light_window.h"
 #include "codegen/operators/printers.h"
 #include "ir/walk.h"
 
@@ -106,6 +107,7 @@ class AggregatePrinter {
            std::holds_alternative<ir::Pace>(site_.graph[from].op)) {
       from = site_.graph[from].inputs.front();
     }
+    if (aggregate_.on_tick == OnTick::nothing && is_light(site_.program, from)) return true;
     return is_ring(site_.program, from) && site_.program.shapes[site_.graph[from].inputs.front()].single;
   }
 

@@ -61,7 +61,8 @@ class JoinPrinter {
     program_.include("operators/join");
     for (std::size_t start = 0; start < sides_.size(); ++start) {
       if (!sides_[start].triggers) continue;
-      site_.define("void", "from_" + sides_[start].row,
+      site_.define(sides_.size() == 2 && !site_.out().removes ? "EPLC_INLINE void" : "void",
+                   "from_" + sides_[start].row,
                    {"Change change", fmt::format("const {}& {}", sides_[start].rows.row.name, sides_[start].row)},
                    search_from(start));
     }

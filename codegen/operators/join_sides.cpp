@@ -15,17 +15,6 @@ bool comes_row_by_row(const Program& program, ir::NodeId id) {
          program.shapes[id].single;
 }
 
-std::optional<ir::Schema> plain_columns(const ir::Graph& graph, const std::vector<ir::ExprId>& ids) {
-  ir::Schema columns;
-  for (const ir::ExprId id : ids) {
-    const auto* column = std::get_if<ir::ColumnRef>(&graph[id].kind);
-    if (column == nullptr) return std::nullopt;
-    columns.push_back(column->column);
-  }
-  std::ranges::sort(columns);
-  return columns;
-}
-
 bool is_unique_on_join_keys(const Program& program, const ir::Join& join, ir::NodeId id) {
   const ir::Graph& graph = program.graph;
   const auto& window = std::get<ir::Window>(graph[id].op);

@@ -24,18 +24,20 @@ class ModifyPrinter {
     const Exprs in = site_.input();
     const std::string test = in.with(stored_, state_ + "[slot]").holds(modify_.where);
     const std::string search =
-        block(fmt::format("for (const Slot slot : {})", window_slots(in, modify_.window, modify_.where)),
-              only_if(test, found + ".push(env, slot);"));
+        never_matches()
+            ? ""
+            : block(fmt::format("for (const Slot slot : {})", window_slots(in, modify_.window, modify_.where)),
+                    only_if(test, found + ".push(env, slot);"));
     const std::string parameter = fmt::format("const {}& row", site_.in_row().name);
     site_.define("void", "matched", {parameter, "Slot slot"}, on_match());
     site_.define("void", "unmatched", {parameter},
                  lines({fmt::format("const {} target{{}};", stored_.name), clauses(false, scope(false))}));
-    site_.handle(lines({site_.skip_removed(), never_matches() ? "" : search,
-                        only_if(found + ".empty()", site_.call("unmatched", {"row"}) + ';'),
-                        fmt::format("for (const Slot slot : {}) {};", found, site_.call("matched", {"row", "slot"})),
-                        found + ".truncate(env);", window_.call("deliver") + ';',
-                        site_.emit_end(modify_.force ? "End::forced" : kDelivery)}),
-                 "");
+    site_.handle(
+        lines({site_.skip_removed(), search, only_if(found + ".empty()", site_.call("unmatched", {"row"}) + ';'),
+               fmt::format("for (const Slot slot : {}) {};", found, site_.call("matched", {"row", "slot"})),
+               found + ".truncate(env);", window_.call("deliver") + ';',
+               site_.emit_end(modify_.force ? "End::forced" : kDelivery)}),
+        "");
   }
 
  private:
@@ -58,7 +60,7 @@ class ModifyPrinter {
     return exprs.with(stored_, "target");
   }
 
-  /// Actions work on a copy. If the window refuses the updated row, the old one goes back.
+  /// Actions work on a copy.
   std::string on_match() const {
     const Exprs exprs = scope(true);
     Lines body{fmt::format("if (!{0}.live(slot)) return;\n{1} target = {0}[slot];", state_, stored_.name)};
@@ -72,9 +74,8 @@ class ModifyPrinter {
     };
     if (std::ranges::none_of(modify_.clauses, changes)) return lines({lines(body), clauses(true, exprs)});
     return lines({lines(body), "bool updated = false;\nbool erased = false;", clauses(true, exprs),
-                  fmt::format("if (updated || erased) {}.erase(env, slot);", state_),
-                  fmt::format("if (updated && !erased && !{}) {};", window_.call("add", {"target"}),
-                              window_.call("add", {fmt::format("{}({}[slot])", stored_.name, state_)}))});
+                  fmt::format("if (erased) return {}.erase(env, slot);", state_),
+                  fmt::format("if (updated) {};", window_.call("update", {"slot", "target"}))});
   }
 
   std::string clauses(bool matched, const Exprs& exprs) const {

@@ -5,6 +5,7 @@
 
 #include "codegen/lookup.h"
 #include "codegen/operators/join_sides.h"
+#include "codegen/operators/light_window.h"
 #include "codegen/operators/printers.h"
 #include "codegen/operators/window_condition.h"
 
@@ -120,6 +121,33 @@ void print_bypass(const Site& site, const ir::Window& window) {
   site.handle(site.emit(kInsert, out), site.emit_end(kDelivery));
 }
 
+/// Whether a row can change where it lies: the window is keyed and has no other rule, nothing hears of changes, and
+/// every search is by its keys, so that none sees the order of the rows.
+bool updates_in_place(const Site& site, const Searchable& rows) {
+  const auto& window = std::get<ir::Window>(site.node.op);
+  const auto* unique = window.retention.size() == 1 ? std::get_if<ir::KeepUnique>(&window.retention.front()) : nullptr;
+  return unique != nullptr && window.group_by.empty() && site.program.consumers[site.id].empty() &&
+         is_only_searched_by(site.program, rows, unique->keys);
+}
+
+/// `update(slot, row)`. If the window refuses the new row, the old one goes back.
+void define_update(const Site& site, const Searchable& rows, const std::string& state) {
+  Lines same_keys;
+  if (updates_in_place(site, rows)) {
+    for (const ir::ExprId key : std::get<ir::KeepUnique>(std::get<ir::Window>(site.node.op).retention.front()).keys) {
+      same_keys.push_back(fmt::format("identical({}, {})", site.exprs().with(rows.row, "row")(key),
+                                      site.exprs().with(rows.row, state + "[slot]")(key)));
+    }
+  }
+  site.define("EPLC_INLINE void", "update", {"Slot slot", fmt::format("const {}& row", rows.row.name)},
+              lines({same_keys.empty()
+                         ? ""
+                         : only_if(join(same_keys, " && "), fmt::format("return {}.overwrite(env, slot, row);", state)),
+                     state + ".erase(env, slot);",
+                     fmt::format("if (!{}) {};", site.call("add", {"row"}),
+                                 site.call("add", {fmt::format("{}({}[slot])", rows.row.name, state)}))}));
+}
+
 void print_general(const Site& site, const ir::Window& window) {
   Program& program = site.program;
   program.include("window/window");
@@ -148,10 +176,13 @@ void print_general(const Site& site, const ir::Window& window) {
                                                      window.retain_union ? "any" : "intersection", join(types)));
   if (is_kept_by_join(program, site.id)) return print_bypass(site, window);
   declare_indexes(program, rows, site.node.statement, room);
-  site.define(modified ? "bool" : "EPLC_INLINE bool", "add", {fmt::format("const {}& row", rows.row.name)},
+  const bool light = program.options.columns && !site.graph.fixed && !site.node.context && is_light(program, site.id);
+  if (modified) define_update(site, rows, state);
+  site.define(modified || light ? "bool" : "EPLC_INLINE bool", "add", {fmt::format("const {}& row", rows.row.name)},
               lines({lines(rules), fmt::format("const auto group = {};", key.make(exprs(window.group_by))),
                      exprs.unless_failed(ir::exprs_of(site.node.op), "return false;"),
                      fmt::format("return {}.add(env, row, group, {});", state, join(names))}));
+  if (light) return print_light(site, window, state);
   const std::string change =
       lines({fmt::format("const {} row = {}[slot];", rows.row.name, state),
              update_indexes(exprs, rows, "change", "row"), site.emit("change", delivered(site, window, state))});

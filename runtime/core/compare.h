@@ -50,7 +50,7 @@ inline int compare(Text a, Text b) {
 template <class T>
 int compare(View<Nullable<T>> a, View<Nullable<T>> b);
 template <class T>
-EPLC_INLINE int compare(Nullable<T> a, Nullable<T> b) {
+EPLC_INLINE int compare(const Nullable<T>& a, const Nullable<T>& b) {
   return a.present && b.present ? compare(a.value, b.value) : compare(a.present, b.present);
 }
 template <class T>
@@ -70,7 +70,7 @@ EPLC_INLINE bool identical(View<T> a, View<T> b) {
   return a.size == b.size && compare(a, b) == 0;
 }
 template <class T>
-EPLC_INLINE bool identical(Nullable<T> a, Nullable<T> b) {
+EPLC_INLINE bool identical(const Nullable<T>& a, const Nullable<T>& b) {
   return a.present == b.present && (!a.present || identical(a.value, b.value));
 }
 
@@ -92,7 +92,7 @@ inline std::uint64_t hash(std::uint64_t seed, Text value) {
 template <class T>
 std::uint64_t hash(std::uint64_t seed, View<Nullable<T>> list);
 template <class T>
-EPLC_INLINE std::uint64_t hash(std::uint64_t seed, Nullable<T> value) {
+EPLC_INLINE std::uint64_t hash(std::uint64_t seed, const Nullable<T>& value) {
   return value.present ? hash(seed, value.value) : hash(seed, INT64_MIN);
 }
 template <class T>

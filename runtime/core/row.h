@@ -134,7 +134,8 @@ EPLC_INLINE bool keep_row(Env& env, Row& row) {
 
 /// Overwrites a kept row with a kept copy of `from`, which may point into it. If there is no room it stays as it was.
 template <class Row>
-EPLC_INLINE bool replace_row(Env& env, Row& kept, Row from) {
+EPLC_INLINE bool replace_row(Env& env, Row& kept, const Row& original) {
+  Row from = copy_row(original);
   if (!keep_row(env, from)) return false;
   release_row(env, kept);
   kept = from;

@@ -59,12 +59,24 @@ BY_COLUMNS = [
     "select big, avg(v) as a from $ [range 100 slide 100] where n > 100 group by big",
     "select sum(v) as a, count(*) as b from $ [range 100 msec slide 250 msec]",
     "select s, max(f) as a, count(v) as b from $#time(500 msec) group by s output snapshot every 200 msec",
+    "select ts, k, avg(v) as a, min(n) as b from $#ext_timed(ts + n % 50, 90 msec) group by k",
     "create context C$ start @now end after 600 msec;"
     "context C$ select k, count(*) as a, avg(v) as b from $ group by k output snapshot when terminated",
 ]
 
+SOME = ", ".join(str(n * n - 50) for n in range(20))
+TEXTS = ", ".join(f"'key {n}'" for n in range(20))
+
 # Pairs that mean the same. The second is spelled so that it takes the general way.
 ALIKE = [
+    ("select ts, k, sum(v) as x, first(s) as y from $#ext_timed(ts + n, 700 msec) group by k",
+     "select ts, k, sum(v) as x, first(s) as y from $#ext_timed(ts + n, 700 msec)#length(99999) group by k"),
+    ("select s, max(v) as x, window(n) as y from $#groupwin(s)#length(3) group by s",
+     "select s, max(v) as x, window(n) as y from $#groupwin(s)#length(3)#keepall group by s"),
+    ("select median(f) as x, first(n) as y from $#unique(big)",
+     "select median(f) as x, first(n) as y from $#unique(big)#keepall"),
+    (f"select n from $ where n in ({SOME}) or s not in ({TEXTS})",
+     f"select n from $ where n + 0.0 in ({SOME}) or s || '' not in ({TEXTS})"),
     ("select a.ts as x, b.v as y from $(n > 500)#length(20) as a, $#unique(k) as b where a.k = b.k",
      "select irstream a.ts as x, b.v as y from $(n > 500)#length(20) as a, $#unique(k) as b where a.k = b.k"),
     ("select a.n as x, b.n as y from $(n > 900)#time(9 msec) as a full outer join $#length(3) as b on a.s = b.s",
@@ -128,6 +140,12 @@ class Programs(unittest.TestCase):
         plain = self.check_batches(arguments, len(queries))
         unoptimized = self.run_eplc(*arguments, "--batch-size", "1", "--no-optimize")
         self.assert_same(sorted(plain), sorted(unoptimized))
+
+    def test_a_switch_finds_the_statements_that_filter_by_equality(self) -> None:
+        def rows(spelling: str) -> list[str]:
+            tests = [f"k = {n % 7}" for n in range(9)] + [f"s = 'key {n}'" for n in (3, 10, 1, 2, 20, 0, 3, 5, 99)]
+            return self.run_eplc(*self.write([[f"select n from $({spelling.format(test)})" for test in tests]]))
+        self.assert_same(rows("coalesce({}, false)"), rows("{}"))
 
     def test_special_structures_give_the_rows_of_the_general_ones(self) -> None:
         arguments = self.write([list(pair) for pair in ALIKE])

@@ -18,6 +18,7 @@ namespace eplc::core {
 ///   kSlotted, kCountsRows   whether rows differ in their group, and whether the groups' rows must be counted
 ///   admit(row)              the aggregate's input, absent if a `where` rejects it
 ///   key(input)
+///   time(row, now)          from when a time window counts the row's period
 ///   parts(f)                f(column accumulators...)
 ///   each(f)                 f(column accumulator, its namesake's member pointer, input -> argument)
 template <class Plan>

@@ -39,12 +39,16 @@ class PaneColumns {
 
   template <class Groups>
   EPLC_APART void add_to(Env& env, Groups& groups) {
+    At added = 0;
     columns_.roll().each([&](Slot slot) {
+      ++added;
       const Slot group = groups.receive(env, columns_.keys().key(slot));
       if (group == kNoSlot) return;
       groups.feed(group);
       columns_.add_to(env, slot, groups[group]);
     });
+    // Groups of a row or two are only looked up twice here.
+    if (added > kChunkRows && 2 * added > columns_.counted()) resting_ = 16 * columns_.counted();
     columns_.end_pane();
   }
 

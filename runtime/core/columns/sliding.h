@@ -15,11 +15,14 @@ class SlidingColumns {
   template <class Window, class Groups, class Selection, class RowAt>
   EPLC_INLINE bool take(Env& env, Window& window, Groups& groups, const Chunk& chunk, const Selection& picked,
                         RowAt row) {
-    if (kTimed && Env::after(chunk.last_time(), Plan::kSize) == kNever) return false;
-    if (!in_charge_ && !take_over(env, window, groups, chunk)) return false;
     const auto picked_row = [&](At n) EPLC_INLINE_LAMBDA { return row(picked[n]).value; };
-    const auto expiry = [&, times = chunk.times](At n) EPLC_INLINE_LAMBDA { return times[picked[n]] + Plan::kSize; };
-    const Fit fit = columns_.load(env, picked.count, picked_row, expiry) ? columns_.prepare(env) : Fit::never;
+    const auto time = [&, times = chunk.times](At n)
+                          EPLC_INLINE_LAMBDA { return Plan::time(picked_row(n), times[picked[n]]); };
+    const auto expiry = [&](At n) EPLC_INLINE_LAMBDA { return time(n).value + Plan::kSize; };
+    if (!in_charge_ && !take_over(env, window, groups, chunk)) return false;
+    const bool loaded =
+        (!kTimed || all_expire(picked.count, time)) && columns_.load(env, picked.count, picked_row, expiry);
+    const Fit fit = loaded ? columns_.prepare(env) : Fit::never;
     if (EPLC_UNLIKELY(fit != Fit::fits) && !adapt(env, groups, fit)) {
       hand_back(env, window, groups);
       return false;
@@ -83,6 +86,14 @@ class SlidingColumns {
   static constexpr bool kTicks = Plan::kReads == Reads::nothing;
   static constexpr bool kKeyed = !std::is_same_v<typename Plan::Key, Unit>;
   static constexpr At kMostCredit = 4 * kChunkRows;
+
+  template <class TimeAt>
+  EPLC_INLINE static bool all_expire(At count, TimeAt time) {
+    std::uint64_t never = 0;
+    EPLC_VECTOR_LOOP
+    for (At n = 0; n < count; ++n) never |= time(n).present && time(n).value < kNever - Plan::kSize ? 0 : 1;
+    return never == 0;
+  }
 
   template <class Window, class Groups>
   EPLC_COLD bool take_over(Env& env, Window& window, Groups& groups, const Chunk& chunk) {

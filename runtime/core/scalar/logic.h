@@ -9,7 +9,7 @@ namespace eplc::core {
 
 /// NaN equals NaN, and 0.0 does not equal -0.0.
 template <class T>
-EPLC_INLINE Boolean operator==(Nullable<T> a, Nullable<T> b) {
+EPLC_INLINE Boolean operator==(const Nullable<T>& a, const Nullable<T>& b) {
   return {identical(a.value, b.value), all_present(a, b)};
 }
 template <class T>

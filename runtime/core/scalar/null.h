@@ -8,7 +8,7 @@ namespace eplc::core {
 
 /// Without a branch.
 template <class... T>
-EPLC_INLINE bool all_present(Nullable<T>... operands) {
+EPLC_INLINE bool all_present(const Nullable<T>&... operands) {
   return (static_cast<int>(operands.present) & ...) != 0;
 }
 

@@ -41,7 +41,8 @@ class Window {
     const Slot slot = (Mode == Retain::any ? wanted != 0 : wanted == kAll) ? store(env, row, group) : kNoSlot;
     if (slot != kNoSlot) {
       entries_[slot].policies = kOffered;
-      with_rules([&](auto seat, const auto& rule) { admit(seat, slot, wanted, rule); }, env, group, rules...);
+      with_rules([&](auto seat, const auto& rule) EPLC_INLINE_LAMBDA { admit(seat, slot, wanted, rule); }, env, group,
+                 rules...);
       if ((entries_[slot].policies ^= kOffered) == 0) take_out(slot);
     }
     settle(env, group);
@@ -57,6 +58,31 @@ class Window {
   void erase(Env& env, Slot slot) {
     take_out(slot);
     settle(env, entries_[slot].group);
+  }
+
+  /// For a table whose order of rows nothing sees, and a row with the same keys.
+  EPLC_INLINE void overwrite(Env& env, Slot slot, const Row& row) { replace_row(env, entries_[slot].row, row); }
+
+  // While a class of light.h has the rows, this one only numbers them.
+  EPLC_INLINE std::int64_t take_serial() { return arrived_++; }
+
+  /// Has `add_row()` add a row under its old serial, and delivers nothing.
+  template <class Add>
+  void adopt(Env& env, std::int64_t old_serial, Add add_row) {
+    const std::int64_t arrived = arrived_;
+    arrived_ = old_serial;
+    add_row();
+    deliver(env, [](Change, Slot) {}, [](End) {});
+    arrived_ = arrived;
+  }
+
+  /// Calls `visit(row, serial)` for each row, and forgets them.
+  template <class Visit>
+  void give_up(Env& env, Visit visit) {
+    for (const Slot slot : slots()) visit(entries_[slot].row, serial(slot));
+    const std::int64_t arrived = arrived_;
+    reset(env, *this);
+    arrived_ = arrived;
   }
 
   Time deadline() const { return timers_.deadline(); }
@@ -246,7 +272,7 @@ class Window {
   }
 
   template <class AnySeat, class Rule>
-  void admit(AnySeat seat, Slot slot, std::uint32_t wanted, const Rule& rule) {
+  EPLC_INLINE void admit(AnySeat seat, Slot slot, std::uint32_t wanted, const Rule& rule) {
     if ((wanted & seat.kBit) == 0) return;
     if (seat.policy().kCountsAfterOthers) {
       finish_evictions(seat.env);
