@@ -7,6 +7,10 @@
 #include "runtime/host/bulk/bit_io.h"
 #include "runtime/host/checksum.h"
 
+// With these, the projects of both ends have the same sources. Those compile once, and one program can link both.
+#include "runtime/host/bulk/link/column_inbox.h"
+#include "runtime/host/bulk/link/column_uplink.h"
+
 namespace eplc::host::bulk {
 namespace {
 
