@@ -71,6 +71,9 @@ struct Fragment {
   std::map<ir::StatementId, std::uint64_t> states;
 };
 
+/// In a fragment's source, it comes before the file and line of each window that may be left open.
+inline constexpr const char* kOpenWindowTest = "if (open && n-- == 0)";
+
 Fragment print_fragment(const ir::Graph& graph, const ir::Sources& sources, const FragmentOptions& options);
 
 }  // namespace eplc::codegen

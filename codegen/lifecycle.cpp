@@ -95,7 +95,7 @@ std::string finish(const Program& program) {
     waiting.push_back(
         lines({"open = false;",
                in_each_partition(program, {}, node.context, fmt::format("open |= {};", hooks.waiting), false),
-               fmt::format("if (open && n-- == 0) return {};", quoted(program.sources.cite(node.where)))}));
+               fmt::format("{} return {};", kOpenWindowTest, quoted(program.sources.cite(node.where)))}));
   }
   Lines reschedule;
   for (const ir::ContextId context : program.contexts)

@@ -43,22 +43,29 @@ bool asks_anew(const SystemOptions& options, const Lock& lock) {
          (options.objective && to_string(*options.objective) != lock.objective);
 }
 
-/// Comments cite the lines of the queries, which move with every edit. A line with a string on it stays whole.
-std::string without_comments(const std::string& source) {
+/// Comments cite the lines of the queries, which move with every edit, and so does the note about an open window.
+/// A line with any other string on it stays whole.
+std::string without_citations(const std::string& source) {
   std::string code;
   std::istringstream lines(source);
   for (std::string line; std::getline(lines, line);) {
     if (const std::size_t comment = line.find("//"); comment < line.find('"')) line.resize(comment);
     line.erase(line.find_last_not_of(' ') + 1);
+    if (line.find(codegen::kOpenWindowTest) != std::string::npos) line = codegen::kOpenWindowTest;
     if (!line.empty() && !line.starts_with("#line ")) code += line + "\n";
   }
   return code;
 }
 
-std::uint64_t hash_of(const codegen::Project& project) {
+/// The plan's id only labels a project, and changes with any other node.
+std::uint64_t hash_of(const codegen::Project& project, std::uint64_t plan_id) {
+  const std::string label = fmt::format("{:016x}", plan_id);
   std::string hashes;
   for (const auto& [path, text] : project.files) {
-    if (!path.ends_with(".md")) hashes += fmt::format("{} {:x}\n", path, ir::stable_hash(without_comments(text)));
+    if (path.ends_with(".md")) continue;
+    std::string code = text;
+    for (std::size_t at = 0; (at = code.find(label, at)) != std::string::npos;) code.erase(at, label.size());
+    hashes += fmt::format("{} {:x}\n", path, ir::stable_hash(code));
   }
   return ir::stable_hash(hashes);
 }
@@ -104,11 +111,13 @@ std::string complete_lock(Lock lock, const Program& program, const placement::Pl
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
     const placement::Device& node = plan.devices[device];
     if (node.forward_only) continue;
-    Lock::Node& entry = lock.nodes[node.name] = {hash_of(project_of(program, plan, device))};
+    Lock::Node& entry = lock.nodes[node.name];
+    codegen::Fragment fragment = codegen::print_device(plan, device, program.sources);
     const std::vector<std::string> names = placement::statement_names(node.graph, program.sources);
-    for (const auto& [statement, fingerprint] : codegen::print_device(plan, device, program.sources).states) {
+    for (const auto& [statement, fingerprint] : fragment.states)
       entry.states[fingerprint] = names[ir::index(statement)];
-    }
+    fragment.source = without_citations(fragment.source);
+    entry.program = hash_of(project_of(program, plan, device, std::move(fragment)), plan.id);
   }
   return to_json(lock);
 }

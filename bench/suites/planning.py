@@ -57,7 +57,8 @@ def totals(dice: random.Random, operators: int) -> Iterator[str]:
     """Over all devices, so that a fleet splits each into partial steps."""
     yield SCHEMA.format("S")
     for _ in range(-(-operators // 8)):
-        yield f"select count(*) as n, max(x) as top from S({threshold(dice)})#time_batch({dice.randrange(10, 600)} sec);"
+        rows = f"S({threshold(dice)})#time_batch({dice.randrange(10, 600)} sec)"
+        yield f"select count(*) as n, max(x) as top from {rows};"
 
 
 def system(fleet: bool, ram: str) -> dict[str, Any]:
@@ -101,4 +102,5 @@ def measure(bench: Bench, operators: int, fleet: bool) -> Iterator[list[str | fl
 def run(bench: Bench) -> None:
     columns = ["Graph", "Operators", "CPU ms", "MB", "Gap", "CBC"]
     bench.table("Planning for 3 nodes", columns, measure(bench, bench.pick(16, 32, 32), fleet=False))
-    bench.table("Planning for 100,000 devices in 4 tiers", columns, measure(bench, bench.pick(24, 1000, 1000), fleet=True))
+    bench.table("Planning for 100,000 devices in 4 tiers", columns,
+                measure(bench, bench.pick(24, 1000, 1000), fleet=True))

@@ -8,7 +8,11 @@
 namespace eplc::driver {
 
 codegen::Project project_of(const Program& program, const placement::Plan& plan, std::size_t device) {
-  codegen::Fragment fragment = codegen::print_device(plan, device, program.sources);
+  return project_of(program, plan, device, codegen::print_device(plan, device, program.sources));
+}
+
+codegen::Project project_of(const Program& program, const placement::Plan& plan, std::size_t device,
+                            codegen::Fragment fragment) {
   const codegen::Files host_files =
       host_files_for(program, fragment.source, is_microcontroller(plan.devices[device].profile));
   fragment.source = guard_against_macros(program, std::move(fragment.source));

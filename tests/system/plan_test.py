@@ -117,12 +117,14 @@ class PlanTest(unittest.TestCase):
         self.prepare(QUERIES.replace("#length(10)", "#length(20)"))
         difference = self.difference()
         self.assertEqual(difference["nodes"]["watch"]["program"], "keep")
-        self.assertEqual(difference["nodes"]["cloud"], {"program": "flash", "resets": ["trend"], "keeps": [], "drops": []})
+        self.assertEqual(difference["nodes"]["cloud"],
+                         {"program": "flash", "resets": ["trend"], "keeps": [], "drops": []})
         self.assertEqual(difference["links"], [])
 
         self.prepare(QUERIES.replace("max(x)", "min(x)"))
         difference = self.difference()
-        self.assertEqual(difference["nodes"]["watch"], {"program": "flash", "resets": ["peak"], "keeps": ["Mean"], "drops": []})
+        self.assertEqual(difference["nodes"]["watch"],
+                         {"program": "flash", "resets": ["peak"], "keeps": ["Mean"], "drops": []})
         self.assertEqual(difference["links"], ["watch -> cloud (ble)"])
 
     def test_a_file_that_is_no_lock_is_refused_and_left_alone(self) -> None:
