@@ -108,8 +108,8 @@ class InboxPrinter {
     code_.init.push_back(
         fmt::format("inbox.senders().connect(env, {}, {{{}, /*first_sender=*/{}, /*senders=*/{}, /*expected=*/{}, "
                     "/*devices_each=*/{}, /*patience=*/{}}});",
-                    connected_++, print_terms(end.id, end, end.senders > 1 || end.patience_ms > 0), end.first_sender,
-                    end.senders, end.expected, end.devices_each, end.patience_ms));
+                    connected_++, print_terms(end.id, end, true), end.first_sender, end.senders, end.expected,
+                    end.devices_each, end.patience_ms));
   }
 
   void add_fixed_buffer() {

@@ -116,7 +116,7 @@ def fleet(bench: Bench) -> Iterator[tuple[str, float]]:
         project = nodes.folder / "out/sensor"
         runtime = [project / f"program/runtime_host{part}.cpp" for part in ("", "_link", "_net", "_text")]
         devices = bench.build(ROOT / "bench/nodes/devices.cpp", "-O1", *runtime, project / "lib/libsensor.a", "-ffunction-sections", "-Wl,--gc-sections")
-        bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys"])
+        bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys", *(f"sensor/{n}" for n in range(count))])
         for title, keys in [("plain TCP", []), ("TLS", [nodes.folder / "keys"])]:
             shutil.rmtree(nodes.folder / "gateway", ignore_errors=True)
             secured = ["--with=security=tls", f"--keys={keys[0]}"] if keys else []

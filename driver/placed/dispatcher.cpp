@@ -89,7 +89,8 @@ void Dispatcher::send_slice() {
     send(block_[0].part(sent_, count));
     saboteur_.pass(count);
     left -= count;
-    if ((sent_ += count) < block_[0].size) break;
+    sent_ += count;
+    if (sent_ < block_[0].size) break;
     block_ = {block_.data + 1, block_.size - 1};
     sent_ = 0;
   }

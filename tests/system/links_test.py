@@ -182,12 +182,14 @@ class Links(Chain):
         (self.folder / "others/ca.pem").write_bytes((self.folder / "keys/ca.pem").read_bytes())
         cloud = self.cloud()
         gateway = self.gateway("--with=security=tls", "--keys", "keys")
-        for options, reason in [(["--keys", "others"], "certificate verify failed"), (["--with=security=unencrypted"], "TLS failed: wrong"),
+        for options, reason in [(["--keys", "others"], "certificate verify failed"), 
                                 (["--keys", "keys", "--node", "cloud"], "refused 'cloud'")]:
             stranger = self.edge("--with=security=tls", *options, "--state", "stranger")
             stranger.send({"ts": 1, "k": 1, "v": 1})
             gateway.await_message(reason)
             stranger.kill()
+        self.edge("--state", "plain").send({"ts": 1, "k": 1, "v": 1})
+        self.await_figure("plain", 'connected{to="gateway"}', 1)
         self.edge("--with=security=tls", "--keys", "keys").send({"ts": 5, "k": 1, "v": 1})
         self.assertEqual(cloud.result(), {"stream": "total", "time": 5, "event": {"n": 1}})
 
@@ -218,7 +220,7 @@ class Fleet(Field):
               "outputs": {"*": {"to": "gateway", "max_latency": "200 ms"}}}
 
     def test_a_fleet_result_closes_without_a_silent_device_and_without_a_forged_row(self) -> None:
-        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys")
+        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys", "sensor/0", "sensor/1")
         port = free_port()
         secured = ["--with=security=tls", "--keys", "keys"]
         gateway = self.node("gateway", "--from", f"listen:{port}", *secured)

@@ -139,7 +139,7 @@ class Connectors(Hub):
         port = free_port()
         hub = self.hub("echo", "lateness=1h", source=f"S=listen:{port}")
         wait_for(lambda: is_listening(port))
-        for text in (b'{"ts": 3, "v": 3}\r\n{"ts": 1, "v": 1}', b"V;TS\r\n2;2\r\n4;4"):
+        for text in (b'{"ts": 3, "v": 3}\r\n{"ts": 1, "v": 1}', b"V;TS;d;ID\r\n2;2;;\r\n4;4;;"):
             with socket.create_connection(("127.0.0.1", port)) as sender:
                 sender.sendall(text)
         self.await_figure("state", 'input_refused_total{why="malformed"}', 1)

@@ -101,7 +101,7 @@ class Inbox {
   template <class Row, class Coders, class OnRow, class OnEnd>
   void take(Env& env, Coders& decoders, bool timeless, OnRow&& on_row, OnEnd&& on_end) {
     Lane& lane = roster_[lane_];
-    const bool wanted = !kOpenEnded || fate_ == Fate::timely || (fate_ == Fate::late && timeless);
+    const bool wanted = fate_ == Fate::timely || (fate_ == Fate::late && timeless);
     const auto row = [&](Change change, const Row& decoded) {
       if (wanted) return on_row(change, decoded);
       fate_ == Fate::late ? env.lose(EPLC_LOSS_LATE) : void(++coverage_.ahead);
@@ -196,7 +196,7 @@ class Inbox {
   bool serve_front(Node& node, Lane& lane) {
     const Position position = roster_.queue().front().position;
     const bool ready = lane.receiver.has_record();
-    const bool late = kOpenEnded && position.time < node.env.now;
+    const bool late = (kOpenEnded || lane.receiver.has_own_clock()) && position.time < node.env.now;
     if (!ready && (lane.receiver.finished() || (has_deadline(lane.link) && position.time <= horizon(lane.link)))) {
       retire_front(node, lane);
       return true;

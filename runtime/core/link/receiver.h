@@ -40,6 +40,8 @@ class Receiver {
   /// Frames with the right checksums made no sense, or are of a run with another start. Nothing more is read.
   bool failed() const { return reader_.failed(); }
   void fail() { reader_.fail(); }
+  /// The sender did not start with this node, or has started again, so its records may be late.
+  bool has_own_clock() const { return has_own_clock_; }
 
   /// Counts as lost the rows that restart points have shown to be missing since the last call.
   void count_missed(Env& env) {
@@ -69,7 +71,7 @@ class Receiver {
 
   template <class A>
   void archive(A& a) {
-    a(reader_, heads_, head_, start_, spans_, rows_, missed_, skipping_, ready_);
+    a(reader_, heads_, head_, start_, spans_, rows_, missed_, skipping_, ready_, has_own_clock_);
   }
 
  private:
@@ -87,6 +89,7 @@ class Receiver {
     const Origin origin = code_origin(reader_, {});
     const auto time = static_cast<Time>(start + origin.since_start);
     if (terms_.rejoins && (spans_ == 0 || start != start_ || (origin.since_start == 0 && origin.rows == 0))) {
+      has_own_clock_ |= spans_ != 0 || start != start_;
       start_ = head_.time = start;
       rows_ = 0;
     }
@@ -123,6 +126,7 @@ class Receiver {
   /// Until the next restart point.
   bool skipping_ = true;
   bool ready_ = false;
+  bool has_own_clock_ = false;
 };
 
 }  // namespace eplc::core::link

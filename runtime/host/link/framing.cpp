@@ -40,7 +40,8 @@ void put_escaped(Bytes& stream, ByteView bytes) {
   for (const std::uint8_t* at = bytes.begin();; ++at) {
     const std::uint8_t* special = specials.next(at);
     stream.insert(stream.end(), at, special);
-    if ((at = special) == bytes.end()) return;
+    at = special;
+    if (at == bytes.end()) return;
     slip::encode(*at, [&](std::uint8_t byte) { stream.push_back(byte); });
   }
 }
@@ -80,7 +81,8 @@ bool Deframer::hear(ByteView bytes, Listener& listener) {
     if (!slip_.is_escaped()) {
       const std::uint8_t* special = specials.next(at);
       partial_.insert(partial_.end(), at, special);
-      if ((at = special) == bytes.end()) break;
+      at = special;
+      if (at == bytes.end()) break;
     }
     if (slip_.decode(*at, [&](std::uint8_t byte) { partial_.push_back(byte); }) && !partial_.empty()) finish(listener);
   }

@@ -41,7 +41,8 @@ core::Time FileFeed::work(core::Time now) {
 /// False if none is ready.
 bool FileFeed::take_block() {
   catch_up();
-  if (!(block_ = reader_.next())) return false;
+  block_ = reader_.next();
+  if (!block_) return false;
   if (block_->size == 0) {
     warnings_ = reader_.warnings();
     station_.ledger.step(*this, FeedStep::end, drain_);
@@ -59,7 +60,8 @@ bool FileFeed::take_block() {
 void FileFeed::catch_up() {
   while (repeatable_ && read_ < events_) {
     const std::uint64_t events = events_in(reader_.next().value());
-    if (events == 0 || (read_ += events) > events_) refuse_changed_input();
+    read_ += events;
+    if (events == 0 || read_ > events_) refuse_changed_input();
   }
 }
 

@@ -12,7 +12,7 @@ constexpr core::Time kTickMs = 250;
 /// After a restart or a stall, devices get this long to bring their backlog before any counts as silent.
 constexpr core::Time kGraceMs = 5000;
 
-std::string explain_refusal(eplc_status status, ByteView frame, const core::DownlinkInfo& link, core::Time start) {
+std::string explain_refusal(eplc_status status, ByteView frame) {
   if (status == EPLC_OUT_OF_SEQUENCE) return "a frame is missing, repeated or damaged";
   if (status == EPLC_NO_ROOM) return "too much has arrived ahead of the node's other inputs";
   core::link::Greeting greeting;
@@ -20,10 +20,6 @@ std::string explain_refusal(eplc_status status, ByteView frame, const core::Down
   if (greeting.version != core::link::kFormatVersion) {
     return "its frames have format " + std::to_string(greeting.version) + ", and this program reads format " +
            std::to_string(core::link::kFormatVersion);
-  }
-  if (greeting.plan == static_cast<std::uint32_t>(link.id) && greeting.start != start) {
-    return "its run started at " + std::to_string(greeting.start) + " and this node's at " + std::to_string(start) +
-           "; give every node the same --start";
   }
   return "a frame is damaged, or comes from a program of another plan";
 }
@@ -116,8 +112,7 @@ void Senders::refuse(std::uint32_t sender, eplc_status status, ByteView frame) {
   ++refused_;
   Known& known = known_.at(sender);
   known.needs_restart_point = status == EPLC_OUT_OF_SEQUENCE;
-  complaint_.make("on the link from " + known.name + ": " +
-                  explain_refusal(status, frame, link_of(sender), machine_.start_time()));
+  complaint_.make("on the link from " + known.name + ": " + explain_refusal(status, frame));
 }
 
 bool Senders::awaits(std::uint32_t sender) {
