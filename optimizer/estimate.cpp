@@ -56,6 +56,19 @@ struct LoadOf {
   double passing(std::optional<ir::ExprId> condition) const { return condition ? exprs.selectivity(*condition) : 1; }
   double per_second(ir::ExprId period) const { return 1000 / exprs.number(period); }
 
+  /// How many devices have a clock of their own for it, in a context that is partitioned by their key.
+  double clocks() const {
+    double devices = 1;
+    for (auto level = graph[id].context; level; level = graph.contexts[*level].parent) {
+      for (const ir::Node& node : graph.nodes) {
+        const auto* open = std::get_if<ir::Open>(&node.op);
+        for (std::size_t i = 0; open != nullptr && open->context == level && i < open->values.size(); ++i)
+          devices = std::max(devices, exprs.devices(open->values[i].value));
+      }
+    }
+    return devices;
+  }
+
   static ir::Work keyed(const char* operation, const std::vector<ir::ExprId>& keys) {
     return keys.empty() ? ir::Work(operation) : ir::Work(operation) + ir::Work("lookup");
   }
@@ -122,7 +135,7 @@ struct LoadOf {
   }
 
   Load operator()(const ir::Window& window) const {
-    const double groups = exprs.keys(window.group_by);
+    const double groups = exprs.keys(window.group_by) * clocks();
     const char* pooled = window.pass_through ? "batch_clock" : "window";
     const char* ring = ir::has_timers(window) ? "time_window" : "length_window";
     const bool in_ring = !window.pass_through && ir::fits_ring(graph[id]);
@@ -213,9 +226,9 @@ struct LoadOf {
 
   Load operator()(const ir::Pace& pace) const {
     Rates out = in;
-    if (pace.period) out.ticks += per_second(*pace.period);
+    if (pace.period) out.ticks += per_second(*pace.period) * clocks();
     if (pace.count) out.ticks += in.inserts / exprs.number(*pace.count);
-    if (pace.at || pace.on_close) out.ticks += 1 / exprs.assume(kSecondsKept);
+    if (pace.at || pace.on_close) out.ticks += clocks() / exprs.assume(kSecondsKept);
     if (pace.when) out.ticks += in.deliveries * exprs.assume(kOccurs);
     out.deliveries += out.ticks;
     return {out, ir::Work("pace")};

@@ -67,6 +67,11 @@ double ExprEstimates::keys(const std::vector<ir::ExprId>& exprs) {
   return product;
 }
 
+double ExprEstimates::devices(ir::ExprId expr) const {
+  const auto column = as_column(graph_, expr);
+  return column ? limits_of(*column).devices.value_or(1) : 1;
+}
+
 double ExprEstimates::number(ir::ExprId expr) {
   const auto range = range_of(graph_, expr);
   return range && range->low == range->high ? std::max(static_cast<double>(range->low), 1.0) : assume(kSizeOrPeriod);

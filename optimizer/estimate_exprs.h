@@ -27,6 +27,8 @@ class ExprEstimates {
   /// The share of rows for which it is true.
   double selectivity(ir::ExprId condition);
   double keys(const std::vector<ir::ExprId>& exprs);
+  /// How many devices it tells apart, if it is a fleet's key, and else 1.
+  double devices(ir::ExprId expr) const;
   /// A window's size, or its period in milliseconds.
   double number(ir::ExprId expr);
   /// A row on a link.

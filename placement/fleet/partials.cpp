@@ -15,7 +15,6 @@ bool can_merge(const ir::AggregateCall& call, bool one_by_one) {
   switch (call.function) {
     case min:
     case max:
-      return true;
     case count:
     case sum:
     case avg:

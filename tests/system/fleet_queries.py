@@ -141,8 +141,8 @@ def compare(seed: int, folder: Path) -> list[str]:
     (folder / "input.jsonl").write_text(events(dice, key_type))
     fleet = system(dice.randint(1, 3), dice.random() < 0.5, dice.choice(["2 s", "20 s"]))
     (folder / "system.json").write_text(json.dumps(fleet))
-    command = [EPLC, "run", str(folder / "query.epl"), "--input", str(folder / "input.jsonl"),
-               *dice.choice([[], ["--drain"], ["--start", "0"]])]
+    command = [EPLC, "run", str(folder / "query.epl"), "--input", str(folder / "input.jsonl")]
+    command += dice.choice(["", "--drain", "--start 0"]).split()
     place = dice.choice(["first", "first", "cheapest", f"random:{seed}"])
     alone = by_output(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                                      text=True).stdout)
