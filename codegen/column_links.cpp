@@ -73,7 +73,8 @@ class ChunkPrinter {
     return {
         block(fmt::format("EPLC_INLINE void take_kept(const {}& row)", row_.name), pass_on()),
         block("EPLC_INLINE void push_" + parameters,
-              "advance(time);\nopen_step(host::bulk::kPlainHead);\ntake_kept(row);\nrun_cascade();"),
+              "if (!advance(time)) return env.lose(EPLC_LOSS_LATE);\n"
+              "open_step(host::bulk::kPlainHead);\ntake_kept(row);\nrun_cascade();"),
         block("EPLC_APART void push_one_" + parameters, fmt::format("push_{}(time, copy_row(row));", receive_.name())),
         print_batch_loop(receive_.program, receive_.id, form()),
         block("void take_chunk(host::bulk::Chunk& chunk)", lines(body))};

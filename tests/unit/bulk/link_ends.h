@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -43,7 +44,9 @@ struct Sending {
   std::vector<Frame> frames;
 
   explicit Sending(std::uint32_t channels = 1,
-                   const host::bulk::ColumnSettings& settings = {60000, false, "adaptive", 12e6}) {
+                   const host::bulk::ColumnSettings& settings = {60000, false, "adaptive", 12e6},
+                   core::Time start = 0) {
+    env.now = start;
     const auto on_frame = [](void* self, const std::uint8_t* frame, std::size_t size) {
       static_cast<Sending*>(self)->frames.emplace_back(frame, frame + size);
     };
@@ -70,7 +73,7 @@ struct Receiving {
     return env.take_status();
   }
 
-  void advance(core::Time time) { env.now = time; }
+  bool advance(core::Time time) { return (env.now = std::max(env.now, time)) == time; }
   void open_step(const core::link::Head& /*head*/) {}
   void run_cascade() { seen.emplace_back("end"); }
   void start_draining() { seen.emplace_back("drain"); }

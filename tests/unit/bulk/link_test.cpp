@@ -76,11 +76,9 @@ TEST_CASE("a damaged, cut, repeated or foreign frame is refused and changes noth
   sender.uplink.restart();
   Receiving receiver;
   Receiving stranger(1, kLinkId + 1);
-  Receiving latecomer(1, kLinkId, 5);
   core::link::Greeting greeting;
   CHECK(core::link::peek_greeting(sender.frames[0].data(), sender.frames[0].size(), greeting));
   CHECK(greeting.plan == kLinkId);
-  CHECK(latecomer.take(sender.frames[0]) == EPLC_CORRUPT);
   for (const Frame& frame : sender.frames) {
     for (std::size_t at = 0; at < frame.size(); at += 1 + (at / 8)) {
       Frame damaged = frame;
@@ -97,6 +95,7 @@ TEST_CASE("a damaged, cut, repeated or foreign frame is refused and changes noth
 
 TEST_CASE("a frame that is lost for good costs its block, whose rows are counted") {
   Sending sender;
+  sender.uplink.restart();
   send_events(sender, 0, 3000);
   sender.uplink.restart();
   sender.frames.pop_back();
@@ -106,6 +105,26 @@ TEST_CASE("a frame that is lost for good costs its block, whose rows are counted
   for (const Frame& frame : sender.frames) CHECK(receiver.take(frame) == EPLC_OK);
   CHECK(receiver.seen == expected);
   CHECK(receiver.env.stats.lost[EPLC_LOSS_LINK_FULL] == 3000);
+}
+
+TEST_CASE("a sender that begins afresh rejoins, and its rows from before the clock are counted as late") {
+  Receiving receiver(2, kLinkId, 5);
+  const auto run = [&](core::Time start, int first, int count) {
+    Sending sender(2, {60000, false, "adaptive", 12e6}, start);
+    const Lines sent = send_events(sender, first, count);
+    sender.uplink.restart();
+    receiver.seen.clear();
+    for (const Frame& frame : sender.frames) CHECK(receiver.take(frame) == EPLC_OK);
+    return sent;
+  };
+  for (const auto& [start, first] : {std::pair(0, 0), std::pair(0, 3000), std::pair(2000, 6000)}) {
+    const Lines sent = run(start, first, 3000);
+    CHECK(receiver.seen == sent);
+  }
+  run(1, 0, 10);
+  CHECK(std::ranges::count(receiver.seen, "end") == std::ssize(receiver.seen));
+  CHECK(receiver.env.stats.lost[EPLC_LOSS_LATE] == 10);
+  CHECK(receiver.env.stats.lost[EPLC_LOSS_LINK_FULL] == 0);
 }
 
 template <class From, class To>
@@ -120,6 +139,7 @@ void hand_over(core::Env& env, From& from, To& to) {
 
 TEST_CASE("from a checkpoint, a sender writes the very same frames and a receiver goes on in mid-block") {
   Sending original;
+  original.uplink.restart();
   advise(original, {1e6, 2, 30, 5e6});
   Lines expected = send_events(original, 0, 10000);
   Sending restored;
@@ -133,9 +153,10 @@ TEST_CASE("from a checkpoint, a sender writes the very same frames and a receive
   CHECK(restored.frames == original.frames);
   Receiving first;
   Receiving second;
-  first.take(original.frames.front());
+  first.take(original.frames[0]);
+  first.take(original.frames[1]);
   hand_over(first.env, first.inbox, second.inbox);
-  for (std::size_t i = 1; i < original.frames.size(); ++i) second.take(original.frames[i]);
+  for (std::size_t i = 2; i < original.frames.size(); ++i) second.take(original.frames[i]);
   CHECK(second.seen == expected);
 }
 

@@ -45,9 +45,9 @@ class ColumnInbox::State {
   void run_block(core::Env& env, ColumnTaker& taker) {
     Reader in(joiner_.block());
     const std::uint64_t before = in.number();
-    expect(before >= records_);
+    if (joiner_.take_new_run()) records_ = 0;
     std::uint32_t& lost = env.stats.lost[EPLC_LOSS_LINK_FULL];
-    lost += std::min<std::uint64_t>(before - records_, UINT32_MAX - lost);
+    lost += std::min<std::uint64_t>(before - std::min(before, records_), UINT32_MAX - lost);
     records_ = before;
     for (;;) {
       const auto section = static_cast<Section>(in.number(static_cast<unsigned>(Section::mark)));

@@ -59,10 +59,11 @@ class ColumnInbox {
     void take_chunk(Chunk& chunk) override { node_.take_chunk(chunk); }
     void take_record(const core::link::Head& head, const Coded* columns, std::size_t row) override {
       if (head.opens_step) {
-        node_.advance(head.time);
+        late_ = !node_.advance(head.time);
         node_.open_step(head);
       }
-      node_.take_record(head, columns, row);
+      if (!late_) return node_.take_record(head, columns, row);
+      if (head.kind == core::link::Kind::insert) node_.env.lose(EPLC_LOSS_LATE);
     }
     void end_step() override { node_.run_cascade(); }
     void take_mark(core::link::Kind mark, core::Time time) override {
@@ -73,6 +74,8 @@ class ColumnInbox {
 
    private:
     Node& node_;
+    /// The step is older than the clock, as those of a sender that has begun afresh may be.
+    bool late_ = false;
   };
 
   void accept(core::Env& env, ColumnTaker& taker, const std::uint8_t* frame, std::size_t size);

@@ -19,6 +19,7 @@ namespace rows = core::link;
 constexpr std::size_t kLongestGreeting = 14;
 constexpr std::size_t kCheckBytes = 4;
 /// A block from this size on begins with a frame of its header alone, by which the receiver times the rest.
+/// A run's first does not, since its check has to tell it from that of another run.
 constexpr std::size_t kAnnouncedBytes = 2048;
 
 std::uint32_t check_of(std::uint64_t id, ByteView bytes) {
@@ -56,7 +57,8 @@ void Slicer::send(ByteView block) {
   bool first = true;
   for (Reader rest(block); rest.rest().size > 0; first = false) {
     begin_frame(first);
-    const std::size_t room = first && block.size >= kAnnouncedBytes ? 0 : limit_ - frame_.size() - kCheckBytes;
+    const bool announces = first && frames_ > 1 && block.size >= kAnnouncedBytes;
+    const std::size_t room = announces ? 0 : limit_ - frame_.size() - kCheckBytes;
     const std::size_t size = std::min<std::size_t>(room, rest.rest().size);
     frame_.bytes(rest.bytes(size), size);
     if (rest.rest().size > 0) frame_.data()[0] |= rows::kBlockGoesOn;
@@ -82,15 +84,21 @@ void Slicer::begin_frame(bool first) {
 eplc_status Joiner::accept(ByteView frame) try {
   expect(frame.size > kCheckBytes);
   const ByteView checked = view_of(frame.data, frame.size - kCheckBytes);
-  expect(check_of(id_, checked) == rows::load<std::uint32_t>(checked.end()));
+  const std::uint32_t check = check_of(id_, checked);
+  expect(check == rows::load<std::uint32_t>(checked.end()));
   Reader in(checked);
   const unsigned control = in.byte();
   const bool first = (control & rows::kRestartPoint) != 0;
-  expect(!first || read_start(in) == start_);
+  const core::Time start = first ? read_start(in) : start_;
   const std::uint64_t number = in.number();
-  if (number < frames_ || (number > frames_ && !(first && resumes_))) return EPLC_OUT_OF_SEQUENCE;
+  const bool new_run = start != start_ || (first && number == 0 && frames_ > 0 && check != first_check_);
+  expect(resumes_ || !new_run);
+  if (!new_run && (number < frames_ || (number > frames_ && !(first && resumes_)))) return EPLC_OUT_OF_SEQUENCE;
   expect(first || !whole_);
   if (in.rest().size > kLargestBlock - (first ? 0 : block_.size())) return EPLC_NO_ROOM;
+  start_ = start;
+  new_run_ |= new_run;
+  if (number == 0) first_check_ = check;
   if (first) block_.truncate(0);
   block_.bytes(in.rest().data, in.rest().size);
   frames_ = number + 1;
@@ -101,7 +109,7 @@ eplc_status Joiner::accept(ByteView frame) try {
 }
 
 void Joiner::archive(core::Archive& archive) {
-  archive(start_, frames_, whole_);
+  archive(start_, frames_, first_check_, new_run_, whole_);
   if (!whole_) archive_bytes(archive, block_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "runtime/core/archive.h"
 #include "runtime/core/link/record.h"
@@ -59,6 +60,8 @@ class Joiner {
 
   /// A frame that is refused changes nothing.
   eplc_status accept(ByteView frame);
+  /// Whether the sender has begun afresh since the last call.
+  bool take_new_run() { return std::exchange(new_run_, false); }
   bool is_whole() const { return whole_; }
   ByteView block() const { return block_.view(); }
   void archive(core::Archive& archive);
@@ -68,6 +71,9 @@ class Joiner {
   core::Time start_;
   bool resumes_;
   std::uint64_t frames_ = 0;
+  /// Of the run's frame 0, by which a repeat of it is told from a new run with the same start.
+  std::uint32_t first_check_ = 0;
+  bool new_run_ = false;
   bool whole_ = true;
   Writer block_;
 };
