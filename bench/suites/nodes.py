@@ -34,7 +34,8 @@ class Nodes(ExitStack):
         super().__init__()
         self.folder = bench.folder / "nodes"
         shutil.rmtree(self.folder, ignore_errors=True)
-        bench.output([bench.eplc, "compile", bench.write("nodes.epl", queries), "--place", place, "-o", self.folder / "out",
+        bench.output([bench.eplc, "compile", bench.write("nodes.epl", queries), "--place", place, "-o",
+                      self.folder / "out",
                       "--system", bench.write("nodes.json", json.dumps(system))])
 
     def start(self, name: str, *options: str | Path, **streams: Any) -> "subprocess.Popen[bytes]":
@@ -58,7 +59,8 @@ def write_events(bench: Bench, count: int) -> Path:
     path = bench.folder / f"nodes-{count}.csv"
     if not path.exists():
         dice = random.Random(1)
-        tails = [f",{dice.randrange(64)},{dice.randrange(1000)},{dice.randrange(10_000) / 100}\n" for _ in range(100_003)]
+        tails = [f",{dice.randrange(64)},{dice.randrange(1000)},{dice.randrange(10_000) / 100}\n"
+                 for _ in range(100_003)]
         with path.open("w") as file:
             file.write("ts,k,v,load\n")
             file.writelines(f"{n // 100}{tails[n % len(tails)]}" for n in range(count))
@@ -69,7 +71,8 @@ def throughput(bench: Bench) -> Iterator[tuple[str, float, float]]:
     count = bench.pick(10_000, 5_000_000, 30_000_000)
     events = f"S={write_events(bench, count)}"
     expected, results = bench.folder / "nodes-alone.jsonl", bench.folder / "nodes-placed.jsonl"
-    alone = bench.time([bench.eplc, "run", bench.write("nodes.epl", TUMBLING), "--input", events, "--threads", 1], expected).wall
+    alone = bench.time([bench.eplc, "run", bench.write("nodes.epl", TUMBLING), "--input", events, "--threads", 1],
+                       expected).wall
     yield "one node, one thread", count / alone / 1e6, 1.0
     for title, place in [("every row crosses", "last"), ("sums cross", "first")][:bench.pick(1, 2, 2)]:
         with Nodes(bench, TUMBLING, chain(["edge", "cloud"], "1 s"), place) as nodes, results.open("wb") as out:
@@ -77,10 +80,12 @@ def throughput(bench: Bench) -> Iterator[tuple[str, float, float]]:
             address = address_of(cloud)
             begin = time.perf_counter()
             nodes.start("edge", "--input", events, "--to", address)
-            require(cloud.wait() == 0 and filecmp.cmp(expected, results, shallow=False), "the nodes gave other rows than one")
+            require(cloud.wait() == 0 and filecmp.cmp(expected, results, shallow=False),
+                    "the nodes gave other rows than one")
             wall = time.perf_counter() - begin
         yield f"two programs, {title}", count / wall / 1e6, alone / wall
-    wall = bench.time([bench.eplc, "run", "nodes.epl", "--input", events, "--system", "nodes.json", "--place", "last"], results).wall
+    wall = bench.time([bench.eplc, "run", "nodes.epl", "--input", events, "--system", "nodes.json", "--place", "last"],
+                      results).wall
     require(filecmp.cmp(expected, results, shallow=False), "the placed run gave other rows than one node")
     yield "`run --system`, every row crosses", count / wall / 1e6, alone / wall
 
@@ -115,16 +120,21 @@ def fleet(bench: Bench) -> Iterator[tuple[str, float]]:
     with Nodes(bench, FLEET, system, "last") as nodes:
         project = nodes.folder / "out/sensor"
         runtime = [project / f"program/runtime_host{part}.cpp" for part in ("", "_link", "_net", "_text")]
-        devices = bench.build(ROOT / "bench/nodes/devices.cpp", "-O1", *runtime, project / "lib/libsensor.a", "-ffunction-sections", "-Wl,--gc-sections")
-        bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys", *(f"sensor/{n}" for n in range(count))])
+        devices = bench.build(ROOT / "bench/nodes/devices.cpp", "-O1", *runtime, project / "lib/libsensor.a",
+                              "-ffunction-sections", "-Wl,--gc-sections")
+        bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys",
+                      *(f"sensor/{n}" for n in range(count))])
         for title, keys in [("plain TCP", []), ("TLS", [nodes.folder / "keys"])]:
             shutil.rmtree(nodes.folder / "gateway", ignore_errors=True)
             secured = ["--with=security=tls", f"--keys={keys[0]}"] if keys else []
             gateway = nodes.start("gateway", "--start=0", "--from", "listen:0", *secured, stdout=subprocess.PIPE)
-            with subprocess.Popen(words([devices, count, readings, 0, address_of(gateway), *keys]), stdin=subprocess.PIPE):
+            with subprocess.Popen(words([devices, count, readings, 0, address_of(gateway), *keys]),
+                                  stdin=subprocess.PIPE):
                 assert gateway.stdout is not None
-                require(json.loads(gateway.stdout.readline())["event"]["n"] == 50 * count, "the gateway missed readings")
-                yield f"MB that a gateway holds with {count:,} devices connected by {title}", resident_megabytes(gateway, "VmHWM:")
+                require(json.loads(gateway.stdout.readline())["event"]["n"] == 50 * count,
+                        "the gateway missed readings")
+                most = resident_megabytes(gateway, "VmHWM:")
+                yield f"MB that a gateway holds with {count:,} devices connected by {title}", most
             gateway.kill()
 
 

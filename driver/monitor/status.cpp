@@ -86,7 +86,7 @@ void print_outlets(const Figures& figures) {
     };
     std::string text = fmt::format("{}: {:.0f} B in the spool, {:.0f} dropped", to, depth, of("spool_dropped_total"));
     if (std::ranges::count(figures.all("connected"), to, [](const auto& sample) { return sample.first; }) > 0) {
-      text += fmt::format(", {}; {:.3g} B/s, predicted {:.3g}", of("connected") > 0 ? "connected" : "NOT CONNECTED",
+      text += fmt::format(", {}; {:.2f} B/s, predicted {:.2f}", of("connected") > 0 ? "connected" : "NOT CONNECTED",
                           of("link_bytes_per_second", ",by=\"count\""), of("link_bytes_per_second", ",by=\"plan\""));
     }
     print_line("to", text);
@@ -103,7 +103,7 @@ void print_node(const Figures& figures) {
   print_rows(figures);
   print_senders(figures);
   print_outlets(figures);
-  print_line("power", fmt::format("{:.4g} mW by the model from what was counted, predicted {:.4g}",
+  print_line("power", fmt::format("{:.1f} mW by the model from what was counted, predicted {:.1f}",
                                   figures["power_milliwatts{by=\"count\"}"], figures["power_milliwatts{by=\"plan\"}"]));
 }
 

@@ -66,7 +66,8 @@ class Chain(Field):
         return self.node("edge", "--read", "stdin", "--to", f"tcp:127.0.0.1:{self.ports[0]}", *more, **options)
 
     def gateway(self, *more: object, **options: Any) -> Running:
-        return self.node("gateway", "--to", f"tcp:127.0.0.1:{self.ports[1]}", "--from", f"listen:{self.ports[0]}", *more, **options)
+        return self.node("gateway", "--to", f"tcp:127.0.0.1:{self.ports[1]}", "--from", f"listen:{self.ports[0]}",
+                         *more, **options)
 
     def cloud(self, *more: object, **options: Any) -> Running:
         return self.node("cloud", "--output", "total", "--from", f"listen:{self.ports[1]}", *more, **options)
@@ -79,15 +80,18 @@ class Chain(Field):
 class Endurance(Chain):
     def test_kills_stalls_a_cut_link_and_a_full_disk_leave_the_tables_of_a_quiet_run(self) -> None:
         dice = random.Random(7)
-        rows = self.write("s.csv", "ts,k,v\n" + "".join(f"{n},{dice.randrange(8)},{dice.randrange(1000)}\n" for n in range(150_000)))
+        rows = self.write("s.csv", "ts,k,v\n" + "".join(f"{n},{dice.randrange(8)},{dice.randrange(1000)}\n"
+                                                        for n in range(150_000)))
         broker, port = self.broker()
         cable = Cable(self.ports[1])
         self.addCleanup(cable.listener.close)
         link = f"mqtt://127.0.0.1:{port}/plant"
         often = "--checkpoint=30ms"
-        nodes = [self.node("edge", "--input", f"S={rows}", "--to", link, "--with=pace=30kB/s", "--with=spool=20kB", often),
+        nodes = [self.node("edge", "--input", f"S={rows}", "--to", link, "--with=pace=30kB/s", "--with=spool=20kB",
+                           often),
                  self.node("gateway", "--from", link, "--to", f"tcp:127.0.0.1:{cable.port}", often),
-                 self.node("cloud", "--from", f"listen:{self.ports[1]}", "--write", "sqlite:results.db", "--write", "file:results.jsonl", often)]
+                 self.node("cloud", "--from", f"listen:{self.ports[1]}", "--write", "sqlite:results.db", "--write",
+                           "file:results.jsonl", often)]
         for kill in range(200):
             time.sleep(dice.random() * 0.06)
             victim = dice.choice([*nodes, broker])
@@ -108,7 +112,8 @@ class Endurance(Chain):
         self.assertEqual((self.folder / "results.jsonl").read_text(), quiet)
         results = [json.loads(line) for line in quiet.splitlines()]
         for name in ("peaks", "total"):
-            self.assertEqual(self.table(name), [(result["time"], 0, *result["event"].values()) for result in results if result["stream"] == name])
+            self.assertEqual(self.table(name), [(result["time"], 0, *result["event"].values())
+                                                for result in results if result["stream"] == name])
 
     @staticmethod
     def stall(node: Running) -> None:
@@ -164,7 +169,8 @@ class Links(Chain):
     def test_decode_prints_the_rows_of_a_tapped_link(self) -> None:
         cable = Cable(self.ports[0])
         self.addCleanup(cable.listener.close)
-        nodes = [self.cloud(), self.gateway(), self.node("edge", "--read", "stdin", "--to", f"tcp:127.0.0.1:{cable.port}")]
+        nodes = [self.cloud(), self.gateway(),
+                 self.node("edge", "--read", "stdin", "--to", f"tcp:127.0.0.1:{cable.port}")]
         nodes[2].send(*({"ts": n, "k": 1, "v": 10 * n} for n in (1, 2, 3)))
         self.assertEqual([node.finish() for node in reversed(nodes)], [0, 0, 0])
         capture = self.folder / "capture"
@@ -182,7 +188,7 @@ class Links(Chain):
         (self.folder / "others/ca.pem").write_bytes((self.folder / "keys/ca.pem").read_bytes())
         cloud = self.cloud()
         gateway = self.gateway("--with=security=tls", "--keys", "keys")
-        for options, reason in [(["--keys", "others"], "certificate verify failed"), 
+        for options, reason in [(["--keys", "others"], "certificate verify failed"),
                                 (["--keys", "keys", "--node", "cloud"], "refused 'cloud'")]:
             stranger = self.edge("--with=security=tls", *options, "--state", "stranger")
             stranger.send({"ts": 1, "k": 1, "v": 1})
@@ -214,19 +220,22 @@ class Fleet(Field):
     QUERIES = """
         create schema R(id int, v int);
         @name('mean') select count(*) as n, avg(v) as mean from R#time_batch(1 sec, 0L);"""
-    SYSTEM = {"nodes": {"sensor": {"profile": "server", "count": 3, "deadline": "200 ms"}, "gateway": {"profile": "server", "state": "gateway"}},
+    SYSTEM = {"nodes": {"sensor": {"profile": "server", "count": 3},
+                        "gateway": {"profile": "server", "state": "gateway", "deadline": "200 ms"}},
               "links": [{"from": "sensor", "to": "gateway", "type": "ethernet", "security": "tls"}],
               "sources": {"*": {"at": "sensor", "device_key": "id", "idle": "100 ms"}},
               "outputs": {"*": {"to": "gateway", "max_latency": "200 ms"}}}
 
     def test_a_fleet_result_closes_without_a_silent_device_and_without_a_forged_row(self) -> None:
-        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys", "sensor/0", "sensor/1")
+        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys", "sensor/0",
+                     "sensor/1")
         port = free_port()
         secured = ["--with=security=tls", "--keys", "keys"]
         gateway = self.node("gateway", "--from", f"listen:{port}", *secured)
         second = int(time.time()) * 1000
         for device, rows in enumerate([[{"v": 10}], [{"v": 20}, {"v": 20}, {"v": 20}, {"id": 0, "v": 1000}]]):
-            sensor = self.node("sensor", "--device", device, "--read", "stdin", "--to", f"tcp:127.0.0.1:{port}", *secured)
+            sensor = self.node("sensor", "--device", device, "--read", "stdin", "--to", f"tcp:127.0.0.1:{port}",
+                               *secured)
             sensor.send(*({"ts": second, **row} for row in rows))
         self.assertEqual(gateway.result(), {"stream": "mean", "time": second + 1000, "event": {"n": 4, "mean": 17.5},
                                             "coverage": {"heard": 2, "of": 3}})

@@ -81,6 +81,13 @@ class FieldFaults(Hub):
         hub.finish()
         self.assertEqual([event["v"] for event in self.events(hub)], [1, 2, 3])
 
+    def test_an_old_file_replayed_twice_gives_the_same_bytes(self) -> None:
+        rows = self.write("s.csv", "ts,id,v,d\n" + "".join(f"{10**11 + 7 * n},a,{n},0.5\n" for n in range(100)))
+        hub = [self.built / "out/hub/bin/hub", "--input", f"S={rows}", "--state"]
+        first, second = (self.succeed(*hub, self.folder / state).stdout for state in ("first", "second"))
+        self.assertEqual(first, second)
+        self.assertEqual(first, self.succeed(EPLC, "run", self.built / "q.epl", "--input", f"S={rows}").stdout)
+
     def test_a_slow_device_is_waited_for(self) -> None:
         hub = self.hub("echo", "device_key=id")
         hub.send(row(0, 1, id="slow"), row(500, 4, id="fast"), row(100, 2, id="slow"), row(200, 3, id="slow"))
@@ -103,7 +110,8 @@ class FieldFaults(Hub):
     def test_overload_drops_readings_and_not_the_alarm(self) -> None:
         sink = "file:absent/results.jsonl"
         policy = ["--with=spool=170 B", "--with=when_full=drop"]
-        hub = self.node("hub", "--write", "echo=" + sink, *policy, "--write", "alarm=" + sink, *policy, "--read", "S=stdin")
+        hub = self.node("hub", "--write", "echo=" + sink, *policy, "--write", "alarm=" + sink, *policy, "--read",
+                        "S=stdin")
         hub.send(row(1, 1), row(2, 2), row(3, 999))
         self.await_figure("state", f'spool_dropped_total{{to="{sink}"}}', 2)
         (self.folder / "absent").mkdir()
@@ -125,7 +133,8 @@ class FieldFaults(Hub):
         self.assertEqual(hub.stop(), 0)
         upgraded.start()
         upgraded.send(row(3, 1), row(100, 0))
-        self.assertEqual([upgraded.result()["event"] for _ in range(2)], [{"id": None, "v": 1, "d": None}, {"n": 3, "total": 12}])
+        self.assertEqual([upgraded.result()["event"] for _ in range(2)],
+                         [{"id": None, "v": 1, "d": None}, {"n": 3, "total": 12}])
         upgraded.await_message("changed statements start afresh")
 
 
@@ -159,7 +168,8 @@ class Connectors(Hub):
         broker, port = self.broker()
         address = ["-h", "127.0.0.1", "-p", port, "-q", 1]
         subscriber = self.launch("mosquitto_sub", *address, "-t", "results")
-        hub = self.node("hub", "--write", f"echo=mqtt://127.0.0.1:{port}/results", "--read", f"S=mqtt://127.0.0.1:{port}/plant/+/up",
+        hub = self.node("hub", "--write", f"echo=mqtt://127.0.0.1:{port}/results", "--read",
+                        f"S=mqtt://127.0.0.1:{port}/plant/+/up",
                         "--with=map.id=$topic.1", "--with=map.v=env.levels.1", "--with=time=meta.at:s")
         wait_for(lambda: sum("Sending SUBACK" in line for line in broker.log) == 2)
         for n in (1, 2, 3):
@@ -173,7 +183,8 @@ class Connectors(Hub):
         while len(results) < 3:
             result = subscriber.result()
             self.assertEqual(results.setdefault(result.pop("seq"), result), result)
-        self.assertEqual(results, {n: {"stream": "echo", "time": 1000 * n, "event": {"id": str(n), "v": n, "d": 0.5}} for n in (1, 2, 3)})
+        self.assertEqual(results, {n: {"stream": "echo", "time": 1000 * n, "event": {"id": str(n), "v": n, "d": 0.5}}
+                                   for n in (1, 2, 3)})
 
     def test_sqlite_takes_any_text(self) -> None:
         hub = self.node("hub", "--write", "sqlite:results.db", "--read", "S=stdin")
@@ -185,7 +196,8 @@ class Connectors(Hub):
 
     def test_influxdb_gets_every_point_once_though_it_starts_late(self) -> None:
         port = free_port()
-        hub = self.node("hub", "--write", f"echo=influx://127.0.0.1:{port}/my plant", "--with=tag=id", "--read", "S=stdin")
+        hub = self.node("hub", "--write", f"echo=influx://127.0.0.1:{port}/my plant", "--with=tag=id", "--read",
+                        "S=stdin")
         hub.send(row(7, 1, id="a b,c=d", d=0.25), row(7, 2, id="a b,c=d", d="NaN"), row(8, 3, id=ODD_TEXT))
         hub.await_message("trying again")
         self.write("influxdb.conf", f"""
@@ -198,19 +210,23 @@ class Connectors(Hub):
 
         def ask(statement: str) -> Any:
             form = urllib.parse.urlencode({"q": statement, "db": "my plant", "epoch": "ms"}).encode()
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/query", form) as answer:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/query",
+                                                                                   form) as answer:
                 return json.load(answer)["results"][0]
 
         ask('CREATE DATABASE "my plant"')
         self.assertEqual(hub.finish(), 0)
         self.assertEqual(ask("SELECT id, v, d FROM echo")["series"][0]["values"],
-                         [[7, "a b,c=d", 1, 0.25], [7, "a b,c=d", 2, None], [8, ODD_TEXT.replace("\\", "_").replace("\n", "_"), 3, None]])
+                         [[7, "a b,c=d", 1, 0.25], [7, "a b,c=d", 2, None],
+                          [8, ODD_TEXT.replace("\\", "_").replace("\n", "_"), 3, None]])
 
     def test_a_system_file_with_a_bad_address_is_refused_at_its_place(self) -> None:
-        for key, value, reason in [("read", "mqtt://me:secret@broker/t", "no user or password"), ("read", "sqlite:a.db", "will not do"),
+        for key, value, reason in [("read", "mqtt://me:secret@broker/t", "no user or password"),
+                                   ("read", "sqlite:a.db", "will not do"),
                                    ("idle", "soon", "soon")]:
             system = self.write("system.json", json.dumps({**self.SYSTEM, "sources": {"*": {"at": "hub", key: value}}}))
-            self.assertIn("system.json:1:", self.refuse(reason, EPLC, "plan", self.built / "q.epl", "--system", system).stderr)
+            self.assertIn("system.json:1:",
+                          self.refuse(reason, EPLC, "plan", self.built / "q.epl", "--system", system).stderr)
 
 
 if __name__ == "__main__":

@@ -114,7 +114,8 @@ class Field(Workbench):
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         (folder / "q.epl").write_text(queries)
         (folder / "system.json").write_text(json.dumps(cls.SYSTEM))
-        done = call(EPLC, "compile", "q.epl", "--system", "system.json", "--place", place or cls.PLACE, "-o", "out", cwd=folder)
+        done = call(EPLC, "compile", "q.epl", "--system", "system.json", "--place", place or cls.PLACE, "-o", "out",
+                    cwd=folder)
         assert done.returncode == 0, done.stderr
         return folder
 
