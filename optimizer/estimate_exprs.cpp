@@ -22,6 +22,14 @@ constexpr double kTimeBytes = 1.5;
 constexpr Assumption kPlainShare{1, 0.3, 1.4};
 constexpr Assumption kCodedShare{0.7, 0.1, 1.1};
 
+/// Then an index finds the rows, where otherwise each is visited.
+bool has_equality(const ir::Graph& graph, ir::ExprId condition) {
+  return std::ranges::any_of(ir::subexpressions(graph, {condition}), [&](ir::ExprId id) {
+    const auto call = as_call(graph, id);
+    return call && call->function == ir::Function::equal;
+  });
+}
+
 }  // namespace
 
 double ExprEstimates::assume(const Assumption& assumption) {
@@ -107,7 +115,9 @@ ir::Work ExprEstimates::own_work(const ir::Expr& expr) {
                      [&](const ir::Fold& fold) {
                        const auto* rows = std::get_if<ir::WindowRows>(&fold.over);
                        const double all = rows != nullptr ? held_[rows->window] : kListItems.at(ir::index(outlook_));
-                       const double visited = fold.call.filter ? all * kPassesEquality.at(ir::index(outlook_)) : all;
+                       const double visited = fold.call.filter && has_equality(graph_, *fold.call.filter)
+                                                  ? all * kPassesEquality.at(ir::index(outlook_))
+                                                  : all;
                        return (accumulate_work(graph_, fold.call, false) + ir::Work("visit")) * (1 + visited);
                      }},
       expr.kind);

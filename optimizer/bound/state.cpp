@@ -85,8 +85,9 @@ struct StateOf {
     constexpr double kBatchClockBytes = 48;
     if (window.pass_through) return {kBatchClockBytes};
     const Footprint stored = of(ir::stored_columns(graph, id));
-    if (ir::fits_ring(graph[id]) && !flows.is_searched(id))
-      return array(rows, stored + (ir::has_timers(window) ? 12 : 0)) + 8;
+    // An expiry time is aligned to 8 bytes, even after an empty row.
+    const double expiry = ir::has_timers(window) ? std::max(16 - stored.bytes, 12.0) : 0;
+    if (ir::fits_ring(graph[id]) && !flows.is_searched(id)) return array(rows, stored + expiry) + 8;
     const double slots = slots_of(graph, id, rows);
     Footprint entry = stored + 40;
     Footprint group{8};
