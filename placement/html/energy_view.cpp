@@ -8,7 +8,7 @@ namespace eplc::placement::html {
 namespace {
 
 constexpr double kRangeBegin = 100;
-constexpr double kRangeEnd = 850;
+constexpr double kRangeEnd = 800;
 
 std::vector<std::string> battery_nodes(const Page& page) {
   std::vector<std::string> names;

@@ -197,12 +197,20 @@ Html tiles(const Page& page, const std::vector<NodeId>& ids, const std::set<std:
   return all;
 }
 
+Html tile_key(const Page& page) {
+  std::set<std::string> kinds;
+  for (const Data& op : page.chosen.at("operators")) kinds.insert(op.value("kind", ""));
+  Html key;
+  for (const std::string& kind : kinds) key += tag("<b>{}</b>{} &emsp;", kind.substr(0, 2), kind.substr(2));
+  return tag("<p class=caption>{}</p>\n", key);
+}
+
 Html tiled_bands(const Page& page) {
   std::set<std::size_t> sent;
   for (const Data& link : page.chosen.at("links")) {
     for (const std::size_t id : link.at("carries")) sent.insert(id);
   }
-  Html all;
+  Html all = tile_key(page);
   for (const auto& node : page.chosen.at("nodes").items()) {
     const std::vector<NodeId> ids = operators_on(page, node.key());
     all += tag("<div class='tiles {}'><p><b>{}</b> {}</p>{}</div>\n", page.colour(node.key()), page.title(node.key()),

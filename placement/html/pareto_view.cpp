@@ -78,10 +78,12 @@ Html grid(const Axis& x, const Axis& y) {
 Html mark(const Dot& dot, const Axis& x, const Axis& y) {
   const double across = x.at(dot.latency_s);
   const bool is_ours = dot.style == std::string_view("ours");
-  const Html label = tag("<text class='halo kind mid' y={}>{}</text>", is_ours ? 22 : -11, dot.label);
+  // The axis has no zero.
+  const std::string words = dot.label.empty() && dot.latency_s == 0 ? "0 ms" : dot.label;
+  const Html label = tag("<text class='halo kind mid' y={}>{}</text>", is_ours ? 22 : -11, words);
   return tag("<g class={} transform='translate({:.1f} {:.1f})'><title>{}, {}: {}</title><circle r={} />{}</g>\n",
              dot.style, across, y.at(dot.power_mw), power(dot.power_mw), milliseconds(1000 * dot.latency_s), dot.tip,
-             is_ours ? 7 : 4, dot.label.empty() ? Html() : label);
+             is_ours ? 7 : 4, words.empty() ? Html() : label);
 }
 
 Html plot(const Page& page) {
