@@ -44,7 +44,7 @@ class Explanation {
 
   /// Each reason is given once, and only so many.
   void add_reason(const std::string& reason) {
-    constexpr std::size_t kMostReasons = 8;
+    constexpr std::size_t kMostReasons = 5;
     if (reasons_.size() == kMostReasons || !reasons_.insert(reason).second) return;
     add(fmt::format("{}: {}", reasons_.size() == 1 ? "nearest miss" : "also", reason));
   }

@@ -71,7 +71,8 @@ class Tracer {
         if (reads({assignment.value}, known)) known.columns.insert(assignment.column);
       }
     } else {
-      known.rows |= reads(ir::exprs_of(node.op), known);
+      // A step of a split aggregate reads all its columns, without expressions.
+      known.rows |= reads(ir::exprs_of(node.op), known) || (ir::is_one_of<ir::Combine>(node.op) && known.any());
     }
     Taint taint{known.rows};
     for (const ir::ColumnId column : node.output) {
