@@ -37,6 +37,11 @@ std::string query_line(const ir::Sources& sources, ir::Span where) {
   return clipped(std::string(line.substr(0, kEnough)));
 }
 
+std::string quality_of(double gap) {
+  if (gap == 0) return "proven best";
+  return gap < 0.99 ? fmt::format("within {:.2g}% of the best", gap * 100) : "the best of those that were tried";
+}
+
 std::string headline(const Report& report) {
   const Goal goal = report.request.goal;
   if (report.study.locked)
@@ -48,10 +53,7 @@ std::string headline(const Report& report) {
     counts = fmt::format(" {} of {}{} candidates are feasible.", report.feasible, report.exhaustive ? "" : "the first ",
                          report.candidates);
   }
-  return fmt::format(
-      "Plan {:016x}, placed {}: {}.{}", report.id, aim,
-      report.gap == 0 ? "proven best" : fmt::format("within {:.2g}% of the best", std::min(report.gap * 100, 99.0)),
-      counts);
+  return fmt::format("Plan {:016x}, placed {}: {}.{}", report.id, aim, quality_of(report.gap), counts);
 }
 
 Section operators(const PricedPlan& plan) {
