@@ -55,6 +55,15 @@ Objection too_short_a_life(const System& system, DeviceId device, double usage) 
           })};
 }
 
+Objection too_slow_a_processor(const System& system, DeviceId device, double usage) {
+  const SystemNode& node = system[device];
+  const auto needed = typed(usage * node.profile.instructions_per_s.value.mean, Dimension::rate, Rounding::up);
+  return {Kind::processor, fmt::format("{}: needs {:.0f}% of its processor", node.name, std::ceil(usage * 100)), usage,
+          set_key("speed", "the profile of " + node.name, needed, [=](System& changed, double per_s) {
+            changed.nodes[device].profile.instructions_per_s.value.mean = per_s;
+          })};
+}
+
 Objection too_slow_a_link(const Problem& problem, LinkId id, const LinkPrice& price) {
   const Transport& transport = problem.system.links[id].transport;
   const std::string& sender = problem.system[problem.system.links[id].from].name;
@@ -98,12 +107,7 @@ void add_excesses(const Scheme& scheme, const Prices& prices, std::vector<Object
     if (limit.kind == Kind::battery_life) all.push_back(too_short_a_life(system, limit.of, usage[i]));
     if (limit.kind == Kind::link)
       all.push_back(too_slow_a_link(scheme.space.problem, limit.of, *prices.links[limit.of]));
-    if (limit.kind == Kind::processor) {
-      all.push_back(
-          {limit.kind,
-           fmt::format("{}: needs {:.0f}% of its processor", system[limit.of].name, std::ceil(usage[i] * 100)),
-           usage[i]});
-    }
+    if (limit.kind == Kind::processor) all.push_back(too_slow_a_processor(system, limit.of, usage[i]));
   }
 }
 
