@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/host/bulk/speed_codec.h"
-#include "runtime/host/pack/parallel_reader.h"
+#include "runtime/host/input.h"
 #include "runtime/host/pack/quantiser.h"
 #include "runtime/host/pack/size_codec.h"
 #include "runtime/host/pack/table_buffer.h"
@@ -25,10 +25,10 @@ class ColumnsInput {
     info_ = {"table", fields_.data(), count, count * kFieldBytes};
   }
 
-  std::unique_ptr<BatchSource> open(TextFile text, std::size_t threads) const {
+  std::unique_ptr<BatchSource> open(TextFile text) const {
     InputOptions options;
     options.untimed = true;
-    return std::make_unique<ParallelReader>(info_, std::move(text), options, threads);
+    return open_text({&info_, 1}, info_.name, std::move(text), options);
   }
 
  private:
@@ -134,7 +134,7 @@ std::vector<std::string> pack(TextFile text, Options options, const Write& write
   constexpr std::uint32_t kRowsToTellKeys = 8192;
   Columns& columns = options.layout.columns;
   const ColumnsInput input(columns);
-  const std::unique_ptr<BatchSource> source = input.open(std::move(text), options.speed.resources.threads);
+  const std::unique_ptr<BatchSource> source = input.open(std::move(text));
   SourceRows rows(*source, types_of(columns), options.bounds.empty() ? 0 : kRowsToTellKeys);
   const std::vector<std::string> spared = apply_bounds(columns, options.bounds, options.keys, rows.first());
   Packer packer(options, write);
