@@ -11,6 +11,7 @@ namespace {
 
 /// How often, in event time, receivers with deadlines are told the time.
 constexpr core::Time kWallClockStepMs = 250;
+constexpr std::int64_t kWakesForEvent = 2;
 
 }  // namespace
 
@@ -27,6 +28,7 @@ Network::Network(const placement::Plan& plan, std::vector<const core::Descriptor
       start_(start),
       now_(start),
       wall_(start),
+      settled_(start),
       nodes_(code.size()),
       traffic_(plan.links.size()) {
   for (std::uint32_t number = 0; number < plan.links.size(); ++number) {
@@ -152,6 +154,8 @@ void Network::pass_time(core::Time now) {
   if (now <= now_) return;
   now_ = now;
   order_ = 0;
+  if (skips_ && credit_ < 0) return;
+  settled_ = now;
   medium_.pass_time(*this, now);
   wake_due();
   if (now - wall_ >= kWallClockStepMs) tell_wall_clock();
@@ -166,6 +170,7 @@ void Network::wake_due() {
     Device& woken = *nodes_[node].devices[number];
     if (woken.wake != due) continue;
     woken.wake = core::kNever;
+    --credit_;
     settle(woken, woken.code->advance(woken.fragment(), now_));
     carry_frames();
   }
@@ -188,6 +193,7 @@ void Network::tell_wall_clock() {
 void Network::push(Device& device, std::uint32_t input, const void* event) {
   if (device.links().set_order != nullptr) device.links().set_order(device.fragment(), order_);
   ++order_;
+  credit_ += kWakesForEvent;
   settle(device, device.code->inputs[input].push(device.fragment(), now_, event));
   carry_frames();
 }

@@ -83,6 +83,11 @@ class Network {
   const std::vector<Device*>& devices_of(std::uint32_t node) const { return nodes_[node].started; }
   const Traffic& traffic(std::uint32_t link) const { return traffic_[link]; }
   core::Time now() const { return now_; }
+  /// Every device has done what was due by then.
+  core::Time settled() const { return settled_; }
+  /// From now on, idle devices are woken no more often than events pay for. Their progress then comes in fewer
+  /// frames than it would, which changes no result.
+  void skip_idle_time() { skips_ = true; }
 
   void pass_time(core::Time now);
   /// An event at the present time. The events of a millisecond are numbered as they come.
@@ -127,6 +132,10 @@ class Network {
   core::Time start_;
   core::Time now_;
   core::Time wall_;
+  core::Time settled_;
+  bool skips_ = false;
+  /// How many more devices may be woken before time is skipped.
+  std::int64_t credit_ = 100'000;
   std::uint32_t order_ = 0;
   std::vector<Node> nodes_;
   std::vector<Traffic> traffic_;

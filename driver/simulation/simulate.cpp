@@ -122,6 +122,7 @@ void simulate(const Program& program, const placement::Plan& plan, const RunOpti
   simulation::Outages medium(options.outages, directory, links);
   Network network(plan, code, options.input.start.value_or(events.size > 0 ? events[0].time : 0), medium,
                   [&](Device& device, const eplc_result& result) { results.take(device, result); });
+  if (!options.stats && options.outages.empty()) network.skip_idle_time();
   const auto end = [&](bool drain) {
     network.finish(drain);
     results.pass_time(core::kNever);
@@ -129,7 +130,7 @@ void simulate(const Program& program, const placement::Plan& plan, const RunOpti
   try {
     for (; events.size > 0; events = input->read()) {
       feed(program, events, directory, network);
-      results.pass_time(network.now());
+      results.pass_time(network.settled());
     }
   } catch (const host::Error&) {
     end(false);
