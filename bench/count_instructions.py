@@ -102,8 +102,9 @@ def system_of(profile: str, probe: Probe) -> dict[str, Any]:
 
 def count(eplc: str, query: Path, sample: str, system: dict[str, Any], folder: Path) -> Count:
     (folder / "system.json").write_text(json.dumps(system))
-    command = [eplc, "plan", str(query), "--system", str(folder / "system.json"), "--place", "first", "--sample", sample]
-    plan = json.loads(subprocess.run([*command, "-o", "-"], check=True, stdout=subprocess.PIPE).stdout)["chosen"]
+    command = [eplc, "plan", str(query), "--system", str(folder / "system.json"), "--place", "first", "-o", "-"]
+    plan = json.loads(subprocess.run([*command, "--sample", sample], check=True, stdout=subprocess.PIPE).stdout)
+    plan = plan["chosen"]
     watch = plan["nodes"]["watch"]
     if watch["instructions_basis"] != "emulated":
         sys.exit(f"nothing was counted in QEMU for: {query.read_text()}")

@@ -30,7 +30,9 @@ bool can_emulate(const Program& program, const placement::Plan& plan, std::size_
 placement::NodeEvidence evidence_of(const NodeTotals& node, double seconds) {
   const auto per_s = [&](std::uint64_t count) { return static_cast<double>(count) / seconds; };
   placement::NodeEvidence evidence;
-  if (node.totals.frames > 0) evidence.sent = {per_s(node.totals.bytes), per_s(node.totals.frames)};
+  // A device in service does not wake its radio for the frame that ends a run.
+  const std::uint64_t frames = node.totals.frames;
+  if (frames > 0) evidence.sent = {per_s(node.totals.bytes), per_s(frames > 1 ? frames - 1 : 1)};
   if (node.image) {
     evidence.image = {node.image->static_ram, node.image->flash};
     evidence.instructions_per_s = per_s(node.totals.instructions);

@@ -84,7 +84,7 @@ Row rejected_row(const Data& plan) {
   for (const Data& node : plan.at("nodes"))
     life_h = std::min(life_h, node.value("battery_h", Data::object()).value("mean", life_h));
   const char* fate = !plan.value("feasible", true) ? "infeasible" : plan.value("tie", false) ? "tie" : "feasible";
-  return {text(layout), text(fmt::format("{}", fmt::join(batches, ", "))),
+  return {text(layout), tag(batches.size() > 3 ? "{}" : "<span>{}</span>", fmt::format("{}", fmt::join(batches, ", "))),
           text(std::isinf(life_h) ? "" : hours(life_h)), tag("<span class={0}>{0}</span>", fate),
           text(plan.value("rejected", ""))};
 }
