@@ -40,6 +40,8 @@ std::vector<std::string> compiler_flags(const NativeJob& job) {
                                     "-I",
                                     kRoot};
   flags.emplace_back(llvm::Triple(llvm::sys::getProcessTriple()).isX86() ? "-march=native" : "-mcpu=native");
+  // It would load neighbouring fields together just after they were stored apart, which stalls.
+  flags.emplace_back("-fno-slp-vectorize");
   if (job.host_headers.empty()) flags.insert(flags.end(), {"-fno-exceptions", "-fno-rtti"});
   return flags;
 }

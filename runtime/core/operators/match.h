@@ -127,7 +127,7 @@ class Matcher {
   }
 
   template <class Take>
-  bool advance(Env& env, Partial partial, Take& take) {
+  EPLC_INLINE bool advance(Env& env, Partial partial, Take& take) {
     const MatchState& state = Automaton::kStates[partial.state];
     if (!take(state.variable, partial.registers)) return false;
     partial.last = rows_;

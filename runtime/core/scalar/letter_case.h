@@ -33,8 +33,17 @@ inline void put_upper(TextWriter& out, char32_t character) {
   out.put_character(map_case(kToUpper, character));
 }
 
+template <char (*Change)(char)>
+String change_ascii(Env& env, Text text) {
+  return write_text(env, [&](TextWriter& out) {
+    EPLC_SCALAR_LOOP
+    for (const char c : text) out.put(Change(c));
+  });
+}
+
 inline String upper(Env& env, String text) {
   if (!text.present) return {};
+  if (is_ascii(text.value)) return change_ascii<ascii_upper>(env, text.value);
   return write_text(env, [&](TextWriter& out) {
     for (std::uint32_t at = 0; at < text.value.size;) put_upper(out, read_character(text.value, at));
   });
@@ -47,6 +56,7 @@ inline bool has_case(char32_t character) {
 /// Sigma has another form at the end of a word, and a dotted I keeps its dot.
 inline String lower(Env& env, String text) {
   if (!text.present) return {};
+  if (is_ascii(text.value)) return change_ascii<ascii_lower>(env, text.value);
   const auto ends_word = [&](std::uint32_t at) {
     return at == text.value.size || !has_case(read_character(text.value, at));
   };

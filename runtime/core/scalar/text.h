@@ -10,7 +10,10 @@
 // `java.lang.String` and `like`. Lengths and positions count UTF-16 units.
 namespace eplc::core {
 
-inline Int length(String text) { return {Units(text.value).skip(INT32_MAX), text.present}; }
+inline Int length(String text) {
+  return {is_ascii(text.value) ? static_cast<std::int32_t>(text.value.size) : Units(text.value).skip(INT32_MAX),
+          text.present};
+}
 
 inline String concat(Env& env, String a, String b) {
   if (!all_present(a, b)) return {};
@@ -124,13 +127,12 @@ class LikePattern {
 };
 
 /// On a mismatch only the latest `%` takes one more unit, which bounds the work by text times pattern.
-inline Boolean like(String text, String pattern, String escape) {
-  if (!all_present(text, pattern, escape)) return {};
+inline bool matches_like(Text text, Text pattern, Text escape) {
   struct Position {
     Units text;
     LikePattern pattern;
   };
-  Position now{Units(text.value), LikePattern(pattern.value, escape.value)};
+  Position now{Units(text), LikePattern(pattern, escape)};
   Position after_run = now;
   for (bool has_run = false;;) {
     const char32_t symbol = now.pattern.next();
@@ -145,6 +147,21 @@ inline Boolean like(String text, String pattern, String escape) {
       now = after_run;
     }
   }
+}
+
+/// The plain letters at the front of the pattern are compared as bytes, and often they and a `%` are all of it.
+EPLC_INLINE Boolean like(String text, String pattern, String escape) {
+  if (!all_present(text, pattern, escape)) return {};
+  const auto is_plain = [&](char c) {
+    return static_cast<std::uint8_t>(c) < 0x80 && c != '%' && c != '_' &&
+           (escape.value.size == 0 || c != escape.value[0]);
+  };
+  std::uint32_t plain = 0;
+  while (plain < pattern.value.size && is_plain(pattern.value[plain])) ++plain;
+  if (!occurs_at(text.value, slice(pattern.value, 0, plain), 0)) return false;
+  const Text rest = slice(pattern.value, plain, pattern.value.size);
+  if (rest.size == 1 && rest[0] == '%' && (escape.value.size == 0 || escape.value[0] != '%')) return true;
+  return matches_like(slice(text.value, plain, text.value.size), rest, escape.value);
 }
 
 }  // namespace eplc::core

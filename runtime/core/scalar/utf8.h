@@ -18,6 +18,15 @@ inline bool occurs_at(Text text, Text part, std::uint32_t at) {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+/// Then each byte is a character, and a UTF-16 unit.
+inline bool is_ascii(Text text) {
+  std::uint8_t bits = 0;
+  EPLC_SCALAR_LOOP
+  for (const char c : text) bits |= static_cast<std::uint8_t>(c);
+  return bits < 0x80;
+}
 
 /// The value of a digit in any base up to 16; 16 for anything else.
 constexpr std::uint32_t digit_value(char c) {

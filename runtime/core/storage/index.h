@@ -23,7 +23,7 @@ class Index {
   }
 
   bool add(Env& env, Slot slot, std::uint32_t hash) {
-    if (EPLC_UNLIKELY(size_ * kBucketsPerSlot >= heads_.size())) split(env);
+    if (EPLC_UNLIKELY(size_ * buckets_per_slot() >= heads_.size())) split(env);
     if (heads_.empty() || !entries_.extend(env, slot + 1)) {
       env.lose(EPLC_LOSS_TOO_MANY_ROWS);
       return false;
@@ -76,8 +76,8 @@ class Index {
   }
 
  private:
-  /// Where memory is plentiful, sparse buckets save mispredicted branches.
-  static constexpr std::uint32_t kBucketsPerSlot = Capacity == kGrowing ? 4 : 1;
+  /// Where memory is plentiful, sparse buckets save mispredicted branches; all the more while they fit a cache.
+  std::uint32_t buckets_per_slot() const { return Capacity != kGrowing ? 1 : size_ >= 8 && size_ < 1024 ? 16 : 4; }
 
   static constexpr std::uint32_t most_buckets() {
     std::uint32_t buckets = Capacity == kGrowing ? kGrowing : 1;

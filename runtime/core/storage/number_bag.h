@@ -25,6 +25,7 @@ class NumberBag {
       return false;
     }
     size_ += copies;
+    unchanged_ = false;
     below_pivot_ += rank < pivot_ ? copies : 0;
     return true;
   }
@@ -35,15 +36,18 @@ class NumberBag {
     if (copies_.is_end(place) || copies_.key(place) != rank) return;
     if (--copies_[place] == 0) copies_.erase(env, place);
     --size_;
+    unchanged_ = false;
     below_pivot_ -= rank < pivot_ ? 1 : 0;
   }
 
   EPLC_INLINE Row operator[](std::uint32_t n) const {
     if (n == 0 || n + 1 == size_) return row_at(n == 0 ? copies_.begin() : copies_.previous(copies_.end()));
-    Place place = copies_.lower_bound(pivot_);
+    Place place = unchanged_ ? at_pivot_ : copies_.lower_bound(pivot_);
     while (below_pivot_ > n) below_pivot_ -= copies_[place = copies_.previous(place)];
     for (; below_pivot_ + copies_[place] <= n; place = copies_.next(place)) below_pivot_ += copies_[place];
     pivot_ = copies_.key(place);
+    at_pivot_ = place;
+    unchanged_ = true;
     return row_at(place);
   }
 
@@ -74,6 +78,9 @@ class NumberBag {
   /// How many values lie below the one that was found last.
   mutable std::uint32_t below_pivot_ = 0;
   mutable std::int64_t pivot_ = INT64_MIN;
+  /// Where it is, if nothing has been added or removed since.
+  mutable Place at_pivot_{};
+  mutable bool unchanged_ = false;
 };
 
 }  // namespace eplc::core

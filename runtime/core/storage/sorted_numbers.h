@@ -34,12 +34,12 @@ class SortedNumbers {
   /// The first place whose key is not below `key`.
   EPLC_INLINE Place lower_bound(std::int64_t key) const {
     std::uint32_t first = 0;
-    for (std::uint32_t count = runs(); count > 1; count -= count / 2)
-      first += lasts_[first + (count / 2) - 1] < key ? count / 2 : 0;
-    if (runs() == 0 || lasts_[first] < key) return end();
-    const std::int64_t* keys = run(first).keys;
-    std::uint32_t below = 0;
-    for (std::uint32_t i = 0; i < kRun; ++i) below += keys[i] < key ? 1 : 0;
+    std::uint32_t count = runs();
+    if (count == 0) return end();
+    for (; count > 2 * kRun; count -= count / 2) first += lasts_[first + (count / 2) - 1] < key ? count / 2 : 0;
+    first += count_below(&lasts_[first], count, key);
+    if (first == runs()) return end();
+    const std::uint32_t below = count_below(run(first).keys, kRun, key);
     return below < size(first) ? Place{first, below} : end();
   }
 
@@ -90,6 +90,13 @@ class SortedNumbers {
   std::uint32_t size(std::uint32_t n) const { return run(n).size; }
   Run& run(std::uint32_t n) { return store_[order_[n]]; }
   const Run& run(std::uint32_t n) const { return store_[order_[n]]; }
+
+  EPLC_INLINE static std::uint32_t count_below(const std::int64_t* keys, std::size_t count, std::int64_t key) {
+    std::uint64_t below = 0;
+    EPLC_VECTOR_LOOP
+    for (std::size_t i = 0; i < count; ++i) below += keys[i] < key ? 1 : 0;
+    return static_cast<std::uint32_t>(below);
+  }
 
   EPLC_INLINE static void shift(Run& within, std::uint32_t to, std::uint32_t from, std::uint32_t count) {
     __builtin_memmove(within.keys + to, within.keys + from, count * sizeof(std::int64_t));

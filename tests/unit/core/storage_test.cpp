@@ -6,7 +6,9 @@
 #include <random>
 #include <string>
 
+#include "runtime/core/aggregate/groups.h"
 #include "runtime/core/storage/map.h"
+#include "runtime/core/storage/number_bag.h"
 #include "runtime/core/storage/ring.h"
 #include "runtime/core/storage/timers.h"
 #include "runtime/core/storage/tree.h"
@@ -113,6 +115,48 @@ TEST_CASE("a tree is a sorted multiset") {
     if (!model.empty()) REQUIRE(tree[i % model.size()].value.value == model[i % model.size()]);
   }
   dispose(env, tree);
+  CHECK(env.taken == 0);
+}
+
+TEST_CASE("a bag of numbers stays sorted as it swells and empties, and is saved as a tree") {
+  CountingEnv env;
+  std::mt19937 random(5);
+  NumberBag<Double> bag;
+  std::vector<double> model;
+  for (int i = 0; i < 24000; ++i) {
+    if (model.empty() || random() % 8 < (i % 12000 < 6000 ? 7U : 1U)) {
+      const double value = static_cast<double>(random() % 20000) - 5000.5;
+      bag.add(env, {value});
+      model.insert(std::ranges::lower_bound(model, value), value);
+    } else {
+      const auto gone = model.begin() + static_cast<std::ptrdiff_t>(random() % model.size());
+      bag.remove(env, {*gone});
+      model.erase(gone);
+    }
+    REQUIRE(bag.size() == model.size());
+    if (model.empty()) continue;
+    for (const std::size_t n : {model.size() / 2, model.size() - 1}) REQUIRE(bag[n].value.value == model[n]);
+    if (i != 500) continue;
+    Tree<Single<Double>, 500> tree;
+    REQUIRE(transplant(env, bag, tree) == EPLC_OK);
+    for (std::uint32_t n = 0; n < model.size(); ++n) REQUIRE(tree[n].value.value == model[n]);
+  }
+  dispose(env, bag);
+  CHECK(env.taken == 0);
+}
+
+TEST_CASE("lingering groups take bounded room, and none in saved state") {
+  CountingEnv env;
+  Groups<Single<Int>, int, kGrowing, Lifetime::lingering> groups;
+  for (int key = 0; key < 50000; ++key) {
+    groups[groups.count(env, Change::insert, {key})] = key;
+    if (key >= 3) groups.count(env, Change::remove, {key - 3});
+  }
+  CHECK(env.taken < 1 << 20);
+  Groups<Single<Int>, int, 3, Lifetime::rows> small;
+  REQUIRE(transplant(env, groups, small) == EPLC_OK);
+  CHECK(small[small.find({49998})] == 49998);
+  dispose(env, groups);
   CHECK(env.taken == 0);
 }
 
