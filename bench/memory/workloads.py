@@ -62,7 +62,7 @@ FAMILIES = [Workload(name, TRADES, text) for name, text in {
         select ts, id, stddev(price) as s from S#length(2000) group by id having stddev(price) > 15;""",
     "median": "select median(price) as m from S#length(500);",
     "count distinct": "select count(distinct id) as n from S#length(100);",
-    "rollup": "select side, id, sum(volume) as v from S#time_batch(1 sec) group by rollup(side, id);",
+    "rollup": "select side, id, sum(volume) as v from S#length(1000) group by rollup(side, id);",
     "prev and prior": "select price - prev(1, price) as a, price - prior(2, price) as b from S#length(10);",
     "equality join": """
         select a.id, a.price - b.price as gap
@@ -113,6 +113,9 @@ FAMILIES = [Workload(name, TRADES, text) for name, text in {
     Workload("hopping, in SQL", TRADES, "select id, sum(price) as p from S [range 8000 slide 2000] group by id;",
              "select id, sum(price) as p from S#length(8000) group by id output snapshot every 2000 events;"),
 ]
+
+# Under the driver's settings Esper gives no rows for it.
+OURS_ALONE = {"rollup"}
 
 KEYS = [Workload(f"{keys:,} keys, {'skewed' if skewed else 'uniform'}, {name}", keyed(keys, skewed, scale), text)
         for keys, scale in [(4, 1), (10_000_000, 8)] for skewed in (False, True)

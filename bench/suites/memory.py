@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from harness import Bench, require
-from memory.workloads import STANDARD, TABLES, Workload
+from memory.workloads import OURS_ALONE, STANDARD, TABLES, Workload
 
 
 def measure(bench: Bench, workload: Workload) -> list[str | float | None]:
@@ -17,7 +17,7 @@ def measure(bench: Bench, workload: Workload) -> list[str | float | None]:
 
     ours = figures(workload.text, str(bench.eplc), "bench", "--json")
     rate = ours["events_per_cpu_s"] / 1e6
-    if not bench.esper:
+    if not bench.esper or workload.name in OURS_ALONE:
         return [workload.name, ours["results"], rate, None, None]
     theirs = figures(workload.epl or workload.text, *shlex.split(bench.esper))
     require(workload.epl is not None or ours["results"] == theirs["results"],

@@ -70,6 +70,10 @@ std::string argument_of(const ir::AggregateCall& call, const Exprs& exprs) {
 
 std::string passage_function(Program& program, const Passage& passage, const std::string& head, const RowType& in) {
   Exprs exprs = Exprs(program, {}, {}).with(in, "row");
+  // A window that passes its rows through numbers them all 0.
+  for (const ir::ColumnId column : program.graph[passage.from].output) {
+    if (std::ranges::count(in.columns, column) == 0) exprs.bind(column, "Long(0)");
+  }
   Namer locals;
   Lines body;
   Lines conditions;

@@ -53,7 +53,7 @@ BY_COLUMNS = [
     "select count(*) as a, max(n) as b from $#length(7) where f > 0",
     f"select k, {ALL} from $#time_batch(400 msec) group by k",
     "select s, stddev(n) as a, sum(v) as b from $(n > 10)#length_batch(500) where f > 0 group by s",
-    "select k % 3 as r, sum(v) as a from $#ext_timed_batch(ts, 300 msec) group by k % 3",
+    "select k % 3 as r, first(v) as a, last(n) as b from $#ext_timed_batch(ts, 300 msec) group by k % 3",
     "select k, sum(v) as a, first(v) as b, last(n) as c from $ group by k output snapshot every 700 events",
     "select ts, k, sum(v) as a, min(n) as b from $ [range 150 slide 50] group by k",
     "select big, avg(v) as a from $ [range 100 slide 100] where n > 100 group by big",
