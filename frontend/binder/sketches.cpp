@@ -79,7 +79,7 @@ Reduction bind_frequency_sketch(const Invocation& call, Reduction reduction) {
 
 double bind_fraction(Binder& b, const ast::Expr& e, double least, std::string_view role) {
   const double fraction = bind_known_number(b, e, role);
-  if (!(fraction > 0 && fraction < 1))
+  if (std::isnan(fraction) || fraction <= 0 || fraction >= 1)
     refuse(e.where, fmt::format("{} must be above 0 and below 1", role), "it is a fraction: 0.05 is 5%");
   if (fraction < least)
     refuse(e.where, fmt::format("{} must be {} at least", role, least), "for less, use the exact aggregate");

@@ -81,7 +81,9 @@ class Frequencies {
     if (at == few_.size() || few_[at] != hash) {
       if (few_.size() >= Few) return !spill(env);
       if (insert_at(env, few_, at, hash) && !insert_at(env, few_counts_, at, rows)) erase_at(env, few_, at);
-    } else if ((few_counts_[at] += rows) == 0) {
+    } else if (few_counts_[at] + rows != 0) {
+      few_counts_[at] += rows;
+    } else {
       erase_at(env, few_, at);
       erase_at(env, few_counts_, at);
     }
