@@ -21,7 +21,7 @@ std::string hex(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 Written written(const Lock::Statement& statement) {
   Written operators = Written::array();
-  for (const auto& [kind, node] : statement.operators) operators.push_back(kind + "@" + node);
+  for (const auto& [kind, node] : statement.operators) operators.push_back(fmt::format("{}@{}", kind, node));
   return {{"name", statement.name}, {"fingerprint", hex(statement.fingerprint)}, {"operators", operators}};
 }
 

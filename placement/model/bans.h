@@ -18,7 +18,7 @@ class Bans {
 
  private:
   std::vector<Objection> on_stop(const Stop& stop) const;
-  std::vector<Objection> on_crossing(const Wire& wire, LinkId link) const;
+  std::vector<Objection> on_crossing(const Wire& wire, LinkId id) const;
   std::optional<Objection> check_offline(const Stop& stop) const;
   Change release(const Confinement& secret) const;
 

@@ -71,7 +71,7 @@ struct Problem {
   /// `the window at steps.epl:6`.
   std::string describe(ir::NodeId id) const;
   /// `watch -> phone`, with the link's type if the two have several.
-  std::string describe_link(LinkId link) const;
+  std::string describe_link(LinkId id) const;
 };
 
 /// Reports what the system's requirements name and the queries lack.

@@ -54,7 +54,7 @@ std::set<std::int64_t> urgencies_on(const Space& space, LinkId link) {
 }
 
 /// Gives the toll of the wire itself.
-std::optional<ItemId> add_fares(Space& space, std::size_t index, Toll toll) {
+std::optional<ItemId> add_fares(Space& space, std::size_t index, const Toll& toll) {
   const Problem& problem = space.problem;
   const auto patience_of = [&](UnitId unit) { return space.routing.tracks[unit].patience_ms; };
   const auto whole = space.add(toll);

@@ -86,7 +86,7 @@ struct Space {
   std::optional<ItemId> add(Toll toll);
   std::vector<ItemId> items_of(const Placement& placement) const;
   /// The first that those items break.
-  const Rule* broken_rule(const std::vector<ItemId>& items) const;
+  const Rule* broken_rule(const std::vector<ItemId>& taken) const;
   /// Everything as near the outputs as it can be, so that the sources send their rows raw; or as near the sources.
   Placement raw() const;
   Placement eager() const;

@@ -25,7 +25,8 @@ std::pair<std::string, double> typed(double value, Dimension dimension, Rounding
 }
 
 template <class Set>
-Change set_key(std::string_view key, const std::string& owner, const std::pair<std::string, double>& to, Set set) {
+Change set_key(std::string_view key, const std::string& owner, const std::pair<std::string, double>& to,
+               const Set& set) {
   return {fmt::format(R"(set "{}" of {} to "{}")", key, owner, to.first),
           [set, value = to.second](System& system) { set(system, value); }};
 }

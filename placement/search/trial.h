@@ -29,7 +29,7 @@ struct Contest {
 /// One scheme in a contest. A placement's value is `direct`, which is linear, plus that of the load on the links.
 class Trial {
  public:
-  Trial(Contest& contest, const Scheme& scheme, LinearSolver& solver);
+  Trial(Contest& shared, const Scheme& tried, LinearSolver& linear);
 
   /// No placement of the scheme has a lower value.
   double floor();

@@ -127,6 +127,23 @@ class PlanTest(unittest.TestCase):
                          {"program": "flash", "resets": ["peak"], "keeps": ["Mean"], "drops": []})
         self.assertEqual(difference["links"], ["watch -> cloud (ble)"])
 
+    def test_compile_keeps_the_plan_of_its_folder(self) -> None:
+        # An ESP32 gets sources only, so nothing is built.
+        devices = system()
+        devices["nodes"] = {"watch": {"profile": "esp32", "battery": "130 mAh"}, "cloud": {"profile": "esp32"}}
+        self.prepare(devices=devices)
+
+        def layout(folder: str, *options: str) -> str:
+            self.eplc("compile", "q.epl", "--system", "s.json", "-o", folder, *options)
+            return str(json.loads((self.folder / folder / "plan.json").read_text())["chosen"]["layout"])
+
+        raw = layout("v1", "--place", "last")
+        self.assertEqual(raw, layout("v1"))
+        self.assertNotEqual(raw, layout("v2", "--lock", "v1/plan.lock", "--replan"))
+        self.assertIn("Flash cloud, watch.", self.eplc("diff", "v1", "v2").stdout)
+        self.assertEqual(raw, layout("v1"))
+        self.assertNotEqual(raw, layout("v1", "--replan"))
+
     def test_a_file_that_is_no_lock_is_refused_and_left_alone(self) -> None:
         before = (self.folder / "s.json").read_text()
         self.assertIn("s.json:1:1: error: this is no lock file", self.plan("--lock", "s.json", status=1).stderr)
