@@ -123,9 +123,9 @@ class Programs(unittest.TestCase):
     def check_batches(self, arguments: list[str], outputs: int) -> list[str]:
         plain = self.run_eplc(*arguments, "--batch-size", "1")
         self.assertEqual(len({line[:18].split(",")[0] for line in plain}), outputs)
-        for mode in ([], ["--batch-size", "77"], ["--checkpoint-every", "2500"]):
+        for mode in ("", "--batch-size 77", "--checkpoint-every 2500"):
             with self.subTest(mode=mode):
-                self.assert_same(plain, self.run_eplc(*arguments, *mode))
+                self.assert_same(plain, self.run_eplc(*arguments, *mode.split()))
         return plain
 
     def test_a_batch_gives_the_rows_of_its_events(self) -> None:
