@@ -124,7 +124,8 @@ def fleet(bench: Bench) -> Iterator[tuple[str, float]]:
                               "-ffunction-sections", "-Wl,--gc-sections")
         bench.output([bench.eplc, "ca", "--system", "nodes.json", "-o", nodes.folder / "keys",
                       *(f"sensor/{n}" for n in range(count))])
-        for title, keys in [("plain TCP", []), ("TLS", [nodes.folder / "keys"])]:
+        for title in ("plain TCP", "TLS"):
+            keys = [nodes.folder / "keys"] if title == "TLS" else []
             shutil.rmtree(nodes.folder / "gateway", ignore_errors=True)
             secured = ["--with=security=tls", f"--keys={keys[0]}"] if keys else []
             gateway = nodes.start("gateway", "--start=0", "--from", "listen:0", *secured, stdout=subprocess.PIPE)
