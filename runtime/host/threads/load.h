@@ -5,10 +5,10 @@
 
 namespace eplc::host {
 
-/// The load is measured at first, while there is little state to copy, and then now and again.
-inline bool is_measured(std::uint64_t step) { return step < 16 || step % 64 >= 56; }
+/// The load is measured early, once the caches are warm but there is little state to copy, and then now and again.
+inline bool is_measured(std::uint64_t step) { return (step >= 3 && step < 20) || step % 64 >= 56; }
 inline bool is_judged_after(std::uint64_t steps) {
-  return steps == 6 || (steps > 0 && is_measured(steps - 1) && !is_measured(steps));
+  return steps == 8 || (steps > 0 && is_measured(steps - 1) && !is_measured(steps));
 }
 
 /// What some steps of a run have cost, while its queries were whole.
