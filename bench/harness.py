@@ -95,12 +95,12 @@ class Bench:
             self.output([*command, "-o", program])
         return program
 
-    def target(self, name: str) -> Path:
-        """A program of the build that made eplc, which `./dev build` leaves out."""
-        program = self.eplc.parent / name
-        if not program.exists():
-            self.output(["cmake", "--build", self.eplc.parents[1], "--target", name])
-        return program
+    def target(self, name: str, path: str) -> Path:
+        """What a target that `./dev build` leaves out makes at `path`, in the build that made eplc."""
+        build = self.eplc.parents[1]
+        if not (build / path).exists():
+            self.output(["cmake", "--build", build, "--target", name])
+        return build / path
 
     def rows(self, shape: str, form: str, count: int, keys: int = 1, seed: int = 42) -> Path:
         """A file of generated rows, as data/rows.cpp describes them."""

@@ -11,7 +11,7 @@ SHARINGS = ["one thread", "none", "neighbours", "lock", "transactional"]
 
 
 def measure(bench: Bench, what: str, table: Path) -> list[float]:
-    program = bench.eplc.with_name("bench_codecs")
+    program = bench.target("bench_codecs", "bin/bench_codecs")
     return [float(word) for word in bench.output([program, what, table, str(bench.pick(0, 0.5, 3))]).split()]
 
 

@@ -55,7 +55,7 @@ def plan_options(bench: Bench, name: str) -> list[str | Path]:
 def build(bench: Bench, name: str) -> Path:
     """Links the fragments that `eplc compile` has built with the program of bulk/link.cpp."""
     program = bench.folder / f"{name}.link"
-    harness = bench.eplc.parents[1] / "bench/bulk/libbench_link.a"
+    harness = bench.target("bench_link", "bench/bulk/libbench_link.a")
     if not program.exists() or program.stat().st_mtime < max(path.stat().st_mtime for path in (bench.eplc, harness)):
         bench.output([bench.eplc, "compile", *plan_options(bench, name), "-o", name])
         bench.output(["g++", harness, f"{name}/near/lib/libnear.a", f"{name}/far/lib/libfar.a", "-pthread", "-o",
