@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <filesystem>
 
 #include "ir/diagnostics.h"
@@ -130,7 +131,8 @@ class PowerLogReader {
     double value = 0;
     host::parse_scalar(trimmed, {.name = "measurement", .type = core::FieldType::float64}, numbers_,
                        reinterpret_cast<char*>(&value));
-    if (!(value >= 0 && value <= kLargestReading)) throw TextFault{cell.where, "a measurement must be from 0 to 1e15"};
+    if (std::isnan(value) || value < 0 || value > kLargestReading)
+      throw TextFault{cell.where, "a measurement must be from 0 to 1e15"};
     return value;
   }
 
@@ -148,8 +150,8 @@ class PowerLogReader {
         columns_[i]->push_back(number(row[i]));
       }
     }
-    if ((log_.power_mw.back() *= milliwatts_) < 1 / kLargestReading)
-      throw TextFault{begin, "this row needs a power above zero"};
+    log_.power_mw.back() *= milliwatts_;
+    if (log_.power_mw.back() < 1 / kLargestReading) throw TextFault{begin, "this row needs a power above zero"};
   }
 
   const host::TextFile& file_;

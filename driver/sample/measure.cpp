@@ -84,6 +84,12 @@ class Meters final : public host::ResultSink {
   std::vector<ByteMeter> links_;
 };
 
+/// Without a device key in the rows, nothing says how much of a fleet the sample holds.
+bool is_of_unknown_share(const Probe& probe, const ir::Declarations& declarations) {
+  return std::ranges::any_of(declarations.fields, [](const auto& field) { return field.second.devices > 1U; }) &&
+         std::ranges::none_of(probe.taps, [](const Probe::Tap& tap) { return tap.devices > 0; });
+}
+
 void run_probe(const core::Descriptor& descriptor, const host::InputOptions& sample, Meters& meters) {
   const auto source = host::open_inputs(host::inputs_of(descriptor), sample);
   const std::vector<eplc_uplink> uplinks = meters.uplinks();
@@ -104,6 +110,7 @@ ir::Measurements measure(const Program& program, const placement::Deployment& de
   const ir::Graph& graph = deployment.graph;
   const SampleSpans spans = spans_of(graph, sample);
   const Probe probe = probe_of(deployment);
+  if (is_of_unknown_share(probe, deployment.declarations)) return {};
   const std::string name = "eplc_probe";
   const core::Descriptor& descriptor =
       load_fragment(program, name, codegen::print_fragment(probe.graph, program.sources, {name, probe.links}));

@@ -142,7 +142,7 @@ class Calibrator {
   /// bound.
   std::optional<Fit> fit_tail() {
     for (int step = 0; step < kTails; ++step) plausible_.push_back(fit(kShortestTailS * std::pow(kTailStep, step)));
-    const Fit best = std::ranges::min(plausible_, {}, &Fit::squares);
+    Fit best = std::ranges::min(plausible_, {}, &Fit::squares);
     if (best.unknowns + 1 >= loads_) return std::nullopt;
     const double most = best.squares + slack(best);
     if (plausible_.front().squares <= most || plausible_.back().squares <= most) return std::nullopt;
