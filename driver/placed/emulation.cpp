@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/device.h"
 #include "driver/exit.h"
 #include "driver/placed/projects.h"
 
@@ -15,15 +16,14 @@ std::optional<Project> project_to_emulate(const Program& program, const placemen
                                           const host::Faults& faults) {
   Project project = project_of(program, plan, device);
   if (project.platform && project.platform->emulator.empty()) return std::nullopt;
-  if (project.is_bare_metal && (faults.spoils_packets() || faults.kills > 0)) {
-    fmt::print(stderr,
-               "eplc: warning: node {} runs as native code, not emulated: its image has no spool for --faults\n",
-               project.name);
-    return std::nullopt;
-  }
   std::optional<std::string> obstacle = codegen::obstacle_to_building(project);
-  if (obstacle && (!project.platform || !project.libraries.empty())) {
-    fmt::print(stderr, "eplc: warning: node {} runs as native code, not emulated: {}\n", project.name, *obstacle);
+  std::optional<std::string> excuse = !project.platform || !project.libraries.empty() ? obstacle : std::nullopt;
+  if (project.is_bare_metal && (faults.spoils_packets() || faults.kills > 0))
+    excuse = "its image has no spool for --faults";
+  if (project.is_bare_metal && codegen::links_of(plan, device).out.size() > 1)
+    excuse = "the board has only one line to send on";
+  if (excuse) {
+    fmt::print(stderr, "eplc: warning: node {} runs as native code, not emulated: {}\n", project.name, *excuse);
     return std::nullopt;
   }
   if (const std::string& emulator = project.platform->emulator.front(); !obstacle && !codegen::find_program(emulator)) {

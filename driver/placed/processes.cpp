@@ -91,8 +91,6 @@ Words program_arguments(const placement::Device& device, const Sockets& sockets,
 
 /// The script and the report are the emulator's standard input and output, and each link is a UART.
 Words board_arguments(const Sockets& sockets) {
-  if (sockets.to.size() > 1)
-    throw Failure(Exit::fault, "the emulated board has one line to send on, and the plan needs more");
   dup2(sockets.script.descriptor(), STDIN_FILENO);
   dup2(sockets.report.descriptor(), STDOUT_FILENO);
   Words words;

@@ -141,6 +141,7 @@ class Links(Chain):
         self.gateway()
         cloud = self.cloud()
         self.assertEqual([cloud.result()["event"]["n"] for _ in range(5)], [1, 2, 3, 4, 5])
+        self.await_figure("cloud", "rows_in_total", 5)
 
     def test_a_sender_that_has_lost_its_state_begins_a_new_stream(self) -> None:
         cloud = self.cloud()

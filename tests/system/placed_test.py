@@ -83,6 +83,23 @@ class PlacedRuns(Workbench):
             placed = self.succeed(*run, "--system", system, "--place", place).stdout
             self.assertEqual(by_output(placed), by_output(alone))
 
+    def test_a_watch_sends_on_two_links_one_of_them_through_a_forwarder(self) -> None:
+        query = self.write("q.epl", """create schema S(v int); @name('alarm') select v from S(v > 990);
+            @name('totals') select sum(v) as total from S#time_batch(5 min);""")
+        system = self.write("system.json", json.dumps({
+            "nodes": {"watch": {"profile": "nrf52840"}, "phone": {"profile": "phone"},
+                      "mast": {"profile": "rpi4", "forward_only": True}, "cloud": {"profile": "server"}},
+            "links": [{"from": "watch", "to": "phone", "type": "ble"},
+                      {"from": "watch", "to": "mast", "type": "lorawan"},
+                      {"from": "mast", "to": "cloud", "type": "ethernet"}],
+            "sources": {"*": {"at": "watch"}},
+            "outputs": {"alarm": {"to": "phone"}, "totals": {"to": "cloud", "max_latency": "20 min"}}}))
+        rows = self.write("s.csv", "ts,v\n" + "".join(f"{1000 * n},{n * 37 % 1000}\n" for n in range(2000)))
+        run = [EPLC, "run", query, "--input", f"S={rows}"]
+        placed = self.succeed(*run, "--system", system, "--stats")
+        self.assertIn("watch -> phone, cloud", placed.stderr)
+        self.assertEqual(by_output(placed.stdout), by_output(self.succeed(*run).stdout))
+
     def test_names_that_mean_something_to_cpp_or_html_stay_names(self) -> None:
         fields = ["int", "NULL", "errno", "\u6e29", "\u6e7f", 'a"b', "a b", "a_b", "null", "??/", "*/", "%s{}"]
         query = self.write("q.epl", "create schema `class`(" + ", ".join(f"`{name}` int" for name in fields) + ");"

@@ -66,6 +66,8 @@ class Receiver {
     env.failed = false;
     channel.read(reader_, row, record);
     ++rows_;
+    // A node's own events, whose lane is of no plan, were counted when they were pushed.
+    env.stats.events += terms_.plan != 0 ? 1 : 0;
     if (!env.take_failure() && !failed()) on_row(kind == Kind::insert ? Change::insert : Change::remove, row);
   }
 

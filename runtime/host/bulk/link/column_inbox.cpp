@@ -59,6 +59,7 @@ class ColumnInbox::State {
     expect(!is_of_channel(mark));
     taker.take_mark(mark, in.signed_number());
     ended_ = mark == Kind::finish;
+    env.stats.events += records_ - before;
     profiler_.block_ran(records_ - before, adaptive::seconds_now());
   }
 
