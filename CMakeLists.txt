@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(eplc VERSION 0.1.0 LANGUAGES C CXX)
+project(eplc VERSION 0.2.0 LANGUAGES C CXX)
 
 option(EPLC_WERROR "Treat warnings as errors" OFF)
 option(EPLC_UNITY "Compile the sources of each folder together" ON)
