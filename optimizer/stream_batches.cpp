@@ -38,7 +38,9 @@ std::optional<NodeId> sole_aggregate(const Graph& graph, const Consumers& consum
 bool forget_identities(const Graph& graph, const Window& window, Aggregate& aggregate) {
   Aggregate without = aggregate;
   for (Aggregate::Result& result : without.results) result.call.identity.clear();
-  const auto reads_serial = [&](ExprId id) { return window.serial && columns_read(graph, id).contains(*window.serial); };
+  const auto reads_serial = [&](ExprId id) {
+    return window.serial && columns_read(graph, id).contains(*window.serial);
+  };
   if (std::ranges::any_of(exprs_of(without), reads_serial)) return false;
   aggregate = std::move(without);
   return true;

@@ -11,7 +11,8 @@ int main(void) {
   assert(eplc_clock_ticks_until(&clock, INT64_MIN) == 0);
   assert(eplc_clock_ticks_until(&clock, EPLC_NEVER) == UINT32_MAX / 4);
 
-  /* A counter of 24 bits at 32,768 Hz wraps every 512 s. Sleeping as it says wakes on time after 100 days, not early. */
+  /* A counter of 24 bits at 32,768 Hz wraps every 512 s. Sleeping as it says wakes on time after 100 days, not early.
+   */
   const int64_t deadline = (100 * 86400000LL) + 1;
   uint32_t ticks = 123;
   eplc_clock_start(&clock, 0, ticks, 32768, 24);
