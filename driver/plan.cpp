@@ -105,6 +105,20 @@ placement::Choice settle(const placement::Brief& brief, placement::System system
   }
 }
 
+/// Whether the search would choose what the lock holds anyway.
+bool is_idle(const placement::Lock& lock, const placement::Brief& brief, const placement::System& system,
+             placement::PlanRequest request) {
+  ir::Diagnostics diagnostics;
+  const auto study = placement::Study::make(brief, system, nullptr, diagnostics);
+  if (diagnostics.has_errors()) return false;
+  request.reports = false;
+  request.examine = nullptr;
+  const auto outcome = choose(*study, request);
+  const auto* free = std::get_if<placement::Choice>(&outcome);
+  return free != nullptr && std::tie(free->lock.rewrites, free->lock.statements, free->lock.links, free->lock.routes) ==
+                                std::tie(lock.rewrites, lock.statements, lock.links, lock.routes);
+}
+
 }  // namespace
 
 placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request,
@@ -130,7 +144,10 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
     return evidence;
   };
   const std::optional<placement::Lock> lock = lock_to_keep(options, sources);
-  placement::Choice choice = settle(brief, system.value(), lock ? &*lock : nullptr, request);
+  // Compiling the same files into the same folder again gives the same report.
+  const bool is_bound =
+      lock && !(build && options.sample.files.empty() && is_idle(*lock, brief, system.value(), request));
+  placement::Choice choice = settle(brief, system.value(), is_bound ? &*lock : nullptr, request);
   if (!options.lock.empty() && request.reports) {
     // A kept plan is still the one that was asked for then.
     if (lock) std::tie(choice.lock.place, choice.lock.objective) = std::tie(lock->place, lock->objective);

@@ -17,12 +17,14 @@ struct Lock {
   struct Operator {
     std::string kind;
     std::string node;
+    bool operator==(const Operator&) const = default;
   };
   struct Statement {
     /// For people: it is found again by its fingerprint.
     std::string name;
     std::uint64_t fingerprint = 0;
     std::vector<Operator> operators;
+    bool operator==(const Statement&) const = default;
   };
   struct Link {
     std::int64_t batch_ms = 0;
@@ -32,6 +34,7 @@ struct Lock {
     std::uint64_t id = 0;
     std::string from;
     std::string to;
+    bool operator==(const Link&) const = default;
   };
   struct Node {
     /// A hash of its project.

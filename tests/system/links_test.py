@@ -220,7 +220,7 @@ class Links(Chain):
 class Fleet(Field):
     QUERIES = """
         create schema R(id int, v int);
-        @name('mean') select count(*) as n, avg(v) as mean from R#time_batch(1 sec, 0L);"""
+        @name('mean') select count(*) as n, avg(v) as mean from R(id >= 0)#time_batch(1 sec, 0L);"""
     SYSTEM = {"nodes": {"sensor": {"profile": "server", "count": 3},
                         "gateway": {"profile": "server", "state": "gateway", "deadline": "200 ms"}},
               "links": [{"from": "sensor", "to": "gateway", "type": "ethernet", "security": "tls"}],

@@ -110,7 +110,9 @@ class PlacedRuns(Workbench):
         placed = self.succeed(EPLC, "run", query, "--input", log, "--system", system, "--emulate")
         self.assertEqual(json.loads(placed.stdout), {"stream": "</table><b>", "time": 1, "event": event})
         self.succeed(EPLC, "plan", query, "--system", system, "-o", self.folder / "plan.html")
-        self.assertNotIn("<b>", (self.folder / "plan.html").read_text())
+        page = (self.folder / "plan.html").read_text()
+        self.assertNotIn("</table><b>", page)
+        self.assertIn("&lt;/table&gt;&lt;b&gt;", page)
 
     def test_a_bad_row_ends_a_placed_run_as_it_ends_one_node(self) -> None:
         query = self.write("q.epl", "create schema S(v int); select v from S;")
@@ -261,12 +263,16 @@ class CompiledPrograms(Workbench):
         frames = [frame + b"\xc0" for frame in capture.read_bytes().split(b"\xc0")[:-1]]
         half = len(frames) // 2
         endings: list[tuple[str, list[bytes]]] = [
-            ("closed before its input had ended", []), ("missing, repeated", frames[half + 1:]),
+            ("closed before its input had ended", []),
             ("missing, repeated", frames[half - 1:]), ("is damaged", [frames[half][:-2] + b"\xc0"])]
         for reason, rest in endings:
             capture.write_bytes(b"".join(frames[:half] + rest))
             rows = self.refuse(reason, far, "--from", f"file:{capture}").stdout
             self.assertTrue(rows and alone.startswith(rows))
+
+        capture.write_bytes(b"".join(frames[:half] + frames[half + 1:]))
+        resumed = self.refuse("rows were lost: a link lost it", far, "--from", f"file:{capture}").stdout.splitlines()
+        self.assertEqual([resumed[0], resumed[-1]], [alone.splitlines()[0], alone.splitlines()[-1]])
 
     def test_host_headers_go_with_the_nodes_that_call_them(self) -> None:
         (self.folder / "more").mkdir()
