@@ -176,7 +176,12 @@ void print_general(const Site& site, const ir::Window& window) {
                                                      window.retain_union ? "any" : "intersection", join(types)));
   if (is_kept_by_join(program, site.id)) return print_bypass(site, window);
   declare_indexes(program, rows, site.node.statement, room);
-  const bool light = program.options.columns && !site.graph.fixed && !site.node.context && is_light(program, site.id);
+  const bool may_be_light = program.options.columns && !site.graph.fixed && !site.node.context;
+  if (may_be_light && is_light_batch(program, site.id)) {
+    const auto& keep = std::get<ir::KeepBatch>(window.retention.front());
+    return print_light_batch(site, window, state, batch_rule(site.input(), keep, true));
+  }
+  const bool light = may_be_light && (is_light(program, site.id) || is_light_sort(program, site.id));
   if (modified) define_update(site, rows, state);
   site.define(modified || light ? "bool" : "EPLC_INLINE bool", "add", {fmt::format("const {}& row", rows.row.name)},
               lines({lines(rules), fmt::format("const auto group = {};", key.make(exprs(window.group_by))),
@@ -214,9 +219,7 @@ void print_pass_through(const Site& site, const ir::Window& window) {
               "");
   if (keep.start_eager)
     site.hooks().start = fmt::format("{}.start(env, {});", state, batch_rule(site.exprs(), keep, false));
-  site.hooks().waiting = state + ".waiting()";
-  site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), close);
-  if (ir::has_timers(site.node.op)) site.on_timer(state, close);
+  close_batches_by(site, state, close);
 }
 
 /// A small constant length is stored in place on any machine, with a capacity that wraps by a mask.

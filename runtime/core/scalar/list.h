@@ -5,6 +5,7 @@
 #include "runtime/core/compare.h"
 #include "runtime/core/env.h"
 #include "runtime/core/scalar/null.h"
+#include "runtime/core/storage/sort.h"
 #include "runtime/core/value.h"
 
 namespace eplc::core {
@@ -45,19 +46,6 @@ List<Element> list_append(Env& env, List<Element> list, Element last) {
   return View<Element>{longer, size + 1};
 }
 
-/// Puts `item` into the hole at `hole` of a heap whose greatest item is first.
-template <class T, class Less>
-void sift_down(T* heap, std::uint32_t size, std::uint32_t hole, T item, Less less) {
-  while (hole < size / 2) {
-    std::uint32_t child = (2 * hole) + 1;
-    if (child + 1 < size && less(heap[child], heap[child + 1])) ++child;
-    if (!less(item, heap[child])) break;
-    heap[hole] = heap[child];
-    hole = child;
-  }
-  heap[hole] = item;
-}
-
 /// A heap sort, which needs no more room; breaking ties by position makes it stable.
 template <class Element>
 List<Int> list_order(Env& env, List<Element> list) {
@@ -69,12 +57,8 @@ List<Int> list_order(Env& env, List<Element> list) {
     const int sign = compare(list.value[a.value], list.value[b.value]);
     return sign != 0 ? sign < 0 : a.value < b.value;
   };
-  for (std::uint32_t i = size; i-- > 0;) sift_down(order, size, i, Int(static_cast<std::int32_t>(i)), less);
-  for (std::uint32_t last = size; last-- > 1;) {
-    const Int displaced = order[last];
-    order[last] = order[0];
-    sift_down(order, last, 0, displaced, less);
-  }
+  for (std::uint32_t i = 0; i < size; ++i) order[i] = Int(static_cast<std::int32_t>(i));
+  heap_sort(order, size, less);
   return View<Int>{order, size};
 }
 

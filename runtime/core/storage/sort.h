@@ -4,22 +4,36 @@
 
 namespace eplc::core {
 
+/// Puts `item` into the hole at `hole` of a heap whose greatest item is first.
+template <class T, class Less>
+void sift_down(T* heap, std::uint32_t size, std::uint32_t hole, T item, Less less) {
+  while (hole < size / 2) {
+    std::uint32_t child = (2 * hole) + 1;
+    if (child + 1 < size && less(heap[child], heap[child + 1])) ++child;
+    if (!less(item, heap[child])) break;
+    heap[hole] = heap[child];
+    hole = child;
+  }
+  heap[hole] = item;
+}
+
+/// Takes the last of `size` items into the heap before it.
+template <class T, class Less>
+void sift_up(T* heap, std::uint32_t size, Less less) {
+  std::uint32_t hole = size - 1;
+  const T item = heap[hole];
+  for (; hole > 0 && less(heap[(hole - 1) / 2], item); hole = (hole - 1) / 2) heap[hole] = heap[(hole - 1) / 2];
+  heap[hole] = item;
+}
+
 /// Sorts in place, without recursion or more memory.
 template <class T, class Less>
 void heap_sort(T* items, std::uint32_t size, Less less) {
-  const auto sift = [&](std::uint32_t at, std::uint32_t end, T item) {
-    for (std::uint32_t child = (2 * at) + 1; child < end; at = child, child = (2 * at) + 1) {
-      if (child + 1 < end && less(items[child], items[child + 1])) ++child;
-      if (!less(item, items[child])) break;
-      items[at] = items[child];
-    }
-    items[at] = item;
-  };
-  for (std::uint32_t i = size / 2; i-- > 0;) sift(i, size, items[i]);
+  for (std::uint32_t i = size / 2; i-- > 0;) sift_down(items, size, i, items[i], less);
   for (std::uint32_t end = size; end-- > 1;) {
     const T last = items[end];
     items[end] = items[0];
-    sift(0, end, last);
+    sift_down(items, end, 0, last, less);
   }
 }
 

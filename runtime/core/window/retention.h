@@ -400,6 +400,7 @@ class KeepBatch : public Batches {
   Time deadline() const { return clock_.deadline(); }
   Time closing() const { return clock_.closing(); }
   bool idle() const { return clock_.idle(); }
+  BatchClock& clock() { return clock_; }
 
   template <class Seat>
   void fire(Seat seat) {

@@ -65,6 +65,7 @@ class Window {
 
   // While a class of light.h has the rows, this one only numbers them.
   EPLC_INLINE std::int64_t take_serial() { return arrived_++; }
+  auto& lone_policy() { return nth<0>(groups_[0].policies); }
 
   /// Has `add_row()` add a row under its old serial, and delivers nothing.
   template <class Add>
@@ -76,10 +77,10 @@ class Window {
     arrived_ = arrived;
   }
 
-  /// Calls `visit(row, serial)` for each row, and forgets them.
+  /// Calls `visit(row, serial)` for each row, held ones too, and forgets them.
   template <class Visit>
   void give_up(Env& env, Visit visit) {
-    for (const Slot slot : slots()) visit(entries_[slot].row, serial(slot));
+    for (const Slot slot : entries_.slots()) visit(entries_[slot].row, serial(slot));
     const std::int64_t arrived = arrived_;
     reset(env, *this);
     arrived_ = arrived;
