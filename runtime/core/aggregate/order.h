@@ -88,11 +88,11 @@ struct Extreme : SortedValues<Value, Capacity> {
 
 template <std::uint32_t Capacity>
 struct Median : SortedValues<Double, Capacity> {
-  Double result(Env& /*env*/) const {
+  EPLC_INLINE Double result(Env& /*env*/) const {
     const std::uint32_t size = this->values_.size();
     if (size == 0) return {};
-    const double upper = this->values_[size / 2].value.value;
-    return size % 2 == 1 ? upper : (this->values_[(size / 2) - 1].value.value + upper) / 2;
+    const auto [lower, upper] = this->values_.middle();
+    return size % 2 == 1 ? upper.value.value : (lower.value.value + upper.value.value) / 2;
   }
 };
 

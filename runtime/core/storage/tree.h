@@ -6,6 +6,18 @@
 
 namespace eplc::core {
 
+/// A row of two rows, compared first by the first.
+template <class First, class Second>
+struct Both {
+  First first;
+  Second second;
+  template <class F, class... R>
+  EPLC_INLINE static void fields(F&& f, R&... r) {
+    First::fields(f, r.first...);
+    Second::fields(f, r.second...);
+  }
+};
+
 /// A sorted multiset of rows that finds its nth in logarithmic time: a treap, with equal rows in one node.
 /// Bit n of `Descending` reverses field n. It keeps a copy of each row.
 template <class Row, std::uint32_t Capacity, std::uint64_t Descending = 0>
@@ -31,6 +43,12 @@ class Tree {
       at = node.child[n >= before];
       if (n >= before) n -= before + node.copies;
     }
+  }
+
+  /// The two rows in the middle, which are the same one if the size is odd. It is not empty.
+  Both<Row, Row> middle() const {
+    const Row& upper = (*this)[size() / 2];
+    return {size() % 2 == 1 ? upper : (*this)[(size() / 2) - 1], upper};
   }
 
   /// It is not empty.
@@ -130,18 +148,6 @@ class Tree {
 
   Pool<Node, Capacity> nodes_;
   Slot root_ = kNoSlot;
-};
-
-/// A row of two rows, compared first by the first.
-template <class First, class Second>
-struct Both {
-  First first;
-  Second second;
-  template <class F, class... R>
-  EPLC_INLINE static void fields(F&& f, R&... r) {
-    First::fields(f, r.first...);
-    Second::fields(f, r.second...);
-  }
 };
 
 }  // namespace eplc::core

@@ -136,6 +136,9 @@ TEST_CASE("a bag of numbers stays sorted as it swells and empties, and is saved 
     REQUIRE(bag.size() == model.size());
     if (model.empty()) continue;
     for (const std::size_t n : {model.size() / 2, model.size() - 1}) REQUIRE(bag[n].value.value == model[n]);
+    const auto [lower, upper] = bag.middle();
+    REQUIRE(lower.value.value == model[(model.size() - 1) / 2]);
+    REQUIRE(upper.value.value == model[model.size() / 2]);
     if (i != 500) continue;
     Tree<Single<Double>, 500> tree;
     REQUIRE(transplant(env, bag, tree) == EPLC_OK);
