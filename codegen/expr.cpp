@@ -6,6 +6,7 @@
 #include "codegen/accumulator.h"
 #include "codegen/constants.h"
 #include "codegen/lookup.h"
+#include "ir/analysis.h"
 #include "ir/diagnostics.h"
 #include "ir/walk.h"
 
@@ -15,6 +16,23 @@ namespace {
 constexpr int kChoice = 0;
 constexpr int kPrefix = 8;
 constexpr int kPrimary = 9;
+
+/// Whether it is a filtered floating sum or average of a list, whose term is cheap and harmless to compute in vain.
+bool sums_without_branch(const ir::Graph& graph, const ir::Fold& fold, ir::Type type) {
+  constexpr std::size_t kLargestTerm = 8;
+  const ir::AggregateCall& call = fold.call;
+  const bool floating = call.function == ir::AggregateFunction::avg ||
+                        (call.function == ir::AggregateFunction::sum && !ir::is_integer(type));
+  if (!floating || !call.filter || call.distinct || graph.fixed || !std::holds_alternative<ir::Range>(fold.over))
+    return false;
+  const ir::Effects effects = ir::effects_of(graph, call.arguments);
+  const std::vector<ir::ExprId> term = ir::subexpressions(graph, call.arguments);
+  const auto is_costly = [&](ir::ExprId id) {
+    return std::holds_alternative<ir::Fold>(graph[id].kind) || std::holds_alternative<ir::HostCall>(graph[id].kind);
+  };
+  return effects.deterministic() && !effects.can_fail && !effects.uses_scratch && !effects.transcendental &&
+         term.size() <= kLargestTerm && std::ranges::none_of(term, is_costly);
+}
 
 /// Operators that C++ ranks in a way that people misread share a level, and so get parentheses.
 int precedence_of(std::string_view infix) {
@@ -251,11 +269,14 @@ std::string Exprs::print(const ir::Fold& fold, ir::Type type) const {
   }
   const Accumulator accumulator = choose_accumulator(*program_, fold.call, type, Removal::none, capacity_);
   const std::string filter = fold.call.filter ? fmt::format("holds({})", inner(*fold.call.filter)) : "";
+  const std::string arguments = join(inner(fold.call.arguments));
   const std::string apply =
-      fmt::format("{}.apply({});", result, join({"env", "Change::insert", join(inner(fold.call.arguments))}));
+      sums_without_branch(program_->graph, fold, type)
+          ? fmt::format("{}.insert_if(env, {}, {});", result, filter, arguments)
+          : only_if(filter, fmt::format("{}.apply({});", result, join({"env", "Change::insert", arguments})));
   const std::string stop = accumulator.decides ? only_if(result + ".decided()", "break;") : "";
   return fmt::format("[&] {{\n{} {};\n{}\nreturn conclude(env, {});\n}}()", accumulator.type, result,
-                     block(loop, lines({only_if(filter, apply), stop})), result);
+                     block(loop, lines({apply, stop})), result);
 }
 
 std::string Exprs::print(const ir::GroupValue& value) const {

@@ -20,7 +20,7 @@ EPLC_INLINE Boolean or_else(Boolean first, Rest&&... rest) {
 
 template <class Value, class... Rest>
 EPLC_INLINE Value unless_null(Value first, Rest&&... rest) {
-  ((first = first.present ? first : rest()), ...);
+  ((first.present ? void() : void(first = rest())), ...);
   return first;
 }
 

@@ -101,11 +101,15 @@ template <bool Fixed>
 class ExactSum {
  public:
   EPLC_INLINE void apply(Env& env, Change change, double value) {
-    const DoubleDouble high = two_sum(high_, change == Change::insert ? value : -value);
-    const DoubleDouble low = two_sum(low_, high.low);
-    if (EPLC_UNLIKELY(low.low != 0)) return spill(env, change, value);
-    high_ = high.high;
-    low_ = low.high;
+    if (EPLC_UNLIKELY(!add_exactly(change == Change::insert ? value : -value))) spill(env, change, value);
+  }
+
+  /// For a local variable in a loop. A copy spills, so that this one can stay in registers.
+  EPLC_INLINE void insert_locally(Env& env, double value) {
+    if (!EPLC_UNLIKELY(!add_exactly(value))) return;
+    ExactSum copy = *this;
+    copy.spill(env, Change::insert, value);
+    *this = copy;
   }
 
   EPLC_INLINE void add(Env& env, DoubleDouble sum) {
@@ -133,6 +137,16 @@ class ExactSum {
       f(finite, special, total.high, total.low);
     }
   };
+
+  /// Whether two doubles hold the new sum; if not, nothing changes.
+  EPLC_INLINE bool add_exactly(double value) {
+    const DoubleDouble high = two_sum(high_, value);
+    const DoubleDouble low = two_sum(low_, high.low);
+    if (EPLC_UNLIKELY(low.low != 0)) return false;
+    high_ = high.high;
+    low_ = low.high;
+    return true;
+  }
 
   /// A NaN in `high_` sends every value to `spill`.
   bool spilled() const { return __builtin_isnan(high_); }

@@ -26,7 +26,7 @@ class InTurn {
   std::uint32_t size() const { return values_.size(); }
   Value from_oldest(std::uint32_t n) const { return values_[n]; }
   Value from_newest(std::uint32_t n) const { return values_[size() - 1 - n]; }
-  void copy_to(Value* out) const {
+  void copy_to(Value* __restrict out) const {
     for (std::uint32_t i = 0; i < size(); ++i) out[i] = values_[i];
   }
 

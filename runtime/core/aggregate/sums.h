@@ -71,6 +71,16 @@ class FloatingSum {
     // The last value to leave nearly always leaves 0, so this is no branch on the data.
     if (change == Change::remove && EPLC_UNLIKELY((count_.value() == 0) & !sum_.is_zero())) reset(env, sum_);
   }
+  /// Inserts `x` if it is `wanted`, and otherwise adds 0, which is quicker than a branch on the data.
+  EPLC_INLINE void insert_if(Env& env, bool wanted, Value x) {
+    std::uint32_t taken = wanted;
+    // Or the compiler would see a choice, and make a branch of it after all.
+    __asm__("" : "+r"(taken));
+    taken &= x.present;
+    count_.add(taken);
+    const auto bits = bits_as<std::int64_t>(static_cast<double>(x.value));
+    sum_.insert_locally(env, bits_as<double>(bits & -std::int64_t{taken}));
+  }
   void add(Env& env, std::int64_t count, DoubleDouble sum) {
     count_.add(count);
     sum_.add(env, sum);
