@@ -81,8 +81,9 @@ class Results {
   }
 
   /// For a result that points at lists, or that is larger than the buffer.
+  /// `fill` is inlined even here, or every row that it refers to would be copied to the stack first.
   template <class Result, class Fill>
-  EPLC_INLINE void add_at_once(Env& env, std::uint16_t output, bool removed, Fill&& fill) {
+  __attribute__((flatten)) EPLC_INLINE void add_at_once(Env& env, std::uint16_t output, bool removed, Fill&& fill) {
     flush(env);
     Result result;
     result.head = {env.now, sizeof(Result), output, removed};

@@ -43,9 +43,19 @@ struct Single {
 
 /// Value by value. A copy of the whole would load across stores that have just been made, and wait for them.
 template <class Row>
+EPLC_INLINE void assign_row(Row& row, const Row& from) {
+  Row::fields(
+      [](auto& to, const auto& field) EPLC_INLINE_LAMBDA {
+        to.value = field.value;
+        to.present = field.present;
+      },
+      row, from);
+}
+
+template <class Row>
 EPLC_INLINE Row copy_row(const Row& from) {
   Row row;
-  Row::fields([](auto& to, const auto& field) EPLC_INLINE_LAMBDA { to = {field.value, field.present}; }, row, from);
+  assign_row(row, from);
   return row;
 }
 
@@ -138,7 +148,7 @@ EPLC_INLINE bool replace_row(Env& env, Row& kept, const Row& original) {
   Row from = copy_row(original);
   if (!keep_row(env, from)) return false;
   release_row(env, kept);
-  kept = from;
+  assign_row(kept, from);
   return true;
 }
 

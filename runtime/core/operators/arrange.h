@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/core/storage/map.h"
 #include "runtime/core/storage/sort.h"
@@ -16,7 +17,11 @@ class Seen {
     return same_row(first_, key) ? note(first_changes_, change) : note_other(env, change, key);
   }
   EPLC_INLINE void forget(Env& env) {
-    replace_row(env, first_, {});
+    Key::fields(
+        [&](auto& field) {
+          if constexpr (!std::is_arithmetic_v<decltype(field.value)>) assign(env, field, {});
+        },
+        first_);
     first_changes_ = 0;
     if (seen_.size() > 0) seen_.remove_all(env);
   }

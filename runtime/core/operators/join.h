@@ -152,7 +152,7 @@ class JoinSide {
   }
 
   template <class Indexes>
-  void erase(Env& env, Slot slot, Indexes& index) {
+  EPLC_INLINE void erase(Env& env, Slot slot, Indexes& index) {
     index(Change::remove, slot);
     by_serial_.remove(slot);
     rows_.remove(env, slot);

@@ -105,7 +105,7 @@ class Matcher {
   };
 
   template <class Any>
-  static void add(Env& env, Any& list, Partial partial) {
+  EPLC_INLINE static void add(Env& env, Any& list, Partial partial) {
     if (keep_row(env, partial.registers)) list.push(env, partial);
   }
 
@@ -131,7 +131,8 @@ class Matcher {
     const MatchState& state = Automaton::kStates[partial.state];
     if (!take(state.variable, partial.registers)) return false;
     partial.last = rows_;
-    if (state.greedy >= 0) ++partial.taken[state.greedy];
+    // An index that varies would keep the whole of `partial` out of registers.
+    for (std::uint32_t i = 0; i != Automaton::kGreedy; ++i) partial.taken[i] += state.greedy == static_cast<int>(i);
     if (state.final) add(env, ended_, partial);
     for (std::uint32_t i = state.next_begin; i < state.next_end; ++i) {
       partial.state = Automaton::kNext[i];
@@ -141,7 +142,7 @@ class Matcher {
   }
 
   /// Whether another partial match is in this state; the better of the two stays.
-  bool contest(Env& env, Partial partial) {
+  EPLC_INLINE bool contest(Env& env, Partial partial) {
     for (Partial& rival : next_) {
       if (rival.state != partial.state) continue;
       if (rival.first == partial.first && greedier(partial, rival) && keep_row(env, partial.registers)) {

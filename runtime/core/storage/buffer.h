@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <new>
+#include <utility>
 
 #include "runtime/core/archive.h"
 #include "runtime/core/state.h"
@@ -117,6 +118,14 @@ class Vec {
   /// Appends the elements of `from`, which is left empty.
   template <std::uint32_t Other>
   void take_all(Env& env, Vec<T, Other>& from) {
+    if constexpr (Capacity == kGrowing && Other == kGrowing) {
+      // Only small buffers change hands, or every list would in time grow as large as the longest.
+      constexpr std::uint32_t kSmall = 8;
+      if (empty() && !from.empty() && from.items_.capacity() <= kSmall) {
+        std::swap(items_, from.items_);
+        return std::swap(size_, from.size_);
+      }
+    }
     for (const T& item : from) push(env, item);
     from.size_ = 0;
   }

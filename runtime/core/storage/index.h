@@ -23,14 +23,12 @@ class Index {
   }
 
   bool add(Env& env, Slot slot, std::uint32_t hash) {
-    if (EPLC_UNLIKELY(size_ * buckets_per_slot() >= heads_.size())) split(env);
+    if (EPLC_UNLIKELY(is_crowded())) split(env);
     if (heads_.empty() || !entries_.extend(env, slot + 1)) {
       env.lose(EPLC_LOSS_TOO_MANY_ROWS);
       return false;
     }
-    entries_[slot].hash = hash;
-    link(slot);
-    ++size_;
+    enter(slot, hash);
     return true;
   }
 
@@ -47,11 +45,9 @@ class Index {
   }
 
   EPLC_INLINE void apply(Env& env, Change change, Slot slot, std::uint32_t hash) {
-    if (change == Change::insert) {
-      add(env, slot, hash);
-    } else {
-      remove(slot);
-    }
+    if (change == Change::remove) return remove(slot);
+    if (Capacity == kGrowing && slot < entries_.size() && !is_crowded()) return enter(slot, hash);
+    add(env, slot, hash);
   }
 
   void clear(Env& env) {
@@ -96,6 +92,14 @@ class Index {
   };
 
   std::uint32_t bucket(std::uint32_t hash) const { return hash & (heads_.size() - 1); }
+
+  bool is_crowded() const { return size_ * buckets_per_slot() >= heads_.size(); }
+
+  EPLC_INLINE void enter(Slot slot, std::uint32_t hash) {
+    entries_[slot].hash = hash;
+    link(slot);
+    ++size_;
+  }
 
   void link(Slot slot) {
     Entry& entry = entries_[slot];
