@@ -1,6 +1,8 @@
 // Any bytes as a packed file, as frames inside a sound one, and as values that must come back within their bound.
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "runtime/host/pack/pack.h"
@@ -57,7 +59,8 @@ bool is_near(T sent, T got, const Grid& grid) {
   } else {
     const long double error = std::abs(static_cast<long double>(sent) - got);
     const long double most = grid.absolute + (grid.relative * std::abs(static_cast<long double>(sent)));
-    return std::memcmp(&sent, &got, sizeof sent) == 0 || (grid.is_lossy() && error <= most);
+    return std::bit_cast<std::array<char, sizeof sent>>(sent) == std::bit_cast<std::array<char, sizeof got>>(got) ||
+           (grid.is_lossy() && error <= most);
   }
 }
 

@@ -33,7 +33,7 @@ class LiveInput final : public Duty {
  private:
   /// The streams of one endpoint. If there are several, its records are lines of a log.
   struct Source {
-    Source(const Attachment& attachment, std::string stream, const core::Descriptor& fragment,
+    Source(const Attachment& attachment, std::string name, const core::Descriptor& fragment,
            const InputOptions& defaults);
 
     const Attachment settings;

@@ -102,7 +102,7 @@ MessageMap::Record MessageMap::rewrite(std::string_view value, const Message& me
   for (const auto& [name, entry] : entries_) {
     if (const std::string json = value_of(entry, value, message); !json.empty() && is_free(name)) add(name, json);
   }
-  if (JsonScanner json(value.data(), memory_); !value.empty()) {
+  if (JsonScanner json(value.begin(), memory_); !value.empty()) {
     json.each_member([&](const Token& key) {
       const std::string_view member = json.skip();
       if (entries_.count(key.text) == 0 && is_free(key.text)) add(key.text, member);
@@ -124,7 +124,7 @@ std::string MessageMap::value_of(const Entry& entry, std::string_view value, con
 /// Empty if it is not there. A key may itself hold dots, and a number picks an element.
 std::string_view MessageMap::find(std::string_view value, std::string_view path) {
   std::string_view found;
-  JsonScanner json(value.data(), memory_);
+  JsonScanner json(value.begin(), memory_);
   const auto visit = [&](std::string_view step) {
     const std::string_view member = json.skip();
     if (path == step) found = member;

@@ -29,8 +29,8 @@ TEST_CASE("work that is tied to one key can be partitioned by it") {
            "select (select sum(y) from B#keepall b where b.id = a.id) from A a",
            "select b.y from pattern [every a=A -> b=B(id = a.id) where timer:within(1 sec)]",
            "create context C partition by id from A; context C select count(*) from A#length_batch(3)",
-           "create table T(id int primary key, n count(*)); into table T select count(*) as n from A group by id; "
-           "select T[id].n from B",
+           ("create table T(id int primary key, n count(*)); into table T select count(*) as n from A group by id; "
+            "select T[id].n from B"),
        }) {
     CHECK_MESSAGE(key_of(query) == "id", query);
   }
@@ -52,8 +52,8 @@ TEST_CASE("whatever lets one key's rows affect another's cannot") {
            "select b.y from pattern [every a=A -> (b=B(id = a.id) and not A(x = 1))]",
            "create context C partition by id from A; context C select context.id, count(*) from A",
            "create variable int v = 0; on B set v = y; select id, sum(x + v) from A group by id",
-           "create window W#keepall as A; insert into W select * from A; on B update W set id = y where W.id = B.id; "
-           "select id, count(*) from W group by id",
+           ("create window W#keepall as A; insert into W select * from A; on B update W set id = y where W.id = B.id; "
+            "select id, count(*) from W group by id"),
        }) {
     CHECK_MESSAGE(key_of(query) == "none", query);
   }
