@@ -55,7 +55,10 @@ double ExprEstimates::selectivity(ir::ExprId condition) {
 
 double ExprEstimates::selectivity(const ir::Call& call) {
   if (call.function == ir::Function::is_true) return selectivity(call.arguments.front());
-  if (call.function == ir::Function::equal || call.function == ir::Function::same) return assume(kPassesEquality);
+  if (call.function == ir::Function::equal || call.function == ir::Function::same) {
+    const double fleet = std::max(devices(call.arguments.front()), devices(call.arguments.back()));
+    return fleet > 1 ? 1 / fleet : assume(kPassesEquality);
+  }
   const bool is_and = call.function == ir::Function::logical_and;
   if (!is_and && call.function != ir::Function::logical_or) return assume(kPassesCondition);
   double product = 1;
