@@ -21,8 +21,9 @@ struct OpenSsl : Library {
   static constexpr int kSetHostName = 55;
   static constexpr int kSetLowestVersion = 123;
   static constexpr int kTls12 = 0x0303;
-  /// Partial writes, from a buffer that may move; and no buffers while a connection is idle.
-  static constexpr long kModes = 0x01 | 0x02 | 0x10;
+  /// Partial writes, from a buffer that may move; no copy of the authority sent along, which the other end would keep;
+  /// and no buffers while a connection is idle.
+  static constexpr long kModes = 0x01 | 0x02 | 0x08 | 0x10;
   static constexpr int kWantsToRead = 2;
   static constexpr int kWantsToWrite = 3;
   static constexpr int kCommonName = 13;

@@ -25,8 +25,8 @@ static_assert(OpenSsl::kPem == SSL_FILETYPE_PEM &&
               OpenSsl::kRequirePeer == (SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT));
 static_assert(OpenSsl::kSetMode == SSL_CTRL_MODE && OpenSsl::kSetHostName == SSL_CTRL_SET_TLSEXT_HOSTNAME);
 static_assert(OpenSsl::kSetLowestVersion == SSL_CTRL_SET_MIN_PROTO_VERSION && OpenSsl::kTls12 == TLS1_2_VERSION);
-static_assert(OpenSsl::kModes ==
-              (SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_RELEASE_BUFFERS));
+static_assert(OpenSsl::kModes == (SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
+                                  SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS));
 static_assert(OpenSsl::kWantsToRead == SSL_ERROR_WANT_READ && OpenSsl::kWantsToWrite == SSL_ERROR_WANT_WRITE);
 static_assert(OpenSsl::kCommonName == NID_commonName);
 static_assert(Sqlite::kOk == SQLITE_OK && Sqlite::kRow == SQLITE_ROW && Sqlite::kDone == SQLITE_DONE);
