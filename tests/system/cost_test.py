@@ -92,6 +92,16 @@ class Samples(Planning):
         self.assertEqual([(each["basis"], each["rows_per_s"]) for each in filters],
                          [("measured", 0.8), ("assumed", 0.5)])
 
+    def test_no_value_of_a_sample_reaches_a_generated_file(self) -> None:
+        query = self.write("q.epl", "create schema S(ts long, name string, pin int);"
+                                    "select name, max(pin) from S group by name;")
+        sample = self.write("s.csv", "ts,name,pin\n" + "".join(f"{n * 250},Quixotic,918273645\n" for n in range(400)))
+        self.succeed(EPLC, "compile", query, "--system", self.servers(), "--place", "last", "--sample", f"S={sample}",
+                     "-o", self.folder / "out")
+        self.assertIn('"measured"', (self.folder / "out/plan.json").read_text())
+        files = [path for path in (self.folder / "out").rglob("*") if path.is_file()]
+        self.assertEqual([path for path in files if re.search(b"Quixotic|918273645", path.read_bytes())], [])
+
     def test_a_sample_that_gives_no_rate(self) -> None:
         job = [EPLC, "plan", STEPS, "--system", WRIST, "--sample"]
         self.refuse("gives no rate", *job, f"Accel={self.write('one.csv', 'ts,x,y,z')}")
