@@ -186,6 +186,24 @@ class Connectors(Hub):
         self.assertEqual(results, {n: {"stream": "echo", "time": 1000 * n, "event": {"id": str(n), "v": n, "d": 0.5}}
                                    for n in (1, 2, 3)})
 
+    def test_mqtt_with_certificates_and_a_password(self) -> None:
+        self.succeed(EPLC, "ca", "-o", self.folder / "keys", "--host", "127.0.0.1", "broker", "hub", "sensor")
+        self.succeed("mosquitto_passwd", "-c", "-b", self.folder / "passwords", "plant", "se:same")
+        broker, port = self.broker("allow_anonymous false", "password_file passwords", "require_certificate true",
+                                   "cafile keys/ca.pem", "certfile keys/broker.pem", "keyfile keys/broker.key")
+        address = f"mqtt://127.0.0.1:{port}/"
+        hub = self.node("hub", "--keys", "keys", "--write", f"echo={address}out", "--with=security=tls",
+                        "--read", f"S={address}in", "--with=security=tls")
+        hub.await_message("not authorised")
+        self.write("keys/mqtt.auth", "plant:se:same\n")
+        client = ["-h", "127.0.0.1", "-p", port, "-u", "plant", "-P", "se:same", "--cafile", "keys/ca.pem",
+                  "--cert", "keys/sensor.pem", "--key", "keys/sensor.key"]
+        subscriber = self.launch("mosquitto_sub", *client, "-t", "out")
+        wait_for(lambda: sum("Sending SUBACK" in line for line in broker.log) == 2)
+        self.succeed("mosquitto_pub", *client, "-t", "in", "-m", json.dumps(row(1, 7)), cwd=self.folder)
+        self.assertEqual(subscriber.result()["event"]["v"], 7)
+        self.assertNotIn("se:same", "".join(hub.log))
+
     def test_sqlite_takes_any_text(self) -> None:
         hub = self.node("hub", "--write", "sqlite:results.db", "--read", "S=stdin")
         hub.send(row(1, 1, id=ODD_TEXT, d=0.1), row(1, None, d="NaN"))
