@@ -1,5 +1,6 @@
 """`eplc run --system` and `eplc compile`, and the programs that they make."""
 
+import html
 import json
 import os
 import random
@@ -112,7 +113,7 @@ class PlacedRuns(Workbench):
         self.succeed(EPLC, "plan", query, "--system", system, "-o", self.folder / "plan.html")
         page = (self.folder / "plan.html").read_text()
         self.assertNotIn("</table><b>", page)
-        self.assertIn("&lt;/table&gt;&lt;b&gt;", page)
+        self.assertIn("</table><b>", html.unescape(page))
 
     def test_a_bad_row_ends_a_placed_run_as_it_ends_one_node(self) -> None:
         query = self.write("q.epl", "create schema S(v int); select v from S;")
