@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "codegen/project/program_parts.h"
 #include "codegen/project/runtime_files.h"
 #include "codegen/project/templates.h"
 #include "codegen/text.h"
@@ -57,8 +56,7 @@ void add_linux_runtime(Project& project) {
 
 class ProjectMaker {
  public:
-  ProjectMaker(const placement::Plan& plan, std::size_t device)
-      : plan_(plan), device_(plan.devices[device]), parts_(program_parts(plan, device)) {
+  ProjectMaker(const placement::Plan& plan, std::size_t device) : plan_(plan), device_(plan.devices[device]) {
     project_ = {
         device_.name, device_.symbol, {}, platform_of(device_.profile.processor), is_microcontroller(device_.profile)};
     set_common_flags(project_);
@@ -133,12 +131,6 @@ class ProjectMaker {
   Files words() const {
     const Platform platform = project_.platform.value_or(Platform{});
     const std::string hosted = join(project_.library_sources, "\n    ");
-    Words includes;
-    Words statements;
-    for (const ProgramPart& part : parts_) {
-      includes.push_back(fmt::format("#include \"{}\"", part.header));
-      if (!part.statement.empty()) statements.push_back(part.statement);
-    }
     return {{"NAME", device_.name},
             {"SYMBOL", device_.symbol},
             {"PLAN", fmt::format("{:016x}", plan_.id)},
@@ -151,15 +143,12 @@ class ProjectMaker {
             {"HOSTED", hosted},
             {"SOURCES", kMainFile + (hosted.empty() ? "\n    " + join(project_.runtime_sources, "\n    ") : "")},
             {"LINK_FLAGS", join(cmake_link_flags())},
-            {"INCLUDES", join(includes, "\n")},
-            {"STATEMENTS", join(statements, "\n")},
             {"ARGUMENTS", join(arguments_, ",\n      ")},
             {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
   }
 
   const placement::Plan& plan_;
   const placement::Device& device_;
-  std::vector<ProgramPart> parts_;
   Words arguments_;
   Project project_;
 };

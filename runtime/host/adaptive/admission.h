@@ -7,7 +7,7 @@
 #include "runtime/core/value.h"
 #include "runtime/host/adaptive/forecast.h"
 
-// How much live input is gathered, and how long stragglers are waited for.
+// How many rows a batch gathers, and how long stragglers of live input are waited for.
 namespace eplc::host::adaptive {
 
 /// The largest batch whose first row is through within `latency_s`: it waits for the others to arrive, and then for all
@@ -16,24 +16,6 @@ inline std::size_t rows_within(double latency_s, double rows_per_s, double secon
   const double each = (rows_per_s > 0 ? 1 / rows_per_s : 0) + seconds_per_row;
   return each * most_rows <= latency_s ? most_rows : std::max<std::size_t>(latency_s / each, 1);
 }
-
-/// `rows_within`, by a forecast of the arrivals and the time that batches have taken.
-class BatchSizer {
- public:
-  BatchSizer(double latency_s, std::size_t most_rows) : latency_s_(latency_s), most_rows_(most_rows) {}
-
-  void arrived(std::size_t rows, double now_s) { arrivals_.count(rows, now_s); }
-  void served(std::size_t rows, double seconds) {
-    if (rows > 0) smooth(seconds_per_row_, seconds / rows);
-  }
-  std::size_t rows() const { return rows_within(latency_s_, arrivals_.per_second(), seconds_per_row_, most_rows_); }
-
- private:
-  double latency_s_;
-  std::size_t most_rows_;
-  RateForecast arrivals_;
-  double seconds_per_row_ = 0;
-};
 
 /// The event time before which no more input is expected. It trails the newest event by half as much again as the
 /// disorder that is forecast, within the given bounds. It starts at the upper one, rises at once and falls slowly,

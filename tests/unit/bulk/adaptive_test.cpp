@@ -18,16 +18,15 @@ TEST_CASE("a forecast keeps up with a steady rise") {
 }
 
 TEST_CASE("a batch is as large as its latency limit allows at the forecast rate") {
-  BatchSizer sizer(0.1, 10000);
+  RateForecast arrivals;
   double now = 0;
   const auto arrive = [&](std::size_t rows_per_s) {
-    for (int i = 0; i < 40; ++i) sizer.arrived(rows_per_s / 10, now += 0.1);
-    return sizer.rows();
+    for (int i = 0; i < 40; ++i) arrivals.count(rows_per_s / 10, now += 0.1);
+    return rows_within(0.1, arrivals.per_second(), 0, 10000);
   };
   CHECK(arrive(1000) == doctest::Approx(100).epsilon(0.02));
   CHECK(arrive(1000000) == 10000);
-  sizer.served(1000, 0.099);
-  CHECK(sizer.rows() == doctest::Approx(1000).epsilon(0.02));
+  CHECK(rows_within(0.1, arrivals.per_second(), 0.099 / 1000, 10000) == doctest::Approx(1000).epsilon(0.02));
 }
 
 TEST_CASE("a watermark follows the disorder within its bounds, and never goes back") {
