@@ -20,7 +20,7 @@ TEST_CASE("a forecast keeps up with a steady rise") {
 TEST_CASE("a batch is as large as its latency limit allows at the forecast rate") {
   RateForecast arrivals;
   double now = 0;
-  const auto arrive = [&](std::size_t rows_per_s) {
+  const auto arrive = [&](double rows_per_s) {
     for (int i = 0; i < 40; ++i) arrivals.count(rows_per_s / 10, now += 0.1);
     return rows_within(0.1, arrivals.per_second(), 0, 10000);
   };
