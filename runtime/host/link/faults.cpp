@@ -1,8 +1,8 @@
 #include "runtime/host/link/faults.h"
 
-#include <charconv>
 #include <string>
 
+#include "runtime/host/text/number_in.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -10,9 +10,9 @@ namespace {
 
 template <class T>
 void read_fault(std::string_view text, T& value, T most, const std::string& wanted) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !(value >= 0 && value <= most))
-    throw UsageError(quote(text) + " is not " + wanted);
+  const std::optional<T> number = number_in<T>(text);
+  if (!number || !(*number >= 0 && *number <= most)) throw UsageError(quote(text) + " is not " + wanted);
+  value = *number;
 }
 
 void set_fault(Faults& faults, std::string_view name, std::string_view value) {

@@ -1,9 +1,9 @@
 #include "runtime/host/live/message_map.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "runtime/host/text/json_scanner.h"
+#include "runtime/host/text/number_in.h"
 #include "runtime/host/text/text_buffer.h"
 
 namespace eplc::host {
@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::string_view kTopic = "$topic";
 constexpr std::string_view kWholeMessage = "$message";
-
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 std::string json_string(std::string_view text) {
   TextBuffer json;
@@ -90,7 +84,8 @@ void MessageMap::split_json(const Message& message, const std::function<void(con
 
 /// `value` is an object in the window, or empty if the message is no JSON.
 MessageMap::Record MessageMap::rewrite(std::string_view value, const Message& message) {
-  const std::optional<std::uint64_t> sequence = sequence_.empty() ? std::nullopt : whole_number(find(value, sequence_));
+  const std::optional<std::uint64_t> sequence =
+      sequence_.empty() ? std::nullopt : number_in<std::uint64_t>(find(value, sequence_));
   const bool is_vouched = !message.device.empty() && !device_key_.empty();
   if (entries_.empty() && !is_vouched) return {value, sequence};
   record_.clear();
@@ -117,7 +112,7 @@ std::string MessageMap::value_of(const Entry& entry, std::string_view value, con
   if (path == kWholeMessage) return as_json(message.text, entry.is_text);
   if (path == kTopic) return json_string(message.topic);
   const std::optional<std::uint64_t> level =
-      starts_with(path, kTopic) ? whole_number(path.substr(kTopic.size() + 1)) : std::nullopt;
+      starts_with(path, kTopic) ? number_in<std::uint64_t>(path.substr(kTopic.size() + 1)) : std::nullopt;
   return level ? as_json(level_of(message.topic, *level), entry.is_text) : std::string(find(value, path));
 }
 

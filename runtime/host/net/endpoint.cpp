@@ -2,27 +2,20 @@
 
 #include <arpa/inet.h>
 
-#include <charconv>
 #include <optional>
 
 #include "runtime/host/error.h"
+#include "runtime/host/text/number_in.h"
 
 namespace eplc::host {
 namespace {
 
 constexpr std::uint32_t kLargestPort = 65535;
 
-std::optional<std::uint32_t> parse_number(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 /// `PLACE:NUMBER`, or one of them alone. An IPv6 address may stand in brackets.
 std::pair<std::string, std::optional<std::uint32_t>> split_number(std::string_view text) {
   const std::size_t colon = text.rfind(':');
-  const std::optional<std::uint32_t> number = parse_number(text.substr(colon + 1));
+  const std::optional<std::uint32_t> number = number_in<std::uint32_t>(text.substr(colon + 1));
   if (number) text = text.substr(0, colon == std::string_view::npos ? 0 : colon);
   if (text.size() > 2 && text.front() == '[' && text.back() == ']') text = text.substr(1, text.size() - 2);
   return {std::string(text), number};
