@@ -227,6 +227,11 @@ class Fleet(Field):
               "sources": {"*": {"at": "sensor", "device_key": "id", "idle": "100 ms"}},
               "outputs": {"*": {"to": "gateway", "max_latency": "200 ms"}}}
 
+    def test_a_device_key_that_its_field_cannot_hold_is_refused(self) -> None:
+        sensor = self.node("sensor", "--device", 2**40, "--read", "stdin", "--to", "file:frames")
+        self.assertEqual(sensor.finish(), 2)
+        sensor.await_message("is no value of the field 'id'")
+
     def test_a_fleet_result_closes_without_a_silent_device_and_without_a_forged_row(self) -> None:
         self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys", "sensor/0",
                      "sensor/1")

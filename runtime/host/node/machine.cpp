@@ -1,11 +1,11 @@
 #include "runtime/host/node/machine.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "runtime/core/link/frame.h"
 #include "runtime/host/link/script_io.h"
 #include "runtime/host/options.h"
+#include "runtime/host/text/number_in.h"
 
 namespace eplc::host {
 namespace {
@@ -24,8 +24,9 @@ void store_key(const core::FieldInfo& field, const std::string& key, void* event
     if constexpr (std::is_same_v<decltype(value), core::Text>) {
       value = {key.data(), static_cast<std::uint32_t>(key.size())};
     } else if constexpr (!std::is_same_v<decltype(value), bool>) {
-      if (std::from_chars(key.data(), key.data() + key.size(), value).ptr != key.data() + key.size())
-        throw UsageError("--device " + key + " is no value of the field '" + field.name + "'");
+      const auto number = number_in<decltype(value)>(key);
+      if (!number) throw UsageError("--device " + key + " is no value of the field '" + field.name + "'");
+      value = *number;
     }
     store(event, field.offset, value);
   });
