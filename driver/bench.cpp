@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "driver/commands.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/shared_options.h"
 #include "driver/execution.h"
 #include "driver/exit.h"
 #include "runtime/host/instance.h"
@@ -12,6 +13,13 @@
 
 namespace eplc::driver {
 namespace {
+
+struct BenchOptions {
+  QueryOptions query;
+  host::InputOptions input;
+  host::ReplayOptions replay;
+  bool json = false;
+};
 
 /// Warm passes go on for `kShortestSeconds`, within these counts.
 constexpr std::size_t kFewestPasses = 5;
@@ -53,8 +61,6 @@ std::vector<double> time_warm_passes(const core::Descriptor& descriptor, const h
   return seconds;
 }
 
-}  // namespace
-
 void bench(const BenchOptions& options) {
   const Program program = load_program(options.query);
   const core::Descriptor& descriptor = load_fragment(program);
@@ -74,6 +80,18 @@ void bench(const BenchOptions& options) {
     fmt::print("{} events, {} results\n{:.1f} M events per CPU-second, {:.2f} ns each (median of {} warm passes)\n",
                events, first.results, rate / 1e6, 1e9 / rate, seconds.size());
   }
+}
+
+}  // namespace
+
+Command bench_command() {
+  Command command{
+      "bench", "Time the queries on input held in memory", {"eplc bench steps.epl --input Accel=walk.csv --json"}};
+  auto& options = command.runs<BenchOptions>(bench);
+  add_queries(command, options.query).required();
+  add_input(command, options.input, options.replay);
+  command.flag("--json", "Print the figures as JSON", options.json);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -5,7 +5,8 @@
 #include "codegen/project/build.h"
 #include "codegen/project/uplink_decoder.h"
 #include "codegen/project/workshop.h"
-#include "driver/commands.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/shared_options.h"
 #include "driver/deploy/manifest.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
@@ -14,6 +15,12 @@
 
 namespace eplc::driver {
 namespace {
+
+struct CompileOptions {
+  QueryOptions query;
+  SystemOptions system;
+  std::string folder;
+};
 
 using codegen::Files;
 using codegen::Project;
@@ -81,8 +88,6 @@ void add_images(const Output& output, const placement::Plan& plan, placement::Ev
   }
 }
 
-}  // namespace
-
 void compile(const CompileOptions& options) {
   Program program = load_program(options.query);
   const SystemOptions system = with_lock_in(options.folder, options.system);
@@ -100,6 +105,19 @@ void compile(const CompileOptions& options) {
   record_lock(system, plan);
   codegen::replace_folder(options.folder, std::move(output.files));
   fmt::print(stderr, "{}", output.lines);
+}
+
+}  // namespace
+
+Command compile_command() {
+  Command command{
+      "compile", "Write and build a project for each node", {"eplc compile steps.epl --system wrist.json -o out"}};
+  auto& options = command.runs<CompileOptions>(compile);
+  add_queries(command, options.query).required();
+  add_system(command, options.system).required();
+  add_time(command, options.system.sample);
+  command.text("-o", "DIR", "The folder for the plan and the projects", options.folder).required();
+  return command;
 }
 
 }  // namespace eplc::driver

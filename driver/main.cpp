@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "driver/commands.h"
+#include "driver/cli/parser/parser.h"
 #include "driver/exit.h"
 
 int main(int argc, char** argv) {

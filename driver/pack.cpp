@@ -1,4 +1,4 @@
-#include "driver/pack.h"
+#include "runtime/host/pack/pack.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -9,11 +9,32 @@
 #include <memory>
 #include <system_error>
 
+#include "driver/cli/commands.h"
 #include "runtime/host/bulk/speed_codec.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::driver {
 namespace {
+
+struct PackOptions {
+  /// For either, `-` is the standard stream.
+  std::string input;
+  std::string output;
+  host::pack::Options packing;
+  /// An option that only `--goal speed` has.
+  std::string speed_option;
+
+  /// Each takes the text of an option, and throws `UsageError`.
+  void set_goal(std::string_view text);
+  void set_codec(std::string_view text);
+  void set_sharing(std::string_view text);
+  void set_scaling(std::string_view text);
+};
+
+struct UnpackOptions {
+  std::string input;
+  unsigned threads = 1;
+};
 
 [[noreturn]] void throw_file_error(std::string_view verb, const std::string& path) {
   throw std::system_error(errno, std::generic_category(), fmt::format("cannot {} '{}'", verb, path));
@@ -80,8 +101,6 @@ std::size_t position_among(const Names& names, std::string_view text) {
   throw host::UsageError(fmt::format("{} is not one of {}", host::quote(text), fmt::join(names, ", ")));
 }
 
-}  // namespace
-
 void PackOptions::set_goal(std::string_view text) {
   packing.layout.goal = static_cast<host::pack::Goal>(position_among(std::array{"size", "speed"}, text));
 }
@@ -130,6 +149,50 @@ void unpack(const UnpackOptions& options) {
   } catch (const host::Error& error) {
     throw host::Error(fmt::format("cannot unpack '{}': {}", options.input, error.what()));
   }
+}
+
+unsigned parse_pack_threads(const std::string& text) { return std::min<std::uint64_t>(parse_count(text), 256); }
+
+}  // namespace
+
+Command pack_command() {
+  Command command{"pack",
+                  "Compress columns of a CSV file with the link codecs",
+                  {R"(eplc pack walk.csv --columns "ts long, x short, y short" -o walk.eplz)",
+                   R"(eplc pack ecg.csv --columns "ts long, mv float" --max-error 0.01 -o ecg.eplz)"}};
+  auto& options = command.runs<PackOptions>(pack);
+  host::pack::Options& packing = options.packing;
+  command.text("file", "FILE.csv", "CSV or flat JSON Lines; - is standard input", options.input).required();
+  command
+      .parsed("--columns", R"("NAME TYPE, ...")", R"(The columns to keep, such as "x short, y short")",
+              packing.layout.columns, host::pack::parse_columns)
+      .required();
+  command.text("-o", "FILE.eplz", "The packed file; - is standard output", options.output).required();
+  command.value("--goal", "size|speed", "What to make the most of (default: size)",
+                [&](const std::string& text) { options.set_goal(text); });
+  command.parsed("--batch-rows", "N", "Flush a frame every N rows", packing.batch_rows, parse_count);
+  command.parsed("--max-error", "[COLUMN=]X[%]", "How far a value may move; without COLUMN, all but times and keys",
+                 packing.bounds, host::pack::parse_bound);
+  command.texts("--key", "COLUMN", "A column that stays exact under --max-error X", packing.keys);
+  command.parsed("--threads", "N", "For --goal speed: the most threads (default: 1)", packing.speed.resources.threads,
+                 parse_pack_threads);
+  command.value("--codec", "NAME", "For --goal speed: one codec for all columns",
+                [&](const std::string& text) { options.set_codec(text); });
+  command.value("--sharing", "none|neighbours|lock|transactional",
+                "For --goal speed: how threads share a dictionary (default: transactional)",
+                [&](const std::string& text) { options.set_sharing(text); });
+  command.value("--scale", "none|cores|frequency", "For --goal speed: what follows the load (default: none)",
+                [&](const std::string& text) { options.set_scaling(text); });
+  return command;
+}
+
+Command unpack_command() {
+  Command command{"unpack", "Print a packed file as CSV", {"eplc unpack walk.eplz > walk.csv"}};
+  auto& options = command.runs<UnpackOptions>(unpack);
+  command.text("file", "FILE.eplz", "What eplc pack wrote; - is standard input", options.input).required();
+  command.parsed("--threads", "N", "For a file of --goal speed: the most threads (default: 1)", options.threads,
+                 parse_pack_threads);
+  return command;
 }
 
 }  // namespace eplc::driver

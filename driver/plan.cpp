@@ -11,6 +11,8 @@
 #include <set>
 #include <utility>
 
+#include "driver/cli/commands.h"
+#include "driver/cli/shared_options.h"
 #include "driver/exit.h"
 #include "driver/placed/wiring.h"
 #include "driver/plan_lock.h"
@@ -25,6 +27,15 @@
 
 namespace eplc::driver {
 namespace {
+
+struct PlanOptions {
+  QueryOptions query;
+  SystemOptions system;
+  /// Where to write the report; empty for nowhere.
+  std::string report;
+  bool all = false;
+  std::vector<std::string> why_not;
+};
 
 bool has_extension(const std::string& path, std::string_view extension) {
   return std::ranges::equal(std::filesystem::path(path).extension().string(), extension, {},
@@ -119,6 +130,17 @@ bool is_idle(const placement::Lock& lock, const placement::Brief& brief, const p
                                 std::tie(lock.rewrites, lock.statements, lock.links, lock.routes);
 }
 
+void plan(const PlanOptions& options) {
+  refuse_to_overwrite_input(options.report, options);
+  Program program = load_program(options.query);
+  const placement::Plan chosen = plan_program(
+      program, options.system, {.page = is_page(options.report), .all = options.all, .why_not = options.why_not});
+  record_lock(options.system, chosen);
+  if (options.report == "-") return fmt::print("{}", chosen.json);
+  if (!options.report.empty()) write_report(options.report, chosen);
+  fmt::print("{}", chosen.summary);
+}
+
 }  // namespace
 
 placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request,
@@ -156,15 +178,20 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
   return std::move(choice.plan);
 }
 
-void plan(const PlanOptions& options) {
-  refuse_to_overwrite_input(options.report, options);
-  Program program = load_program(options.query);
-  const placement::Plan chosen = plan_program(
-      program, options.system, {.page = is_page(options.report), .all = options.all, .why_not = options.why_not});
-  record_lock(options.system, chosen);
-  if (options.report == "-") return fmt::print("{}", chosen.json);
-  if (!options.report.empty()) write_report(options.report, chosen);
-  fmt::print("{}", chosen.summary);
+Command plan_command() {
+  Command command{"plan",
+                  "Choose where each operator runs, and explain why",
+                  {"eplc plan steps.epl --system wrist.json -o plan.html",
+                   "eplc plan steps.epl --system wrist.json --sample Accel=walk.csv",
+                   "eplc plan steps.epl --system wrist.json --why-not steps:aggregate@phone"}};
+  auto& options = command.runs<PlanOptions>(plan);
+  add_queries(command, options.query).required();
+  add_system(command, options.system).required();
+  add_time(command, options.system.sample);
+  command.text("-o", "FILE", "Write the report, as .json or .html; - prints the JSON", options.report);
+  command.flag("--all", "List every candidate", options.all);
+  command.texts("--why-not", "OPERATOR@NODE", "Explain why an operator does not run on a node", options.why_not);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "codegen/device.h"
+#include "driver/cli/commands.h"
 #include "driver/deploy/manifest.h"
 #include "driver/exit.h"
 #include "driver/placed/projects.h"
@@ -16,6 +17,13 @@
 
 namespace eplc::driver {
 namespace {
+
+struct DiffOptions {
+  /// Lock files, or folders with one.
+  std::string before;
+  std::string after;
+  bool json = false;
+};
 
 namespace fs = std::filesystem;
 using placement::Lock;
@@ -91,6 +99,13 @@ std::string lock_path(const std::string& path) {
   return fs::is_directory(path, absent) ? (fs::path(path) / kLockName).string() : path;
 }
 
+void diff(const DiffOptions& options) {
+  ir::Sources sources;
+  const Lock before = load_lock(lock_path(options.before), sources);
+  const placement::Difference difference = difference_of(before, load_lock(lock_path(options.after), sources));
+  fmt::print("{}", options.json ? to_json(difference) : to_summary(difference));
+}
+
 }  // namespace
 
 SystemOptions with_lock_in(const std::string& folder, SystemOptions options) {
@@ -140,11 +155,13 @@ void record_lock(const SystemOptions& options, const placement::Plan& plan) {
   if (!earlier || asks_anew(options, *earlier)) write_lock(options.lock, plan.lock);
 }
 
-void diff(const DiffOptions& options) {
-  ir::Sources sources;
-  const Lock before = load_lock(lock_path(options.before), sources);
-  const placement::Difference difference = difference_of(before, load_lock(lock_path(options.after), sources));
-  fmt::print("{}", options.json ? to_json(difference) : to_summary(difference));
+Command diff_command() {
+  Command command{"diff", "Say which nodes need flashing and which state resets", {"eplc diff deployed out"}};
+  auto& options = command.runs<DiffOptions>(diff);
+  command.text("old", "LOCK", "The deployed plan: a lock file, or what eplc compile wrote", options.before).required();
+  command.text("new", "LOCK", "The next one", options.after).required();
+  command.flag("--json", "Print it as JSON", options.json);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "driver/commands.h"
+#include "driver/options.h"
 #include "driver/program.h"
 #include "placement/lock/lock.h"
 #include "placement/plan.h"

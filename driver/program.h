@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/commands.h"
+#include "driver/options.h"
 #include "frontend/host/outline.h"
 #include "ir/diagnostics.h"
 #include "ir/graph.h"

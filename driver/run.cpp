@@ -3,8 +3,8 @@
 
 #include "codegen/toolchain/format.h"
 #include "driver/build_choice.h"
-#include "driver/commands.h"
 #include "driver/execution.h"
+#include "driver/options.h"
 #include "driver/progress.h"
 #include "driver/threads.h"
 #include "runtime/host/printer.h"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "driver/commands.h"
 #include "driver/execution.h"
+#include "driver/options.h"
 #include "driver/placed/boundary.h"
 #include "driver/placed/fed_sources.h"
 #include "driver/placed/projects.h"

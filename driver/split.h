@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/commands.h"
+#include "driver/options.h"
 #include "driver/program.h"
 #include "runtime/host/threads/split.h"
 

@@ -1,5 +1,3 @@
-#include "driver/calibrate/calibrate.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "codegen/project/files.h"
 #include "driver/calibrate/power_log.h"
+#include "driver/cli/commands.h"
 #include "driver/exit.h"
 #include "driver/program.h"
 #include "placement/calibration/profile_writer.h"
@@ -15,6 +14,16 @@
 
 namespace eplc::driver {
 namespace {
+
+struct CalibrateOptions {
+  std::string measurements;
+  /// The profile to start from.
+  std::string profile;
+  /// Whose radio was measured; it may be empty if the profile has one.
+  std::string link;
+  /// Where to write the fitted profile; empty for nowhere.
+  std::string output;
+};
 
 using placement::Finding;
 
@@ -68,8 +77,6 @@ void print_calibration(const placement::Calibration& calibration) {
   }
 }
 
-}  // namespace
-
 void calibrate(const CalibrateOptions& options) {
   if (std::error_code absent; std::filesystem::equivalent(options.output, options.measurements, absent)) {
     throw Failure(Exit::usage, "-o: the profile would replace the measurements; choose another name");
@@ -83,6 +90,20 @@ void calibrate(const CalibrateOptions& options) {
     codegen::write_files(path.parent_path(), {{path.filename(), write_profile(calibration.profile)}});
   }
   print_calibration(calibration);
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  Command command{"calibrate",
+                  "Fit a profile to measurements of a device's power",
+                  {"eplc calibrate power.csv --profile nrf52840 -o our_watch.json"}};
+  auto& options = command.runs<CalibrateOptions>(calibrate);
+  command.text("measurements", "FILE.csv", "Mean power under several loads", options.measurements).required();
+  command.text("--profile", "NAME|FILE", "The profile to start from", options.profile).required();
+  command.text("--link", "TYPE", "Whose radio sent the frames, if the profile has several", options.link);
+  command.text("-o", "FILE.json", "Write the fitted profile", options.output);
+  return command;
 }
 
 }  // namespace eplc::driver

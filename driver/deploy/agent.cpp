@@ -6,7 +6,7 @@
 
 #include "codegen/project/build.h"
 #include "codegen/project/workshop.h"
-#include "driver/deploy/deploy.h"
+#include "driver/cli/commands.h"
 #include "driver/exit.h"
 
 namespace eplc::driver {
@@ -25,8 +25,7 @@ void build_agent(const std::string& processor, const std::string& path) try {
   throw Failure(Exit::fault, fmt::format("cannot write '{}': {}", path, error.code().message()));
 }
 
-}  // namespace
-
+/// Serves as an agent; or, given `--build PROCESSOR -o FILE`, writes one that needs no eplc.
 void agent(const std::vector<std::string>& arguments) {
   if (!arguments.empty() && arguments[0] == "--build") {
     if (arguments.size() != 4 || arguments[2] != "-o") throw Failure(Exit::usage, "say --build PROCESSOR -o FILE");
@@ -35,6 +34,13 @@ void agent(const std::vector<std::string>& arguments) {
   if (const int status = host::run_agent("eplc", arguments); status != 0) throw Failure(static_cast<Exit>(status));
   if (arguments[0] == "--help" || arguments[0] == "-h")
     fmt::print("\nOr --build aarch64|x86_64 -o FILE writes an agent that takes the same options, and needs no eplc.\n");
+}
+
+}  // namespace
+
+/// It reads its own options, since it is also built without eplc.
+Command agent_command() {
+  return {.name = "agent", .summary = "Take programs from eplc deploy, and keep a node running", .run_with = agent};
 }
 
 }  // namespace eplc::driver

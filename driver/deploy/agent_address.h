@@ -9,6 +9,9 @@
 
 namespace eplc::driver {
 
+/// Who deploys, unless `--as` names another.
+inline constexpr const char* kDefaultOperator = "admin";
+
 /// `HOST[:PORT]`, always with TLS. Throws `UsageError`.
 host::Endpoint parse_agent_address(const std::string& text);
 

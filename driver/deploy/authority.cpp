@@ -8,7 +8,8 @@
 #include <set>
 
 #include "codegen/project/process.h"
-#include "driver/deploy/deploy.h"
+#include "driver/cli/commands.h"
+#include "driver/deploy/agent_address.h"
 #include "driver/exit.h"
 #include "driver/program.h"
 #include "placement/system/system_file.h"
@@ -16,6 +17,16 @@
 
 namespace eplc::driver {
 namespace {
+
+struct AuthorityOptions {
+  std::string folder;
+  /// `NODE`, `NODE/DEVICE` or `operator:NAME`.
+  std::vector<std::string> names;
+  /// Adds its nodes, and the default operator.
+  std::string system;
+  /// DNS names and IP addresses, for clients that check a server's.
+  std::vector<std::string> hosts;
+};
 
 namespace fs = std::filesystem;
 
@@ -50,7 +61,7 @@ std::set<std::string> identities_of(const AuthorityOptions& options) {
       else
         fmt::print(stderr, "eplc: note: each device of {0} needs its own certificate: name it as {0}/KEY\n", node.name);
     }
-    names.insert(std::string(host::kOperatorPrefix) + DeployOptions().operator_name);
+    names.insert(std::string(host::kOperatorPrefix) + std::string(kDefaultOperator));
   }
   for (const std::string& name : names) check_identity(name);
   return names;
@@ -116,8 +127,6 @@ class Authority {
   std::vector<std::string> hosts_;
 };
 
-}  // namespace
-
 void make_authority(const AuthorityOptions& options) try {
   const std::set<std::string> names = identities_of(options);
   const Authority authority(options);
@@ -127,6 +136,20 @@ void make_authority(const AuthorityOptions& options) try {
   authority.certify(names);
 } catch (const fs::filesystem_error& error) {
   throw Failure(Exit::fault, fmt::format("cannot write in '{}': {}", options.folder, error.code().message()));
+}
+
+}  // namespace
+
+Command authority_command() {
+  Command command{"ca",
+                  "Make a test authority, and certificates for nodes and operators",
+                  {"eplc ca --system plant.json -o keys", "eplc ca -o keys sensor/17 operator:night-shift"}};
+  auto& options = command.runs<AuthorityOptions>(make_authority);
+  command.texts("names", "NAME", "NODE, NODE/DEVICE or operator:NAME", options.names);
+  command.text("-o", "FOLDER", "Where they go; what is there already stays", options.folder).required();
+  command.text("--system", "FILE", "Also each of its nodes, and operator:admin", options.system);
+  command.texts("--host", "NAME", "A DNS name or address that they are also for", options.hosts);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -1,5 +1,3 @@
-#include "driver/deploy/deploy.h"
-
 #include <fmt/core.h>
 #include <sys/socket.h>
 
@@ -9,6 +7,7 @@
 #include <ranges>
 
 #include "codegen/project/files.h"
+#include "driver/cli/commands.h"
 #include "driver/deploy/agent_address.h"
 #include "driver/deploy/manifest.h"
 #include "driver/exit.h"
@@ -17,6 +16,19 @@
 
 namespace eplc::driver {
 namespace {
+
+struct DeployOptions {
+  /// What `eplc compile` wrote.
+  std::string folder;
+  std::string keys;
+  std::string operator_name = kDefaultOperator;
+  /// `NODE[/DEVICE]=HOST[:PORT]`
+  std::vector<std::string> agents;
+  std::vector<std::string> only;
+  bool abandon = false;
+  bool stop = false;
+  bool dry_run = false;
+};
 
 using NodeKind = DeployedNode::Kind;
 
@@ -172,12 +184,28 @@ class Deployment {
   std::vector<DeployedNode> nodes_;
 };
 
-}  // namespace
-
 void deploy(const DeployOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   Deployment deployment(options);
   options.stop ? deployment.stop() : deployment.install();
+}
+
+}  // namespace
+
+Command deploy_command() {
+  Command command{"deploy",
+                  "Install compiled programs on their machines, receivers first",
+                  {"eplc deploy out --keys keys", "eplc deploy out --keys keys --only cloud --dry-run"}};
+  auto& options = command.runs<DeployOptions>(deploy);
+  command.text("folder", "FOLDER", "What eplc compile wrote", options.folder).required();
+  command.text("--keys", "FOLDER", "The authority and your certificate", options.keys).required();
+  command.text("--as", "NAME", "Which operator you are; by default admin", options.operator_name);
+  command.texts("--agent", "NODE[/DEVICE]=HOST[:PORT]", "Where a node's agent is", options.agents);
+  command.texts("--only", "NODE[/DEVICE]", "Leave the others as they are", options.only);
+  command.flag("--dry-run", "Only check that the agents would obey", options.dry_run);
+  command.flag("--stop", "Stop the programs, and keep their state", options.stop);
+  command.flag("--abandon", "Give up on senders that are two plans behind", options.abandon);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -1,5 +1,3 @@
-#include "driver/monitor/decode.h"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -8,6 +6,8 @@
 #include <set>
 
 #include "codegen/device.h"
+#include "driver/cli/commands.h"
+#include "driver/cli/shared_options.h"
 #include "driver/execution.h"
 #include "driver/exit.h"
 #include "driver/monitor/capture.h"
@@ -19,6 +19,14 @@
 
 namespace eplc::driver {
 namespace {
+
+struct DecodeOptions {
+  /// The bytes that went one way on a link.
+  std::string capture;
+  /// With these it prints rows, and without them packets and frames.
+  QueryOptions query;
+  SystemOptions system;
+};
 
 using core::delivery::Kind;
 
@@ -128,8 +136,6 @@ void open_reader(const Program& program, const placement::Plan& plan, host::Byte
   }
 }
 
-}  // namespace
-
 void decode(const DecodeOptions& options) {
   if (options.query.files.empty() != options.system.file.empty())
     throw Failure(Exit::usage, "to see rows, give both the queries and --system");
@@ -149,6 +155,19 @@ void decode(const DecodeOptions& options) {
                   "no frame of the capture begins a link of this plan; give the queries, system and --place that it "
                   "was compiled with");
   if (unread > 0) fmt::print(stderr, "eplc: warning: {} frames were damaged, or came after a gap\n", unread);
+}
+
+}  // namespace
+
+Command decode_command() {
+  Command command{"decode",
+                  "Print a captured link: its frames or, given its plan, its rows",
+                  {"eplc decode link.bin", "eplc decode link.bin steps.epl --system wrist.json"}};
+  auto& options = command.runs<DecodeOptions>(decode);
+  command.text("capture", "FILE", "The bytes that went one way; - is standard input", options.capture).required();
+  add_queries(command, options.query);
+  add_system(command, options.system);
+  return command;
 }
 
 }  // namespace eplc::driver

@@ -1,20 +1,29 @@
-#include "driver/monitor/status.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
 #include <map>
 
+#include "driver/cli/commands.h"
 #include "driver/exit.h"
 #include "driver/program.h"
 #include "placement/system/system_file.h"
 #include "runtime/host/net/http.h"
+#include "runtime/host/net/tls.h"
 #include "runtime/host/node/monitor.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::driver {
 namespace {
+
+struct StatusOptions {
+  /// State folders, or `HOST:PORT` of `--metrics`.
+  std::vector<std::string> nodes;
+  /// Its nodes' `metrics` and `state` name more.
+  std::string system;
+  host::Keys keys;
+  bool unencrypted = false;
+};
 
 constexpr std::size_t kSendersShown = 5;
 
@@ -140,8 +149,7 @@ void add_targets_of_system(const std::string& path, std::vector<Target>& targets
   }
 }
 
-}  // namespace
-
+/// Fails, after the others, if a node does not answer.
 void status(const StatusOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   std::vector<Target> targets;
@@ -161,6 +169,22 @@ void status(const StatusOptions& options) {
     }
   }
   if (!all_answer) throw Failure(Exit::fault);
+}
+
+}  // namespace
+
+Command status_command() {
+  Command command{
+      "status",
+      "Show what running nodes have done",
+      {"eplc status gateway.state cloud.state", "eplc status --system plant.json --keys keys --as operator:admin"}};
+  auto& options = command.runs<StatusOptions>(status);
+  command.texts("nodes", "NODE", "State folders, or HOST:PORT of their metrics", options.nodes);
+  command.text("--system", "FILE", "Ask each node that has metrics or a state folder there", options.system);
+  command.text("--keys", "FOLDER", "The authority and your certificate, for TLS", options.keys.folder).needs("--as");
+  command.text("--as", "NAME", "Whose certificate in that folder to show", options.keys.name);
+  command.flag("--unencrypted", "Use no TLS, also off loopback", options.unencrypted);
+  return command;
 }
 
 }  // namespace eplc::driver

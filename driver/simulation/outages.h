@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/commands.h"
+#include "driver/options.h"
 #include "driver/simulation/directory.h"
 #include "driver/simulation/network.h"
 

@@ -12,7 +12,7 @@
 #include "runtime/host/link/faults.h"
 #include "runtime/host/options.h"
 
-// What the command line asks for. A command returns when it is done, and otherwise throws `Failure`.
+// What the command line asks for, where more than one command or file needs to know.
 namespace eplc::driver {
 
 struct QueryOptions {
@@ -38,12 +38,6 @@ struct SystemOptions {
   host::InputOptions sample;
 };
 
-struct CheckOptions {
-  QueryOptions query;
-  bool syntax_only = false;
-  bool print_graph = false;
-};
-
 /// `--silent`: the device with this key sends nothing for a while.
 struct Outage {
   std::string device;
@@ -66,44 +60,7 @@ struct RunOptions {
   std::vector<Outage> outages;
 };
 
-struct PlanOptions {
-  QueryOptions query;
-  SystemOptions system;
-  /// Where to write the report; empty for nowhere.
-  std::string report;
-  bool all = false;
-  std::vector<std::string> why_not;
-};
-
-struct DiffOptions {
-  /// Lock files, or folders with one.
-  std::string before;
-  std::string after;
-  bool json = false;
-};
-
-struct CompileOptions {
-  QueryOptions query;
-  SystemOptions system;
-  std::string folder;
-};
-
-struct BenchOptions {
-  QueryOptions query;
-  host::InputOptions input;
-  host::ReplayOptions replay;
-  bool json = false;
-};
-
-void check(const CheckOptions& options);
 void run(const RunOptions& options);
 void run_placed(const RunOptions& options);
-void plan(const PlanOptions& options);
-void diff(const DiffOptions& options);
-void compile(const CompileOptions& options);
-void bench(const BenchOptions& options);
-
-/// Runs the command that the arguments name, or prints the help that they ask for.
-void dispatch(int argc, char** argv);
 
 }  // namespace eplc::driver

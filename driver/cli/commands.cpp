@@ -1,0 +1,37 @@
+#include "driver/cli/commands.h"
+
+namespace eplc::driver {
+
+std::vector<Topic> all_commands() {
+  return {
+      {"Queries",
+       {
+           check_command(),
+           run_command(),
+           bench_command(),
+       }},
+      {"Devices",
+       {
+           plan_command(),
+           compile_command(),
+           diff_command(),
+           calibrate_command(),
+       }},
+      {"Running systems",
+       {
+           authority_command(),
+           agent_command(),
+           deploy_command(),
+           status_command(),
+           decode_command(),
+       }},
+      {"Stored streams",
+       {
+           pack_command(),
+           unpack_command(),
+       }},
+      {"Shell", {completion_command()}},
+  };
+}
+
+}  // namespace eplc::driver

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "driver/cli/command.h"
+
+// Each command is declared beside the code that runs it.
+namespace eplc::driver {
+
+Command check_command();
+Command run_command();
+Command bench_command();
+
+Command plan_command();
+Command compile_command();
+Command diff_command();
+Command calibrate_command();
+
+Command authority_command();
+Command agent_command();
+Command deploy_command();
+Command status_command();
+Command decode_command();
+
+Command pack_command();
+Command unpack_command();
+
+Command completion_command();
+
+/// Commands that `--help` lists under one heading.
+struct Topic {
+  std::string heading;
+  std::vector<Command> commands;
+};
+
+std::vector<Topic> all_commands();
+
+}  // namespace eplc::driver

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/cli/commands.h"
+#include "driver/cli/shared_options.h"
+#include "runtime/host/error.h"
+
+namespace eplc::driver {
+namespace {
+
+Outage parse_outage(const std::string& text) {
+  const std::size_t at = text.rfind('@');
+  if (at == std::string::npos) throw host::UsageError(fmt::format("'{}' is not KEY@FROM or KEY@FROM..UNTIL", text));
+  const std::size_t dots = std::min(text.find("..", at), text.size());
+  Outage outage{text.substr(0, at), host::parse_instant(text.substr(at + 1, dots - at - 1))};
+  if (dots < text.size()) outage.until = host::parse_instant(text.substr(dots + 2));
+  return outage;
+}
+
+void add_placed_options(Command& command, RunOptions& options) {
+  add_system(command, options.system);
+  command.flag("--emulate", "Run the cross-built programs under QEMU", options.emulate).needs("--system");
+  command
+      .parsed("--faults", "drop=P,repeat=P,reorder=P,kill=N,seed=S", "Spoil packets on every link, and kill nodes",
+              options.faults, host::parse_faults)
+      .needs("--system");
+  command.flag("--stats", "Report what the links and the emulated nodes did", options.stats).needs("--system");
+  command
+      .parsed("--silent", "KEY@FROM[..UNTIL]", "Hold back the frames of one device of a fleet", options.outages,
+              parse_outage)
+      .needs("--system");
+}
+
+void add_options_for_tests(Command& command, RunOptions& options) {
+  command
+      .parsed("--split-after", "N", "Split the queries among the threads after N chunks of input", options.split_after,
+              parse_whole)
+      .excludes("--system")
+      .hidden();
+  command
+      .parsed("--checkpoint-every", "N", "Save and restore all state every N rows", options.replay.checkpoint_every,
+              parse_count)
+      .excludes("--system")
+      .hidden();
+}
+
+void run_as_asked(RunOptions& options) {
+  options.system.sample.time = options.input.time;
+  options.system.sample.lateness = options.input.lateness;
+  options.system.file.empty() ? run(options) : run_placed(options);
+}
+
+}  // namespace
+
+Command run_command() {
+  Command command{"run",
+                  "Replay input on a virtual clock and print the results",
+                  {"eplc run steps.epl --input Accel=walk.csv",
+                   "eplc run load.epl --input log.jsonl --drain --format csv --output total",
+                   "eplc run steps.epl --input Accel=walk.csv --system wrist.json --emulate --stats"}};
+  auto& options = command.runs<RunOptions>(run_as_asked);
+  add_queries(command, options.query).required();
+  add_input(command, options.input, options.replay);
+  add_printing(command, options.print);
+  add_placed_options(command, options);
+  command.flag("--print-code", "Print the generated C++ and stop", options.print_code).excludes("--system");
+  add_options_for_tests(command, options);
+  return command;
+}
+
+}  // namespace eplc::driver
