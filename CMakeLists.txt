@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(eplc VERSION 0.2.0 LANGUAGES C CXX)
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/subproject.cmake)
+  return()
+endif()
+project(eplc VERSION 0.3.0 DESCRIPTION "A compiler of stream queries for devices" LANGUAGES C CXX)
 
 option(EPLC_WERROR "Treat warnings as errors" OFF)
 option(EPLC_UNITY "Compile the sources of each folder together" ON)
-option(EPLC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(EPLC_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -49,6 +53,8 @@ endfunction()
 foreach(folder ir frontend optimizer targets placement codegen runtime driver)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)
 
 if(EPLC_TESTS)
   enable_testing()

@@ -20,6 +20,8 @@ struct CompileOptions {
   QueryOptions query;
   SystemOptions system;
   std::string folder;
+  bool sources_only = false;
+  bool list_inputs = false;
 };
 
 using codegen::Files;
@@ -35,7 +37,8 @@ struct Output {
 };
 
 /// Adds the sources of each node, and returns the projects that this machine can build.
-std::vector<Project> write_projects(const Program& program, const placement::Plan& plan, Files& files) {
+std::vector<Project> write_projects(const Program& program, const placement::Plan& plan, bool sources_only,
+                                    Files& files) {
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
@@ -43,6 +46,7 @@ std::vector<Project> write_projects(const Program& program, const placement::Pla
     if (codegen::has_port(plan.devices[device])) codegen::add_port(project, plan, device, self_tests[device]);
     codegen::add_uplink_decoders(project, plan, device);
     for (const auto& [path, text] : project.files) files[project.name + "/" + path] = text;
+    if (sources_only) continue;
     if (const auto obstacle = codegen::obstacle_to_building(project)) {
       fmt::print(stderr, "eplc: warning: node {} gets sources but no program: {}\n", project.name, *obstacle);
     } else {
@@ -52,9 +56,9 @@ std::vector<Project> write_projects(const Program& program, const placement::Pla
   return buildable;
 }
 
-Output build(const Program& program, const placement::Plan& plan, const std::string& folder) {
+Output build(const Program& program, const placement::Plan& plan, const CompileOptions& options) {
   Output output;
-  const std::vector<Project> projects = write_projects(program, plan, output.files);
+  const std::vector<Project> projects = write_projects(program, plan, options.sources_only, output.files);
   const codegen::Workshop workshop;
   const auto unlinked = codegen::build_projects(projects, workshop.path());
   for (const Project& project : projects) {
@@ -70,7 +74,7 @@ Output build(const Program& program, const placement::Plan& plan, const std::str
       continue;
     }
     keep(project.program());
-    output.lines += (std::filesystem::path(folder) / project.name / project.program()).string();
+    output.lines += (std::filesystem::path(options.folder) / project.name / project.program()).string();
     if (project.is_bare_metal) {
       output.lines += ": " + describe(output.images[project.name] = codegen::measure_image(project, workshop.path()));
     }
@@ -88,6 +92,17 @@ void add_images(const Output& output, const placement::Plan& plan, placement::Ev
   }
 }
 
+/// For a build system, which so knows when to compile again.
+void list_inputs(const Program& program, const SystemOptions& system) {
+  std::vector<std::string> paths = program.sources.paths();
+  for (const host::InputFile& sample : system.sample.files) paths.push_back(sample.path);
+  for (const std::string& path : paths) {
+    const bool is_own_lock = path == system.lock && !system.writes_lock;
+    if (!is_own_lock && std::filesystem::is_regular_file(path))
+      fmt::print("{}\n", std::filesystem::absolute(path).lexically_normal().string());
+  }
+}
+
 void compile(const CompileOptions& options) {
   Program program = load_program(options.query);
   const SystemOptions system = with_lock_in(options.folder, options.system);
@@ -95,7 +110,7 @@ void compile(const CompileOptions& options) {
   const placement::Plan plan =
       plan_program(program, system, {}, [&](const placement::Plan& tried, placement::Evidence& evidence) {
         codegen::check_replaceable(options.folder);
-        output = build(program, tried, options.folder);
+        output = build(program, tried, options);
         add_images(output, tried, evidence);
       });
   output.files.insert({{"plan.json", plan.json},
@@ -105,6 +120,7 @@ void compile(const CompileOptions& options) {
   record_lock(system, plan);
   codegen::replace_folder(options.folder, std::move(output.files));
   fmt::print(stderr, "{}", output.lines);
+  if (options.list_inputs) list_inputs(program, system);
 }
 
 }  // namespace
@@ -117,6 +133,8 @@ Command compile_command() {
   add_system(command, options.system).required();
   add_time(command, options.system.sample);
   command.text("-o", "DIR", "The folder for the plan and the projects", options.folder).required();
+  command.flag("--sources-only", "Write the projects, and build nothing", options.sources_only);
+  command.flag("--list-inputs", "Print the files that it read", options.list_inputs);
   return command;
 }
 

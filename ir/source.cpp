@@ -12,6 +12,12 @@ FileId Sources::add(std::string path, std::string text) {
   return files_.add({std::move(path), std::move(text), std::move(line_starts)});
 }
 
+std::vector<std::string> Sources::paths() const {
+  std::vector<std::string> all;
+  for (const File& file : files_) all.push_back(file.path);
+  return all;
+}
+
 std::string_view Sources::text(Span span) const {
   return std::string_view(text(span.file)).substr(span.begin, span.end - span.begin);
 }

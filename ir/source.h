@@ -28,6 +28,7 @@ class Sources {
   FileId add(std::string path, std::string text);
   const std::string& path(FileId file) const { return files_[file].path; }
   const std::string& text(FileId file) const { return files_[file].text; }
+  std::vector<std::string> paths() const;
   std::string_view text(Span span) const;
   Position position(Span span) const;
   /// The line on which `span` begins, without its line break.

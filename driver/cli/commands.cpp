@@ -6,6 +6,7 @@ std::vector<Topic> all_commands() {
   return {
       {"Queries",
        {
+           init_command(),
            check_command(),
            run_command(),
            bench_command(),

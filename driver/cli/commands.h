@@ -7,6 +7,7 @@
 // Each command is declared beside the code that runs it.
 namespace eplc::driver {
 
+Command init_command();
 Command check_command();
 Command run_command();
 Command bench_command();

@@ -1,0 +1,1 @@
+eplc completion fish | source
