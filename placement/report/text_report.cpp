@@ -32,9 +32,17 @@ std::string clipped(std::string text) {
 
 std::string query_line(const ir::Sources& sources, ir::Span where) {
   constexpr std::size_t kEnough = 200;
-  std::string_view line = sources.text(sources.line_of(where));
+  const ir::Span whole = sources.line_of(where);
+  std::string_view line = sources.text(whole);
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  return clipped(std::string(line.substr(0, kEnough)));
+  std::string text(line.substr(0, kEnough));
+  // An annotation on a line of its own says little.
+  const std::size_t next = sources.text(where.file).find('\n', whole.end);
+  if (line.starts_with('@') && line.ends_with(')') && next < where.end) {
+    const auto at = static_cast<std::uint32_t>(next + 1);
+    text += " " + query_line(sources, {where.file, at, at});
+  }
+  return clipped(text);
 }
 
 std::string quality_of(double gap) {

@@ -41,8 +41,11 @@ TimeColumn parse_time_column(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   if (colon == text.npos) return {std::string(text), std::nullopt};
   const std::string_view unit = text.substr(colon + 1);
-  if (!time_unit(unit)) throw UsageError(quote(unit) + " is not a unit of time; use s, ms, us or ns");
-  return {std::string(text.substr(0, colon)), time_unit(unit)};
+  TimeColumn column{std::string(text.substr(0, colon)), time_unit(unit)};
+  if (is_one_of(unit, {"dmy"})) column.order = DateOrder::day_first;
+  if (is_one_of(unit, {"mdy"})) column.order = DateOrder::month_first;
+  if (column.unit || column.order != DateOrder::unknown) return column;
+  throw UsageError(quote(unit) + " is not a unit of time; use s, ms, us or ns, or for dates dmy or mdy");
 }
 
 PrintOptions::Format parse_format(std::string_view text) {

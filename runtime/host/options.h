@@ -22,10 +22,14 @@ struct InputFile {
 
 enum class TimeUnit : std::uint8_t { seconds, milliseconds, microseconds, nanoseconds };
 
+/// Of `03/05/2024`.
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+
 struct TimeColumn {
   /// Empty for `ts`, `time` or `timestamp`.
   std::string name;
   std::optional<TimeUnit> unit;
+  DateOrder order = DateOrder::unknown;
 };
 
 struct InputOptions {

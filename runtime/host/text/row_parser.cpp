@@ -12,6 +12,24 @@ namespace {
 constexpr std::size_t kUsualStretch = std::size_t{16} << 10;
 constexpr std::size_t kShortestStretch = 256;
 
+/// A first time without a unit is in milliseconds, unless it is a date of our age in another common unit.
+void refuse_other_units(const Token& token, core::Time time, std::string_view column) {
+  const std::string option = "--time " + printable(column);
+  const auto refuse = [&](const char* problem, const std::string& hint) {
+    throw TextFault{token.where, quote(token.text) + problem, hint + " or " + option + ":ms"};
+  };
+  constexpr core::Time kBillion = 1'000'000'000;
+  if (time >= kBillion && time <= 2 * kBillion)
+    refuse(" looks like seconds: as milliseconds it is in January 1970", "give the unit with " + option + ":s");
+  if (time / 1'000'000 >= kBillion && time / 1'000'000 <= 2 * kBillion)
+    refuse(" looks like microseconds: as milliseconds it is past the year 30000",
+           "give the unit with " + option + ":us");
+  // The years 2000 to 2049, with a time of day.
+  if (time >= 36'526 && time < 54'789 && token.text.find_first_of(".,") != token.text.npos &&
+      trim(token.text).back() != '0')
+    refuse(" looks like a spreadsheet's count of days", "save the column as dates,");
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_time_column(const std::vector<std::string>& names, const TimeColumn& wanted) {
@@ -101,12 +119,10 @@ void RowParser::refuse_early(core::Time time, const char* where) const {
 }
 
 core::Time RowParser::column_time(const Token& token, std::string_view column) {
+  DateOrder& order = habits.numbers.date_order;
+  if (options_.time.order != DateOrder::unknown) order = options_.time.order;
   const core::Time time = parse_time(token, time_unit(), habits.numbers);
-  if (!habits.has_rows && !options_.time.unit && time >= 1'000'000'000 && time <= 2'000'000'000 && !parse_date(token)) {
-    const std::string option = "--time " + printable(column);
-    throw TextFault{token.where, quote(token.text) + " looks like seconds: as milliseconds it is in January 1970",
-                    "give the unit with " + option + ":s or " + option + ":ms"};
-  }
+  if (!habits.has_rows && !options_.time.unit && !parse_date(token, order)) refuse_other_units(token, time, column);
   return time;
 }
 

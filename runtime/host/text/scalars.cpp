@@ -88,7 +88,7 @@ template <class T>
 T parse_number(const Token& token, const core::FieldInfo& field, NumberStyle& style) {
   if (T value = 0; parse_as_c(token.text, style, value)) return value;
   if constexpr (std::is_same_v<T, core::Time>) {
-    if (const auto date = parse_date(token)) return *date;
+    if (const auto date = parse_date(token, style.date_order)) return *date;
   }
   if constexpr (std::is_integral_v<T>) {
     return parse_integer<T>(style.normalize(token, true), token, field);
@@ -109,8 +109,11 @@ std::string NumberStyle::normalize(const Token& token, bool whole) {
   std::size_t point = text.find_last_of(".,");
   if (point != text.npos && text.find(text[point]) != point) point = text.npos;
   if (point != text.npos && is_grouped(text, text[point]) && !surely_decimal(text[point], whole)) {
-    throw TextFault{token.where, quote(token.text) + " could have decimals or a thousands separator",
-                    "write numbers with a decimal point and no thousands separator"};
+    if (mark_ == kUnknown) {
+      throw TextFault{token.where, quote(token.text) + " could have decimals or a thousands separator",
+                      "write numbers with a decimal point and no thousands separator"};
+    }
+    point = text.npos;
   }
   std::string integer = text.substr(0, point);
   for (const char* group : {".", ",", " "}) {

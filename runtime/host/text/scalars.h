@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "runtime/core/descriptor.h"
+#include "runtime/host/options.h"
 
 // Numbers and booleans in every spelling that the fast paths leave. Functions throw `TextFault`.
 namespace eplc::host {
@@ -15,7 +16,7 @@ struct Token {
   bool quoted = false;
 };
 
-/// How one file writes its numbers. It learns the decimal mark from the first number that shows it.
+/// How one file writes its numbers and dates. It learns each habit from the first value that shows it.
 class NumberStyle {
  public:
   /// `separator` is the one between cells.
@@ -27,10 +28,12 @@ class NumberStyle {
   /// The mark that earlier numbers have shown; a digit if none has.
   char learned_mark() const { return mark_; }
 
-  bool operator==(const NumberStyle& other) const { return mark_ == other.mark_; }
+  bool operator==(const NumberStyle& other) const { return mark_ == other.mark_ && date_order == other.date_order; }
 
   /// The number as C writes it: `1.234,5` becomes `1234.5`. With `whole`, a mark before three digits is never a guess.
   std::string normalize(const Token& token, bool whole);
+
+  DateOrder date_order = DateOrder::unknown;
 
  private:
   /// No number has a digit after its digits.

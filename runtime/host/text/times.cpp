@@ -36,7 +36,7 @@ core::Time days_since_1970(Date date) {
 /// Each `take_` function consumes what it finds, and gives -1 or false if that is not there.
 class DateParser {
  public:
-  explicit DateParser(const Token& token) : token_(token), rest_(trim(token.text)) {}
+  DateParser(const Token& token, DateOrder& order) : token_(token), order_(order), rest_(trim(token.text)) {}
 
   std::optional<core::Time> parse() {
     const std::optional<Date> date = take_date();
@@ -51,8 +51,9 @@ class DateParser {
   }
 
  private:
-  [[noreturn]] void refuse(const char* problem = " is not a valid date and time") const {
-    throw TextFault{token_.where, quote(token_.text) + problem, "write it as 2024-03-05T10:00:00Z"};
+  [[noreturn]] void refuse() const {
+    throw TextFault{token_.where, quote(token_.text) + " is not a valid date and time",
+                    "write it as 2024-03-05T10:00:00Z"};
   }
 
   bool take(char c) {
@@ -127,8 +128,18 @@ class DateParser {
     }
     const int month = take_number(1, 2);
     if (month < 0 || mark == ' ' || !take(mark)) return std::nullopt;
-    if (mark != '.') refuse(" is in a form that may have the day or the month first");
-    return Date{take_number(4, 4), month, day};
+    const int year = take_number(4, 4);
+    return is_month_first(day, month, mark) ? Date{year, day, month} : Date{year, month, day};
+  }
+
+  bool is_month_first(int first, int second, char mark) {
+    if (order_ != DateOrder::unknown || mark == '.' || first == second) return order_ == DateOrder::month_first;
+    if (first <= 12 && second <= 12) {
+      throw TextFault{token_.where, quote(token_.text) + " may have the day or the month first",
+                      "write it as 2024-03-05T10:00:00Z, or add :dmy or :mdy to --time COLUMN"};
+    }
+    order_ = first > 12 ? DateOrder::day_first : DateOrder::month_first;
+    return first <= 12;
   }
 
   core::Time take_time_of_day() {
@@ -165,6 +176,7 @@ class DateParser {
   }
 
   const Token& token_;
+  DateOrder& order_;
   std::string_view rest_;
 };
 
@@ -287,14 +299,14 @@ bool IsoTimes::learn_day(const char* at) {
   return true;
 }
 
-std::optional<core::Time> parse_date(const Token& token) { return DateParser(token).parse(); }
+std::optional<core::Time> parse_date(const Token& token, DateOrder& order) { return DateParser(token, order).parse(); }
 
 core::Time parse_time(const Token& token, TimeUnit unit, NumberStyle& style) {
   if (core::Time time = 0; unit == TimeUnit::milliseconds && token.text.size() <= 18 && !token.text.empty() &&
                            std::from_chars(token.text.begin(), token.text.end(), time).ptr == token.text.end()) {
     return time;
   }
-  if (const auto date = parse_date(token)) return *date;
+  if (const auto date = parse_date(token, style.date_order)) return *date;
   if (means_null(token.text)) throw TextFault{token.where, "this row has no time"};
   if (const auto time = scale_down(style.normalize(token, unit != TimeUnit::seconds), exponent_of(unit))) return *time;
   throw TextFault{token.where, quote(token.text) + " is not a time, or is out of range",

@@ -15,8 +15,9 @@ namespace eplc::host {
 inline constexpr core::Time kFarthestTime = core::Time{1} << 60;
 
 /// Milliseconds since 1970 for `2024-03-05T10:00:00.250+01:00`, `2024/03/05 10:00`, `5.3.2024` or `Mar 5, 2024 1:00
-/// PM`, in UTC if there is no zone. Nothing if the text does not begin like a date.
-std::optional<core::Time> parse_date(const Token& token);
+/// PM`, in UTC if there is no zone. Nothing if the text does not begin like a date. `03/05/2024` needs an `order`,
+/// which `25/03/2024` sets.
+std::optional<core::Time> parse_date(const Token& token, DateOrder& order);
 
 /// Milliseconds, rounded down, for a date or for a number of `unit`s.
 core::Time parse_time(const Token& token, TimeUnit unit, NumberStyle& style);

@@ -56,6 +56,12 @@ TEST_CASE("a bad row is named by line and column") {
   CHECK_HAS(echo.error("[{\"ts\":1}]"), "JSON array");
 }
 
+TEST_CASE("a known decimal mark makes the other a thousands separator") {
+  const Echo echo{{"x", Type::int32}, {"f", Type::float64}};
+  CHECK(echo("ts;f;x\n1;0,5;1.200") == R"(1:{"x":1200,"f":0.5})");
+  CHECK(echo("ts,f,x\n1,\"1,234.5\",\"1,200\"") == R"(1:{"x":1200,"f":1234.5})");
+}
+
 TEST_CASE("columns that nothing reads may be missing or hold anything") {
   const Echo echo{{"x", Type::int32}, {.name = "y", .type = Type::int32, .used = false}};
   CHECK(echo("ts,x,y\n1,2,junk") == R"(1:{"x":2,"y":null})");
@@ -71,6 +77,13 @@ TEST_CASE("times") {
         "1.709643845E+12", "1,709,643,845,000"}) {
     CHECK_MESSAGE(time(text) == "1709643845000:{}", text);
   }
+  CHECK(echo("ts\n13/01/1970\n01/02/1970") == "1036800000:{} 2678400000:{}");
+  CHECK(echo("ts\n1/13/1970\n2/1/1970") == "1036800000:{} 2678400000:{}");
+  CHECK_HAS(echo.error("ts\n13/01/1970\n01/14/1970"), "not a valid date");
+  CHECK_HAS(echo.error("ts\n45729.375"), "a spreadsheet's count of days");
+  CHECK_HAS(echo.error("ts\n1709643845000000"), "--time ts:us");
+  echo.options.time = parse_time_column("ts:mdy");
+  CHECK(time("01/02/1970") == "86400000:{}");
   CHECK(time("1969-12-31T23:59:59.9995") == "-1:{}");
   echo.options.time.unit = TimeUnit::seconds;
   CHECK(time("1.001") == "1001:{}");
