@@ -8,6 +8,7 @@ namespace eplc::driver {
 bool is_brief(const Program& program, const host::InputOptions& input) {
   // Some thousands of events: even a join that tries every pair of them is over in about a second.
   constexpr off_t kMostBytes = 256 << 10;
+  if (!program.compiler.empty()) return false;
   // Host code may make events without end, or be slow.
   if (!program.graph.host_headers.empty()) return false;
   off_t bytes = 0;

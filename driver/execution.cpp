@@ -14,7 +14,7 @@ namespace eplc::driver {
 namespace {
 
 codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
-  codegen::NativeJob job{name};
+  codegen::NativeJob job{.name = name, .compiler = program.compiler};
   job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
   for (const ir::FileId header : program.graph.host_headers) job.host_headers.push_back(program.sources.path(header));
   return job;

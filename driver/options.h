@@ -22,6 +22,8 @@ struct QueryOptions {
   bool optimize = true;
   /// 0 leaves it to eplc.
   std::size_t threads = 0;
+  /// As in `NativeJob`.
+  std::string compiler;
 };
 
 struct SystemOptions {

@@ -61,7 +61,7 @@ void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources) {
 }
 
 Program load_program(const QueryOptions& options) {
-  Program program;
+  Program program{.compiler = options.compiler};
   const std::vector<ir::FileId> files = read_sources(options.files, program.sources);
   const frontend::Options binding{options.defines, read_host_library(options.host_headers, program)};
   ir::Diagnostics diagnostics;

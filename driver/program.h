@@ -21,6 +21,8 @@ struct Program {
   /// The user's files that the host headers include.
   std::vector<ir::FileId> host_includes;
   frontend::HostOutline host_outline;
+  /// As in `NativeJob`.
+  std::string compiler;
 };
 
 /// Prints what is wrong with the queries and host headers, and fails if any of it is an error.

@@ -34,6 +34,10 @@ void add_placed_options(Command& command, RunOptions& options) {
 
 void add_options_for_tests(Command& command, RunOptions& options) {
   command
+      .text("--compiler", "COMMAND", "Compile the generated code with this, such as 'g++ -O1'", options.query.compiler)
+      .excludes("--host")
+      .hidden();
+  command
       .parsed("--split-after", "N", "Split the queries among the threads after N chunks of input", options.split_after,
               parse_whole)
       .excludes("--system")

@@ -4,6 +4,7 @@
 
 #include "codegen/toolchain/cache.h"
 #include "codegen/toolchain/clang.h"
+#include "codegen/toolchain/other_compiler.h"
 #include "ir/diagnostics.h"
 #include "targets/embedded.h"
 
@@ -13,14 +14,18 @@ namespace {
 /// Everything that decides the machine code, but for headers on disk, which the cache checks itself.
 std::string key_of(const NativeJob& job) {
   const std::string compiler = describe_compiler(job);
-  std::vector<std::string_view> parts = {EPLC_VERSION, compiler, job.text.header, job.text.source};
+  std::vector<std::string_view> parts = {EPLC_VERSION, compiler, job.compiler, job.text.header, job.text.source};
   for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/")) parts.push_back(file.text);
   return digest(parts);
 }
 
 std::string compile_into(Cache& cache, const std::string& key, const NativeJob& job) {
-  const TemporaryFile object = cache.temporary_file();
   const TemporaryFile library = cache.temporary_file();
+  if (!job.compiler.empty()) {
+    build_with_other_compiler(job, cache.folder(), library.path());
+    return cache.add(key, {}, library);
+  }
+  const TemporaryFile object = cache.temporary_file();
   std::vector<Dependency> headers = compile_object(job, object.path());
   link_library(job, object.path(), library.path(), cache.temporary_file().path());
   return cache.add(key, std::move(headers), library);

@@ -17,6 +17,8 @@ struct NativeJob {
   std::vector<std::string> host_headers;
   /// Without, it compiles in a quarter of the time and runs many times slower.
   bool optimize = true;
+  /// A command such as `g++ -O1`, to run in place of the Clang in this process. It does not see host headers.
+  std::string compiler;
 };
 
 /// The user's host code or machine is at fault, not the generated text.

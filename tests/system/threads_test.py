@@ -3,6 +3,7 @@
 import os
 import pty
 import random
+import re
 import select
 import subprocess
 import tempfile
@@ -17,7 +18,7 @@ SCHEMAS = """create schema A(ts long, k int, name string, v int);
     create schema B(ts long, k long, name string, v int);
 """
 ROWS = 60_000
-LANES = b"eplc: note: the queries ran in 3 lanes\n"
+LANES = re.compile(rb"eplc: note: the queries ran in 3 lanes, by \w+\n")
 
 BY_KEY = {
     "without time": "select name, sum(v) as total, 100 % v as rest from A group by name;",
@@ -73,8 +74,8 @@ class Threads(unittest.TestCase):
         self.assertGreater(expected[1].count(b"\n"), 10_000)
         self.assertTrue(self.run_eplc(query, f"{options} --threads 2") == expected)
         code, results, messages = self.run_eplc(query, f"{options} --threads 3 --split-after 3")
-        self.assertEqual(LANES in messages, splits and status == 0)
-        self.assertTrue((code, results, messages.replace(LANES, b"")) == expected, messages)
+        self.assertEqual(bool(LANES.search(messages)), splits and status == 0)
+        self.assertTrue((code, results, LANES.sub(b"", messages)) == expected, messages)
         return expected[2]
 
     def test_by_key(self) -> None:

@@ -26,6 +26,7 @@ class Lanes {
   void fork(Instance& whole, Batches next, std::size_t threads, const Load& load);
 
   std::size_t size() const { return lanes_.size(); }
+  bool is_by_key() const { return split_ && split_->keys; }
   Lane& operator[](std::size_t number) { return *lanes_[number]; }
 
   /// The losses and the open windows, as the whole would have reported them.

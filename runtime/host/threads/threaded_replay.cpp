@@ -40,7 +40,10 @@ class Crew final : private ResultSink {
     if (crash_ || failure_) std::rethrow_exception(crash_ ? crash_ : failure_);
     if (lanes_.size() == 0) return {whole_.instance(0).losses(), whole_.notes()};
     ReplayReport report = lanes_.report(drains_);
-    if (options_.split_after) report.notes.push_back("the queries ran in " + std::to_string(lanes_.size()) + " lanes");
+    if (options_.split_after) {
+      report.notes.push_back("the queries ran in " + std::to_string(lanes_.size()) + " lanes, by " +
+                             (lanes_.is_by_key() ? "key" : "statement"));
+    }
     return report;
   }
 
