@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <csignal>
@@ -13,6 +12,7 @@
 #include "driver/exit.h"
 #include "runtime/host/agent/options.h"
 #include "runtime/host/net/http.h"
+#include "runtime/host/net/socket.h"
 
 namespace eplc::driver {
 namespace {
@@ -34,15 +34,11 @@ using NodeKind = DeployedNode::Kind;
 
 std::string node_of(const std::string& identity) { return identity.substr(0, identity.find('/')); }
 
-std::string operator_identity(const std::string& name) {
-  return name.starts_with(host::kOperatorPrefix) ? name : std::string(host::kOperatorPrefix) + name;
-}
-
 class Deployment {
  public:
   explicit Deployment(const DeployOptions& options)
       : options_(options),
-        keys_{options.keys, operator_identity(options.operator_name)},
+        keys_{options.keys, host::operator_identity(options.operator_name)},
         nodes_(read_manifest(options.folder)) {
     for (const std::string& agent : options.agents) add_agent(agent);
     for (const std::string& identity : options.only) check_known(identity);
@@ -170,8 +166,7 @@ class Deployment {
     host::Stream agent = host::dial(parse_agent_address(address), keys_, node_of(identity));
     if (agent.peer() != identity) throw host::Error(fmt::format("it is the agent of '{}'", agent.peer()));
     // It answers after the trial, and perhaps a rollback.
-    const timeval patience{300, 0};
-    setsockopt(agent.file().descriptor(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    host::limit_waiting(agent.file(), 300);
     const host::HttpResponse response = host::exchange(agent, request, "", body);
     if (response.status != 200) throw host::Error(response.body);
     return response.body;

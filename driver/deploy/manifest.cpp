@@ -42,6 +42,13 @@ void add_wiring(Manifest& link, const placement::Device& device, const std::stri
   }
 }
 
+void add_option(Manifest& node, const placement::Device& device, const std::string& key) {
+  const std::string option = "--" + key + "=";
+  for (const std::string& argument : device.arguments) {
+    if (argument.starts_with(option)) node[key] = argument.substr(option.size());
+  }
+}
+
 Manifest describe_link(const placement::Plan& plan, const codegen::LinkEnd& end) {
   return {{"node", end.peer},
           {"id", fmt::format("{:016x}", end.id)},
@@ -71,7 +78,9 @@ DeployedNode read_node(const Manifest& node) {
           node.at("count"),
           node.at("agents").get<std::map<std::string, std::string>>(),
           node.at("receivers").get<std::vector<std::string>>(),
-          node.contains("configuration") ? node["configuration"].dump(2) + "\n" : ""};
+          node.contains("configuration") ? node["configuration"].dump(2) + "\n" : "",
+          node.value("state", ""),
+          node.value("control", "")};
 }
 
 }  // namespace
@@ -88,6 +97,7 @@ std::string print_manifest(const placement::Plan& plan) {
                   {"agents", device.agents},
                   {"receivers", Manifest::array()}};
     for (const codegen::LinkEnd& end : links.out) node["receivers"].push_back(end.peer);
+    for (const char* key : {"state", "control"}) add_option(node, device, key);
     if (kind_of(device) == DeployedNode::Kind::app) node["configuration"] = configuration_of(plan, device, links);
     nodes.push_back(std::move(node));
   }

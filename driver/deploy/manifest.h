@@ -24,6 +24,9 @@ struct DeployedNode {
   std::vector<std::string> receivers;
   /// Of an app, as JSON.
   std::string configuration;
+  /// Its state folder and its control port, if the system file gives them.
+  std::string state;
+  std::string control;
 };
 
 std::string print_manifest(const placement::Plan& plan);

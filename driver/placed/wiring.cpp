@@ -28,8 +28,8 @@ std::vector<const Json*> each_of(const Json* json) {
 /// Calls `set(key, value)` as `--with` spells them.
 template <class Set>
 void each_setting(const Wiring& wiring, Set set) {
-  static constexpr std::array kNoSettings{"address", "listen", "read", "write",  "metrics",
-                                          "state",   "keys",   "late", "urgent", "agent"};
+  static constexpr std::array kNoSettings{"address", "listen", "read",   "write", "metrics", "state",
+                                          "keys",    "late",   "urgent", "agent", "control", "replica"};
   for (const Json& json : wiring) {
     if (std::ranges::count(kNoSettings, json.key) > 0) continue;
     for (const Json* item : each_of(&json))
@@ -90,8 +90,8 @@ class Wirer {
     const Wiring& wiring = system_[device_].wiring;
     add("--node", device.name);
     if (!is_repeatable(device)) add("--checkpoint", "0");
-    for (const char* key : {"state", "keys"}) {
-      if (const Json* folder = member_of(wiring, key)) add(fmt::format("--{}", key), folder->text);
+    for (const char* key : {"state", "keys", "control"}) {
+      if (const Json* given = member_of(wiring, key)) add(fmt::format("--{}", key), given->text);
     }
     if (const Json* metrics = member_of(wiring, "metrics")) attach("--metrics", metrics->text, wiring);
     for (std::size_t link = 0; link < plan_.links.size(); ++link) add_link(link);
@@ -191,7 +191,7 @@ class Wirer {
 
 void check_wiring(const placement::System& system, ir::Diagnostics& diagnostics) {
   for (const placement::SystemNode& node : system.nodes) {
-    check(Role::metrics, node.wiring, {"metrics", "late"}, diagnostics);
+    check(Role::metrics, node.wiring, {"metrics", "control", "late"}, diagnostics);
     read_agents(node, diagnostics);
   }
   for (const placement::SystemLink& link : system.links)

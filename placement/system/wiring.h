@@ -14,7 +14,7 @@ namespace eplc::placement {
 using Wiring = std::vector<Json>;
 using WiringKeys = std::span<const char* const>;
 
-inline constexpr std::array kNodeWiring{"state", "keys", "metrics", "security", "late", "agent"};
+inline constexpr std::array kNodeWiring{"state", "keys", "metrics", "security", "late", "agent", "control", "replica"};
 inline constexpr std::array kLinkWiring{"address", "listen", "security", "spool", "when_full", "pace"};
 inline constexpr std::array kSourceWiring{"read", "map",      "time",     "lateness", "least_lateness",
                                           "idle", "max_skew", "sequence", "security"};

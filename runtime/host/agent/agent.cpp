@@ -4,18 +4,19 @@
 #include <cctype>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
+#include <list>
 
 #include "runtime/host/agent/installation.h"
-#include "runtime/host/net/http.h"
+#include "runtime/host/net/http_server.h"
+#include "runtime/host/net/socket.h"
+#include "runtime/host/text/words.h"
 
 namespace eplc::host {
 namespace {
 
-constexpr std::size_t kLongestHeaders = 16 << 10;
-constexpr std::size_t kLargestProgram = 256 << 20;
-
-bool begins_with(std::string_view text, std::string_view prefix) { return text.substr(0, prefix.size()) == prefix; }
+constexpr const char* kGetConfiguration = "GET /configuration";
+/// How long a node may take over a request that is passed on to it.
+constexpr int kControlPatienceS = 600;
 
 /// Nothing for a name that no node can have.
 std::optional<std::string> configuration_file(const std::string& node) {
@@ -24,42 +25,53 @@ std::optional<std::string> configuration_file(const std::string& node) {
   return "configuration-" + node;
 }
 
-/// One request, from someone whom TLS has authenticated.
-class AgentRequest final : public Conversation {
- public:
-  AgentRequest(Connection& connection, Installation& installation)
-      : connection_(connection), installation_(installation) {}
+HttpResponse ask_program(const std::string& state, const std::string& who, const HttpRequest& request) try {
+  Stream program = dial(control_endpoint(state, Endpoint::Kind::local), {}, "");
+  limit_waiting(program.file(), kControlPatienceS);
+  return exchange(program, request.line, control_headers(who, request.header(kNodeHeader)), request.body);
+} catch (const Error& error) {
+  return {502, "its agent cannot reach its program: " + std::string(error.what())};
+}
 
-  void hear(ByteView bytes) override {
-    if (is_answered_) return;
-    text_.append(bytes.begin(), bytes.end());
-    if (request_.empty() && !read_headers()) return;
-    if (request_ == "GET /configuration") return respond(configuration());
-    if (!begins_with(connection_.peer(), kOperatorPrefix))
-      return respond({403, "'" + connection_.peer() + "' is no operator"});
-    if (request_ == "GET /") return respond({200, "ready"});
-    if (size_ > kLargestProgram) return respond({413, "a program has 256 MiB at most"});
-    if (text_.size() >= size_) respond(obey(bytes_of(std::string_view(text_).substr(0, size_))));
+/// Serves those whom TLS has authenticated.
+class AgentDesk {
+ public:
+  AgentDesk(Loop& loop, const AgentOptions& options) : loop_(loop), installation_(options) {}
+
+  HttpService service_for(const std::string& peer) {
+    return {kLargestRequestMiB,
+            [this, peer](HttpRequest request, const HttpReply& reply) { serve(peer, std::move(request), reply); },
+            [peer](const HttpRequest& request) -> std::optional<HttpResponse> {
+              if (is_operator(peer) || (request.line == kGetConfiguration && request.header("content-length") <= "0"))
+                return std::nullopt;
+              return {{403, "'" + peer + "' is no operator"}};
+            },
+            [this, peer](const std::string& why) { complaint_.make("refused a request from " + peer + ": " + why); }};
+  }
+
+  void tend() {
+    installation_.tend();
+    for (auto& [answer, reply] : passed_on_) {
+      if (is_ready(answer)) reply.send(answer.get());
+    }
+    passed_on_.remove_if([](const auto& one) { return !one.first.valid(); });
   }
 
  private:
-  /// Leaves the body in `text_`.
-  bool read_headers() {
-    const std::size_t end = text_.find("\r\n\r\n");
-    if (std::min(end, text_.size()) > kLongestHeaders) respond({431, "the headers are too long"});
-    if (end > kLongestHeaders) return false;
-    std::string headers = text_.substr(0, end);
-    text_.erase(0, end + 4);
-    request_ = headers.substr(0, headers.find(" HTTP/"));
-    for (char& c : headers) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    constexpr std::string_view kLength = "\r\ncontent-length:";
-    if (const std::size_t at = headers.find(kLength); at != std::string::npos)
-      size_ = std::strtoull(&headers[at + kLength.size()], nullptr, 10);
-    return true;
+  void serve(const std::string& peer, HttpRequest request, const HttpReply& reply) {
+    if (request.line == "GET /") return reply.send({200, "ready"});
+    if (request.line == kGetConfiguration) {
+      const HttpResponse response = configuration(peer.substr(0, peer.find('/')));
+      return reply.send(response, response.status == 200 ? "application/json" : "text/plain");
+    }
+    if (!starts_with(request.line, kControlRequest)) return reply.send(obey(peer, request));
+    passed_on_.emplace_back(loop_.errand([state = installation_.current_state(), peer, asked = std::move(request)] {
+      return ask_program(state, peer, asked);
+    }),
+                            reply);
   }
 
-  HttpResponse configuration() const try {
-    const std::string node = connection_.peer().substr(0, connection_.peer().find('/'));
+  HttpResponse configuration(const std::string& node) const try {
     const std::optional<std::string> file = configuration_file(node);
     const std::optional<Bytes> stored = file ? load_stored(installation_.root().path_of(*file)) : std::nullopt;
     if (!stored) return {404, "there is no configuration for '" + node + "'"};
@@ -68,41 +80,33 @@ class AgentRequest final : public Conversation {
     return {500, error.what()};
   }
 
-  HttpResponse obey(ByteView body) {
+  HttpResponse obey(const std::string& peer, const HttpRequest& request) {
     HttpResponse response;
     try {
-      response = carry_out(body);
+      response = carry_out(request.line, bytes_of(request.body));
     } catch (const Error& error) {
       response = {409, error.what()};
     }
-    say(response.status == 200 ? "note" : "warning", connection_.peer() + ": " + request_ + ": " + response.body);
+    say(response.status == 200 ? "note" : "warning", peer + ": " + request.line + ": " + response.body);
     return response;
   }
 
-  HttpResponse carry_out(ByteView body) {
-    if (request_ == "PUT /program") return {200, installation_.install(body, /*abandon=*/false)};
-    if (request_ == "PUT /program?abandon") return {200, installation_.install(body, /*abandon=*/true)};
-    if (request_ == "DELETE /program") return {200, installation_.stop()};
+  HttpResponse carry_out(const std::string& line, ByteView body) {
+    if (line == "PUT /program") return {200, installation_.install(body, /*abandon=*/false)};
+    if (line == "PUT /program?abandon") return {200, installation_.install(body, /*abandon=*/true)};
+    if (line == "DELETE /program") return {200, installation_.stop()};
     constexpr std::string_view kConfigure = "PUT /configuration/";
-    const auto file = configuration_file(begins_with(request_, kConfigure) ? request_.substr(kConfigure.size()) : "");
+    const auto file = configuration_file(starts_with(line, kConfigure) ? line.substr(kConfigure.size()) : "");
     if (!file) return {404, "the agent knows no such request"};
     installation_.root().store(*file, body);
     return {200, "stored"};
   }
 
-  void respond(const HttpResponse& response) {
-    const bool is_json = response.status == 200 && request_ == "GET /configuration";
-    send_response(connection_, response, is_json ? "application/json" : "text/plain");
-    is_answered_ = true;
-  }
-
-  Connection& connection_;
-  Installation& installation_;
-  std::string text_;
-  /// `PUT /program`
-  std::string request_;
-  std::size_t size_ = 0;
-  bool is_answered_ = false;
+  Loop& loop_;
+  Installation installation_;
+  /// Requests for the program's control port.
+  std::list<std::pair<std::future<HttpResponse>, HttpReply>> passed_on_;
+  Complaint complaint_;
 };
 
 void serve_as_agent(const AgentOptions& options) {
@@ -110,16 +114,16 @@ void serve_as_agent(const AgentOptions& options) {
   for (const int signal : {SIGTERM, SIGINT}) std::signal(signal, [](int /*signal*/) { stopping = 1; });
   std::signal(SIGPIPE, SIG_IGN);
   Loop loop;
-  std::optional<Installation> installation;
+  std::optional<AgentDesk> desk;
   Port port(loop, options.listen, options.keys, "", Direction::in,
-            [&](Connection& connection) { return std::make_unique<AgentRequest>(connection, *installation); });
+            [&](Connection& connection) { return serve_http(connection, desk->service_for(connection.peer())); });
   if (!port.is_up()) throw Error("cannot listen at " + options.listen.text);
-  installation.emplace(options);
+  desk.emplace(loop, options);
   say("note", "the agent of " + options.keys.name + " listens on " + options.listen.place + ":" +
                   std::to_string(options.listen.number));
   while (stopping == 0) {
     constexpr core::Time kTendMs = 200;
-    installation->tend();
+    desk->tend();
     loop.wait(core::earliest(port.tend(steady_now()), steady_now() + kTendMs));
   }
 }

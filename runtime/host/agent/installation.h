@@ -27,6 +27,8 @@ class Installation {
   void tend();
 
   const StateFolder& root() const { return root_; }
+  /// The state folder of the newest program.
+  std::string current_state() const { return state_path(record_.current); }
 
  private:
   /// A program and its state folder, by their numbers; 0 for none.

@@ -4,15 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "runtime/host/net/endpoint.h"
+#include "runtime/host/control/protocol.h"
 #include "runtime/host/net/tls.h"
 
 namespace eplc::host {
 
 inline constexpr std::uint32_t kAgentPort = 7400;
-
-/// The common name of an operator's certificate begins with this, as that of no node can.
-inline constexpr std::string_view kOperatorPrefix = "operator:";
 
 struct AgentOptions {
   /// The agent has its node's identity.

@@ -35,7 +35,7 @@ const char* endpoints_for(Role role) {
   constexpr const char* kByRole[] = {"a link is at listen:, tcp:, serial:, mqtt://, file: or fd:",
                                      "rows are read from mqtt://, listen:, tcp:, serial:, file:, fd: or stdin",
                                      "results are written to mqtt://, influx://, sqlite:, file: or stdout",
-                                     "figures are served at listen:[ADDRESS:]PORT"};
+                                     "a node serves at listen:[ADDRESS:]PORT"};
   return kByRole[static_cast<int>(role)];
 }
 

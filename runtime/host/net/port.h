@@ -31,6 +31,7 @@ class Connection {
 
   /// Empty unless it is authenticated.
   const std::string& peer() const { return stream_.peer(); }
+  const File& file() const { return stream_.file(); }
   bool is_two_way() const { return reads_ && writes_; }
 
   /// Bytes that are appended go with the next `flush`.

@@ -5,6 +5,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <termios.h>
 #include <unistd.h>
@@ -42,11 +43,6 @@ File new_socket(int family, const std::string& name) {
   return socket;
 }
 
-void limit_waiting(const File& socket) {
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    set_option(socket, SOL_SOCKET, option, timeval{kSocketPatienceS, 0});
-}
-
 /// Binds or connects. An address holds only 107 bytes, so it goes through a descriptor of the socket's folder.
 File reach_local(const std::string& path, decltype(&connect) reach) {
   const std::size_t name = path.rfind('/') + 1;
@@ -62,7 +58,10 @@ File reach_local(const std::string& path, decltype(&connect) reach) {
 File bind_to(const Endpoint& endpoint) {
   if (endpoint.kind == Endpoint::Kind::local_listen) {
     unlink(endpoint.place.c_str());
-    return reach_local(endpoint.place, bind);
+    File listener = reach_local(endpoint.place, bind);
+    // Nobody can connect before it listens.
+    if (chmod(endpoint.place.c_str(), 0600) != 0) throw_system_error("cannot protect " + endpoint.place);
+    return listener;
   }
   const Addresses address = resolve(endpoint);
   File listener = new_socket(address->ai_family, endpoint.place + ":" + std::to_string(endpoint.number));
@@ -143,6 +142,17 @@ File open_serial(const Endpoint& endpoint) {
   if (tcsetattr(line.descriptor(), TCSANOW, &mode) != 0 || fcntl(line.descriptor(), F_SETFL, 0) != 0)
     throw_system_error("cannot set up " + device);
   return line;
+}
+
+void limit_waiting(const File& socket, int seconds) {
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) set_option(socket, SOL_SOCKET, option, timeval{seconds, 0});
+}
+
+bool is_of_own_user(const File& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket.descriptor(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         (peer.uid == geteuid() || peer.uid == 0);
 }
 
 void set_nonblocking(const File& file) {

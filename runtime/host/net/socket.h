@@ -24,6 +24,12 @@ File connect_to(const Endpoint& endpoint);
 
 File open_serial(const Endpoint& endpoint);
 
+/// How long a call on the socket may block.
+void limit_waiting(const File& socket, int seconds = kSocketPatienceS);
+
+/// Whether the other end of a local socket runs as this process's user, or as root.
+bool is_of_own_user(const File& socket);
+
 void set_nonblocking(const File& file);
 
 std::uint32_t port_of(const File& socket);

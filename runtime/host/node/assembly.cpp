@@ -16,6 +16,9 @@ Assembly::Assembly(const core::Descriptor& descriptor, const eplc_services* serv
           kMachinePart, descriptor, services,
           MachineOptions{options.input.start, options.device, !options.sources.empty(), options.retired})),
       senders(station.add<Senders>("senders", machine, !options.script && !options.input.start)),
+      control(station.add<ControlPort>(
+          "control",
+          ControlOptions{options.ledger.folder, options.retired ? std::nullopt : options.control, options.keys})),
       options_(options) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "runtime/host/control/control_port.h"
 #include "runtime/host/node/options.h"
 #include "runtime/host/node/senders.h"
 
@@ -18,6 +19,7 @@ class Assembly {
   Station station;
   Machine& machine;
   Senders& senders;
+  ControlPort& control;
 
  private:
   std::vector<Gangway> gangways() const;

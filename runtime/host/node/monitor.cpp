@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include "runtime/host/net/http.h"
+#include "runtime/host/net/http_server.h"
 
 namespace eplc::host {
 

@@ -101,6 +101,7 @@ class OptionParser {
         {"--read", [&] { attach(read_, value); }},
         {"--write", [&] { attach(write_, value); }},
         {"--metrics", [&] { last_ = {&o.metrics.emplace(make_attachment(Role::metrics, "", value))}; }},
+        {"--control", [&] { o.control = make_attachment(Role::metrics, "", value).endpoint; }},
         {"--with", [&] { refine(value); }},
         {"--input", [&] { o.input.files.push_back(parse_input_file(value)); }},
         {"--time", [&] { o.input.time = parse_time_column(value); }},
@@ -234,6 +235,7 @@ What the system file says need not be given again.
   --keys FOLDER              ca.pem, and this node's certificate and key, for TLS
   --device KEY               which device of its fleet this is
   --metrics listen:PORT      serve /metrics for Prometheus
+  --control listen:PORT      take operators' requests, with TLS; the state folder has a socket for them too
   --start TIME               for a replay: when the clock starts. No device then counts as silent
   --time COLUMN[:UNIT]       the time column of input
   --lateness DURATION        how far a row may go back in time

@@ -21,6 +21,7 @@ struct NodeOptions {
   std::vector<Attachment> sources;
   std::vector<Attachment> sinks;
   std::optional<Attachment> metrics;
+  std::optional<Endpoint> control;
   /// Outputs that a full spool spares.
   std::vector<std::string> urgent;
   /// What the plan expects, for the figures: `power_mw`, and `bytes_per_s:NODE` and so on for each uplink.
