@@ -82,7 +82,8 @@ class InterfacePrinter {
     members_.push_back(block(fmt::format("EPLC_INLINE void push_{}({})", stem, parameters),
                              program_.link.pushes.contains(id)
                                  ? program_.link.pushes.at(id)
-                                 : fmt::format("if (!arrive(time)) return;\non_{}(row);\nrun_cascade();", stem)));
+                                 : fmt::format("if (!arrive({})) return;\non_{}(row);\nrun_cascade();",
+                                               source.loading ? "time == INT64_MIN ? env.now : time" : "time", stem)));
     members_.push_back(block(fmt::format("EPLC_APART void push_one_{}({})", stem, parameters),
                              fmt::format("push_{}(time, copy_row(row));", stem)));
     add("Timers due by `time` run first. An event older than the clock is counted and skipped.", "eplc_status",

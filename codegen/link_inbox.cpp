@@ -124,6 +124,12 @@ class InboxPrinter {
     code_.init.emplace_back("inbox.senders().use(&inbox_bytes[0], inbox_bytes.capacity());");
   }
 
+  /// A change of a loaded table that has no time of its own runs between two steps, and waits for no sender.
+  static std::string at_once(const Site& site) {
+    return block("if (time == INT64_MIN)", lines({"open_step({env.now, 0, 0, link::Kind::insert, link::Phase::event});",
+                                                  site.call("on", {"row"}) + ';', "return run_cascade();"}));
+  }
+
   void add_local_lane() {
     program_.include("link/local_lane");
     LinkEnd local{.ordered = true, .first_sender = links_.senders()};
@@ -133,6 +139,8 @@ class InboxPrinter {
       const std::string coder = declare_coder_type(site, program_.row_of(id), local.coding);
       declare_for_inbox(program_, coder, site.name() + "_encoder");
       code_.pushes[id] = fmt::format("local.push(time, {}, {}_encoder, row);", local.channels, site.name());
+      if (std::get<ir::Source>(program_.graph[id].op).loading)
+        code_.pushes[id] = lines({at_once(site), code_.pushes[id]});
       define_take(site, coder, local, false, site.call("on", {"row"}) + ';', "");
       local_channels_[id] = local.channels++;
     }

@@ -40,9 +40,9 @@ void check_syntax(const ir::Sources& sources, const std::vector<ir::FileId>& fil
 }
 
 std::optional<ir::Graph> build_graph(const ir::Sources& sources, const std::vector<ir::FileId>& files,
-                                     const Options& options, ir::Diagnostics& diagnostics) {
+                                     const Options& options, ir::Diagnostics& diagnostics, Survey* survey) {
   ir::Diagnostics found;
-  ir::Graph graph = bind_program(parse_files(sources, files, found), options, found);
+  ir::Graph graph = bind_program(parse_files(sources, files, found), options, found, survey);
   report_in_order(found, diagnostics);
   if (diagnostics.has_errors()) return std::nullopt;
   return graph;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frontend/host_library.h"
+#include "frontend/survey.h"
 #include "ir/diagnostics.h"
 #include "ir/graph.h"
 #include "ir/source.h"
@@ -20,6 +21,9 @@ struct Define {
 struct Options {
   std::vector<Define> defines;
   HostLibrary host;
+  /// Whether `@Keep` makes sinks. It never does in the `borrowed` files, which are there only to be derived from.
+  bool keeps = true;
+  std::vector<ir::FileId> borrowed;
 };
 
 /// Reports the syntax errors of `files`.
@@ -27,6 +31,6 @@ void check_syntax(const ir::Sources& sources, const std::vector<ir::FileId>& fil
 
 /// The program that the statements of `files` make, in order; nothing if an error was reported.
 std::optional<ir::Graph> build_graph(const ir::Sources& sources, const std::vector<ir::FileId>& files,
-                                     const Options& options, ir::Diagnostics& diagnostics);
+                                     const Options& options, ir::Diagnostics& diagnostics, Survey* survey = nullptr);
 
 }  // namespace eplc::frontend

@@ -11,6 +11,7 @@
 #include "ir/match.h"
 #include "ir/pattern.h"
 #include "ir/schedule.h"
+#include "ir/storage.h"
 #include "ir/window.h"
 
 // An edge carries deliveries: inserted and removed rows that belong together. Between deliveries it may carry a tick,
@@ -35,12 +36,14 @@ struct Source {
   bool optional = false;
   /// `getAccelData(25, 60)`: the host function that makes the events, a `HostCall` with constant arguments.
   std::optional<ExprId> generator;
+  std::optional<Loading> loading;
 };
 
 /// Results. In each delivery, inserted rows go out before removed ones.
 struct Sink {
   std::string name;
   std::vector<Field> fields;
+  std::optional<Keeping> keeping;
 };
 
 /// `insert into`: rows wait until every statement has seen the event that caused them. All inputs have its columns.

@@ -3,35 +3,13 @@
 #include <algorithm>
 
 #include "frontend/binder/statements.h"
+#include "frontend/binder/storage.h"
+#include "frontend/binder/surveyor.h"
 #include "frontend/syntax/parser.h"
 #include "frontend/text.h"
 
 namespace eplc::frontend {
 namespace {
-
-/// The names that a statement declares, or would if they are new.
-std::vector<ast::Name> names_declared(const ast::Statement& statement) {
-  std::vector<ast::Name> names;
-  const auto add_target = [&](const ast::Select& select) {
-    if (select.insert) names.push_back(select.insert->stream);
-  };
-  std::visit(ir::Overloaded{[&](const ast::Broken& broken) {
-                              if (broken.declares) names.push_back(*broken.declares);
-                            },
-                            [&](const ast::Select& select) { add_target(select); },
-                            [&](const ast::OnSelect& on) { add_target(on.select); },
-                            [&](const ast::OnSplit& on) { std::ranges::for_each(on.branches, add_target); },
-                            [&](const ast::OnMerge& on) {
-                              for (const ast::OnMerge::Clause& clause : on.clauses) {
-                                for (const ast::OnMerge::Action& action : clause.actions)
-                                  names.push_back(action.into.stream);
-                              }
-                            },
-                            [](const ast::Header&) {}, [](const ast::OnSet&) {}, [](const ast::UpdateStream&) {},
-                            [&](const auto& declaration) { names.push_back(declaration.name); }},
-             statement.kind);
-  return names;
-}
 
 void bind_annotation(Binder& b, const ast::Annotation& annotation) {
   const std::string name = lower_case(annotation.name.text);
@@ -42,12 +20,13 @@ void bind_annotation(Binder& b, const ast::Annotation& annotation) {
     b.graph.statements[b.statement()].name = annotation.value->text;
     return;
   }
+  if (is_one_of(name, {"keep", "summary", "load"})) return;
   // These describe a statement, or tell Esper how to store and share it, and change no result.
   if (is_one_of(name, {"description", "tag", "public", "protected", "private", "buseventtype", "eventrepresentation",
                        "nolock"}))
     return;
   b.diagnostics.warning(annotation.name.where, fmt::format("the annotation '@{}' has no effect", annotation.name.text),
-                        ir::did_you_mean(name, {"name", "description"}));
+                        ir::did_you_mean(name, {"name", "description", "keep", "summary", "load"}));
 }
 
 void enter_statement(Binder& b, const ast::Statement& statement) {
@@ -72,6 +51,7 @@ void bind_any(Binder& b, const ast::Statement& statement) {
                             },
                             [&](const auto& other) { bind_statement(b, other); }},
              statement.kind);
+  bind_storage(b, statement);
 }
 
 /// A declared type need not be an input if nobody reads it, or if statements feed it.
@@ -105,7 +85,7 @@ std::vector<std::reference_wrapper<const ast::Statement>> in_binding_order(
 }
 
 ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options& options, DynamicFields& dynamic,
-                    ir::Diagnostics& diagnostics) {
+                    ir::Diagnostics& diagnostics, Survey* survey) {
   Binder b(options, dynamic, diagnostics);
   b.graph.host_headers = options.host.headers;
   for (const ast::Statement& statement : statements) {
@@ -117,13 +97,39 @@ ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options
     if (attempt(diagnostics, [&] { bind_any(b, statement); })) continue;
     complete = false;
     for (const ast::Name& name : names_declared(statement)) b.catalog.broken.insert(name.text);
+    for (const ast::Name& name : summaries_of(statement)) b.catalog.broken.insert(name.text);
   }
+  if (complete) add_kept_streams(b);
   mark_optional_sources(b);
+  if (survey && !diagnostics.has_errors()) *survey = survey_program(b, statements);
   if (complete && !statements.empty()) warn_of_unused_defines(b, statements.front().where);
   return std::move(b.graph);
 }
 
 }  // namespace
+
+std::vector<ast::Name> names_declared(const ast::Statement& statement) {
+  std::vector<ast::Name> names;
+  const auto add_target = [&](const ast::Select& select) {
+    if (select.insert) names.push_back(select.insert->stream);
+  };
+  std::visit(ir::Overloaded{[&](const ast::Broken& broken) {
+                              if (broken.declares) names.push_back(*broken.declares);
+                            },
+                            [&](const ast::Select& select) { add_target(select); },
+                            [&](const ast::OnSelect& on) { add_target(on.select); },
+                            [&](const ast::OnSplit& on) { std::ranges::for_each(on.branches, add_target); },
+                            [&](const ast::OnMerge& on) {
+                              for (const ast::OnMerge::Clause& clause : on.clauses) {
+                                for (const ast::OnMerge::Action& action : clause.actions)
+                                  names.push_back(action.into.stream);
+                              }
+                            },
+                            [](const ast::Header&) {}, [](const ast::OnSet&) {}, [](const ast::UpdateStream&) {},
+                            [&](const auto& declaration) { names.push_back(declaration.name); }},
+             statement.kind);
+  return names;
+}
 
 void Binder::depend_on(std::string_view text) { graph.statements[statement()].fingerprint = mix(fingerprint(), text); }
 
@@ -140,11 +146,11 @@ void Binder::unknown(std::string_view what, const ast::Name& name, const std::ve
 
 // A source needs its dynamic fields before the statements that name them, so a program that has any is bound again.
 ir::Graph bind_program(const std::vector<ast::Statement>& statements, const Options& options,
-                       ir::Diagnostics& diagnostics) {
+                       ir::Diagnostics& diagnostics, Survey* survey) {
   DynamicFields dynamic;
   ir::Diagnostics first = diagnostics;
-  ir::Graph graph = bind_once(statements, options, dynamic, first);
-  if (!dynamic.empty()) return bind_once(statements, options, dynamic, diagnostics);
+  ir::Graph graph = bind_once(statements, options, dynamic, first, survey);
+  if (!dynamic.empty()) return bind_once(statements, options, dynamic, diagnostics, survey);
   diagnostics = std::move(first);
   return graph;
 }

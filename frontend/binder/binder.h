@@ -37,12 +37,23 @@ struct Binder : Builder {
     std::size_t exprs_bound = 0;
   } current;
 
+  /// Every name that `use` has found.
+  std::vector<std::pair<ir::StatementId, Mention>> mentions;
+  /// The streams with `@Keep`.
+  struct Kept {
+    std::string stream;
+    ir::Keeping keeping;
+    ir::Span where;
+  };
+  std::vector<Kept> kept;
+
   /// Looks a name up, and makes the statement's fingerprint depend on what it finds.
   template <class Info>
   Info* use(Names<Info>& names, const std::string& name) {
     auto* entry = names.find(name);
     if (!entry) return nullptr;
     depend_on(std::to_string(entry->fingerprint));
+    mentions.emplace_back(statement(), Mention{name, here});
     return &entry->info;
   }
   void depend_on(std::string_view text);
@@ -86,8 +97,11 @@ struct Scope {
   Scope claimed_by(Claim other) const { return {{}, this, std::move(other)}; }
 };
 
+/// The names that a statement declares, or would if they are new.
+std::vector<ast::Name> names_declared(const ast::Statement& statement);
+
 /// The graph of a program, which is incomplete if errors were reported.
 ir::Graph bind_program(const std::vector<ast::Statement>& statements, const Options& options,
-                       ir::Diagnostics& diagnostics);
+                       ir::Diagnostics& diagnostics, Survey* survey);
 
 }  // namespace eplc::frontend

@@ -401,6 +401,8 @@ struct Annotation {
   Name name;
   /// Its first string argument.
   std::optional<Name> value;
+  /// Of those whose arguments are expressions: `@Keep(30 days, goal: size)`.
+  std::vector<Expr> arguments;
 };
 
 struct Statement {

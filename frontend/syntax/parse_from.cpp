@@ -67,7 +67,8 @@ std::optional<Join> join_keyword(Cursor& in) {
 }  // namespace
 
 ast::EventFilter event_filter(Cursor& in) {
-  if (in.at("sql :")) unsupported(in.here(), "joins with a database ('sql:')", "feed the rows into a table");
+  if (in.at("sql :"))
+    unsupported(in.here(), "joins with a database ('sql:')", "join a table that has @Load(sqlite: 'FILE')");
   if (in.at("method :")) unsupported(in.here(), "joins with a Java method ('method:')", "feed the rows into a table");
   if (in.at("( select")) {
     unsupported(in.here(), "a select inside 'from'", "name it in a statement of its own: (select ...) as Name;");

@@ -22,11 +22,22 @@ std::optional<ast::Name> annotation_value(Cursor& in) {
   return value;
 }
 
+ast::Annotation annotation(Cursor& in) {
+  ast::Annotation result{in.dotted_name("an annotation")};
+  if (!in.at("(") || in.at("( select")) return result;
+  if (is_one_of(lower_case(result.name.text), {"keep", "summary", "load"})) {
+    result.arguments = in.bracketed(parse::argument);
+  } else {
+    in.take();
+    result.value = annotation_value(in);
+  }
+  return result;
+}
+
 void preamble(Cursor& in, ast::Statement& statement) {
   while (true) {
     if (in.accept("@")) {
-      statement.annotations.push_back({in.dotted_name("an annotation")});
-      if (!in.at("( select") && in.accept("(")) statement.annotations.back().value = annotation_value(in);
+      statement.annotations.push_back(annotation(in));
     } else if (in.accept("expression")) {
       statement.expressions.push_back(parse::declared_expression(in));
     } else if (in.at("inlined_class")) {
