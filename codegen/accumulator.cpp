@@ -13,9 +13,7 @@ class Chooser {
 
   Accumulator choose(ir::Type result) {
     chosen_.type = call_.merges ? merged(result) : plain(result);
-    const bool same_without =
-        call_.function == ir::AggregateFunction::min || call_.function == ir::AggregateFunction::max;
-    if (call_.distinct && !same_without) {
+    if (call_.distinct && ir::info(call_.function).family != ir::AggregateFamily::extreme) {
       chosen_.type = use("order", "Distinct<{}, {}, {}>", argument(0), chosen_.type, room_);
       chosen_.decides = false;
     }
@@ -32,48 +30,47 @@ class Chooser {
   std::string argument(std::size_t n) const { return value_type(program_.graph[call_.arguments.at(n)].type); }
   bool fixed() const { return program_.graph.fixed.has_value(); }
 
+  bool is(ir::AggregateFunction function) const { return call_.function == function; }
+
   std::string plain(ir::Type result) {
-    using enum ir::AggregateFunction;
-    switch (call_.function) {
+    using enum ir::AggregateFamily;
+    const ir::AggregateInfo& info = ir::info(call_.function);
+    switch (info.family) {
       case count:
         return use("sums", "Count");
       case sum:
         return ir::is_integer(result) ? use("sums", "IntegerSum<{}>", argument(0))
                                       : use("sums", "FloatingSum<{}, {}>", argument(0), fixed());
-      case avg:
-        return use("sums", "Average<{}>", fixed());
-      case stddev:
-        return use("sums", "StandardDeviation<{}>", fixed());
-      case avedev:
-        return use("order", "MeanDeviation<{}>", room_);
-      case median:
-        return use("order", "Median<{}>", room_);
-      case min:
-      case max:
-        return extreme(call_.function == max ? 1 : -1);
-      case min_by:
-      case max_by:
-        return extreme_by(call_.function == max_by ? 1 : -1);
-      case first:
-        return removal_ == Removal::none ? first_ever(false) : use("sequence", "First<{}, {}>", values(), call_.offset);
-      case last:
-        return use("sequence", "Last<{}, {}>", removal_ == Removal::none ? newest() : values(), call_.offset);
+      case statistic:
+        return use(info.statistic.header, "{}<{}>", info.statistic.runtime_class,
+                   info.statistic.sums > 0 ? fmt::format("{}", fixed()) : room_);
+      case extreme:
+        return least_or_greatest(is(ir::AggregateFunction::max) ? 1 : -1);
+      case extreme_by:
+        return least_or_greatest_by(is(ir::AggregateFunction::max_by) ? 1 : -1);
+      case position:
+        return by_position();
       case collect:
         return use("sequence", "Collect<{}>", values());
-      case only:
-        return removal_ == Removal::none ? first_ever(true) : use("order", "Only<{}, {}>", argument(0), room_);
       case first_to_leave:
         return use("partial", "FirstToLeave<{}>", argument(0));
       case host:
         return host_class(result);
-      case approx_distinct:
-        return distinct_sketch(call_.sketch);
-      case approx_quantile:
-        return quantile_sketch(call_.sketch);
-      case approx_frequency:
-        return frequency_sketch(call_.sketch);
+      case sketch:
+        if (is(ir::AggregateFunction::approx_distinct)) return distinct_sketch(call_.sketch);
+        return is(ir::AggregateFunction::approx_quantile) ? quantile_sketch(call_.sketch)
+                                                          : frequency_sketch(call_.sketch);
     }
     throw ir::Bug("unknown aggregate function");
+  }
+
+  std::string by_position() {
+    if (is(ir::AggregateFunction::last))
+      return use("sequence", "Last<{}, {}>", removal_ == Removal::none ? newest() : values(), call_.offset);
+    const bool alone = is(ir::AggregateFunction::only);
+    if (removal_ == Removal::none) return first_ever(alone);
+    return alone ? use("order", "Only<{}, {}>", argument(0), room_)
+                 : use("sequence", "First<{}, {}>", values(), call_.offset);
   }
 
   std::string merged(ir::Type result) {
@@ -84,13 +81,13 @@ class Chooser {
     return use("partial", "Merged{}<{}>", call_.function == avg ? "Average" : "Deviation", fixed());
   }
 
-  std::string extreme(int sign) {
+  std::string least_or_greatest(int sign) {
     if (removal_ == Removal::none) return use("order", "ExtremeEver<{}, {}>", argument(0), sign);
     return use("order", "{}<{}, {}, {}>", removal_ == Removal::in_turn ? "ExtremeSliding" : "Extreme", argument(0),
                sign, room_);
   }
 
-  std::string extreme_by(int sign) {
+  std::string least_or_greatest_by(int sign) {
     if (removal_ == Removal::none) return use("order", "ExtremeByEver<{}, {}, {}>", argument(0), argument(1), sign);
     return use("order", "ExtremeBy<{}, {}, {}, {}, {}>", argument(0), argument(1), sign, identity(), room_);
   }

@@ -38,16 +38,6 @@ bool is_reserved(const std::string& name) {
 
 }  // namespace
 
-std::string join(const Lines& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (piece.empty()) continue;
-    if (!text.empty()) text += separator;
-    text += piece;
-  }
-  return text;
-}
-
 std::string block(std::string_view head, std::string_view body) { return fmt::format("{} {{\n{}\n}}", head, body); }
 
 std::string only_if(std::string_view condition, std::string_view body) {

@@ -7,13 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/text.h"
+
 // Pieces of C++ text. Whatever a user wrote passes through `identifier`, `quoted` or `comment_text`.
 namespace eplc::codegen {
 
 using Lines = std::vector<std::string>;
 
-/// The pieces that are not empty, with `separator` between them.
-std::string join(const Lines& pieces, std::string_view separator = ", ");
+using ir::join;
 
 /// The pieces that are not empty, a line each.
 inline std::string lines(const Lines& pieces) { return join(pieces, "\n"); }

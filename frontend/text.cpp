@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/hash.h"
+
 namespace eplc::frontend {
 namespace {
 
@@ -22,20 +24,12 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (std::size_t i = 0; i < parts.size(); ++i) joined.append(i == 0 ? "" : separator).append(parts[i]);
-  return joined;
-}
-
 bool abbreviates(std::string_view name, std::string_view full) {
   return full.ends_with(name) && (full.size() == name.size() || full[full.size() - name.size() - 1] == '.');
 }
 
 std::uint64_t mix(std::uint64_t hash, std::string_view text) {
-  constexpr std::uint64_t kPrime = 0x100000001b3;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * kPrime;
-  return (hash ^ 0xFF) * kPrime;  // No UTF-8 text holds this byte, so pieces stay apart.
+  return ir::stable_hash("\xFF", ir::stable_hash(text, hash));  // No UTF-8 text holds this byte, so pieces stay apart.
 }
 
 }  // namespace eplc::frontend

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/text.h"
+
 namespace eplc::frontend {
 
 /// Of ASCII letters only.
@@ -14,7 +16,7 @@ std::string upper_case(std::string_view text);
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator);
+using ir::join;
 
 /// Whether `name` is `full`, or what follows one of its dots: `Fix` and `fleet.Fix` both abbreviate `acme.fleet.Fix`.
 bool abbreviates(std::string_view name, std::string_view full);

@@ -5,46 +5,13 @@
 #include <variant>
 #include <vector>
 
+#include "ir/aggregate.h"
 #include "ir/function.h"
 #include "ir/ids.h"
 #include "ir/source.h"
 #include "ir/type.h"
 
 namespace eplc::ir {
-
-enum class AggregateFunction : std::uint8_t {
-  /// Of rows if there is no argument, else of values that are not null. Gives long.
-  count,
-  /// The argument is int, long, float or double, and so is the result.
-  sum,
-  /// The argument and the result are double.
-  avg,
-  stddev,
-  avedev,
-  median,
-  min,
-  max,
-  /// The value `offset` rows from the oldest, or from the newest. Nulls count.
-  first,
-  last,
-  /// The first argument on the row where the second is least, or greatest; the oldest such row.
-  min_by,
-  max_by,
-  /// Every value, oldest first, as a list: empty if there are none.
-  collect,
-  /// The value if there is exactly one row, else null.
-  only,
-  /// A class from a host header.
-  host,
-  /// Of any value that is no list. Gives long.
-  approx_distinct,
-  /// The argument and the result are double.
-  approx_quantile,
-  /// Answers the `probe` of a `GroupValue`. Its own result is the list of its top values, or without any its rows.
-  approx_frequency,
-  /// The value on the first row that was removed at the present time.
-  first_to_leave,
-};
 
 /// The sizes of an approximate aggregate, as the classes in runtime/core/sketch take them.
 struct Sketch {

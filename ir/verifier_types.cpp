@@ -44,34 +44,26 @@ bool accepts(const Graph& graph, const AggregateCall& call, Type result) {
   const std::vector<Type> arguments = types_of(graph, call.arguments);
   if (call.merges) return arguments == partial_types(call.function);
   const bool keeps_type = arguments.size() == 1 && arguments.front() == result;
-  switch (call.function) {
-    case AggregateFunction::count:
+  switch (info(call.function).family) {
+    case AggregateFamily::count:
       return arguments.size() <= 1 && result == kLong;
-    case AggregateFunction::sum:
+    case AggregateFamily::sum:
       return keeps_type && (result == kInt || result == kLong || is_floating(result));
-    case AggregateFunction::avg:
-    case AggregateFunction::stddev:
-    case AggregateFunction::avedev:
-    case AggregateFunction::median:
-    case AggregateFunction::approx_quantile:
+    case AggregateFamily::statistic:
       return keeps_type && result == kDouble;
-    case AggregateFunction::min:
-    case AggregateFunction::max:
-    case AggregateFunction::first:
-    case AggregateFunction::last:
-    case AggregateFunction::only:
-    case AggregateFunction::first_to_leave:
+    case AggregateFamily::extreme:
+    case AggregateFamily::position:
+    case AggregateFamily::first_to_leave:
       return keeps_type;
-    case AggregateFunction::min_by:
-    case AggregateFunction::max_by:
+    case AggregateFamily::extreme_by:
       return arguments.size() == 2 && arguments.front() == result;
-    case AggregateFunction::collect:
+    case AggregateFamily::collect:
       return arguments.size() == 1 && result.list && arguments.front() == element_of(result);
-    case AggregateFunction::approx_distinct:
-    case AggregateFunction::approx_frequency:
+    case AggregateFamily::sketch:
+      if (call.function == AggregateFunction::approx_quantile) return keeps_type && result == kDouble;
       return arguments.size() == 1 && !arguments.front().list &&
              result == (call.sketch.top > 0 ? list_of(arguments.front()) : kLong);
-    case AggregateFunction::host:
+    case AggregateFamily::host:
       return call.host && accepts(graph.host_functions[*call.host], arguments, result);
   }
   return false;

@@ -82,36 +82,28 @@ ir::Work host_work(const ir::Graph& graph, ir::HostFunctionId function) {
 }
 
 ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call, bool sliding) {
-  using enum ir::AggregateFunction;
+  using enum ir::AggregateFamily;
+  const ir::AggregateInfo& info = ir::info(call.function);
   const ir::Work distinct = call.distinct ? ir::Work("lookup") : ir::Work();
-  const auto typed = [&](const char* family) { return typed_operation(family, {graph[call.arguments.front()].type}); };
-  switch (call.function) {
+  const ir::Work keeping(sliding && !call.ever ? "extreme" : "count");
+  switch (info.family) {
     case count:
     case first_to_leave:
       return distinct + ir::Work("count");
     case sum:
-    case avg:
       return distinct + ir::Work(is_integer(graph[call.arguments.front()].type) ? "sum.long" : "sum.double");
-    case stddev:
-      return distinct + ir::Work("deviation.double");
-    case min:
-    case max:
-      return distinct + typed("compare") + ir::Work(sliding && !call.ever ? "extreme" : "count");
-    case first:
-    case last:
-    case only:
+    case statistic:
+      return distinct + ir::Work(std::string(info.statistic.row_work));
+    case extreme:
+      return distinct + typed_operation("compare", {graph[call.arguments.front()].type}) + keeping;
+    case position:
     case collect:
-      return distinct + ir::Work(sliding && !call.ever ? "extreme" : "count");
-    case avedev:
-    case median:
-    case min_by:
-    case max_by:
+      return distinct + keeping;
+    case extreme_by:
       return distinct + ir::Work("rank.double");
-    case approx_distinct:
-    case approx_quantile:
+    case sketch:
+      if (call.function == ir::AggregateFunction::approx_frequency) return ir::Work("lookup") * call.sketch.depth;
       return distinct + ir::Work("lookup");
-    case approx_frequency:
-      return ir::Work("lookup") * call.sketch.depth;
     case host:
       return distinct + host_work(graph, call.host.value());
   }
@@ -119,33 +111,29 @@ ir::Work accumulate_work(const ir::Graph& graph, const ir::AggregateCall& call, 
 }
 
 ir::Work result_work(const ir::Graph& graph, const ir::AggregateCall& call) {
-  using enum ir::AggregateFunction;
-  switch (call.function) {
+  using enum ir::AggregateFamily;
+  const ir::AggregateInfo& info = ir::info(call.function);
+  switch (info.family) {
     case sum:
       return ir::Work(is_integer(graph[call.arguments.front()].type) ? "load" : "sum_result.double");
-    case avg:
-      return ir::Work("sum_result.double") + ir::Work("divide.double") + ir::Work("convert.double");
-    case median:
-      return ir::Work("add.double") + ir::Work("multiply.double");
-    case avedev:
-    case approx_distinct:
-    case approx_quantile:
+    case statistic: {
+      ir::Work work;
+      for (const std::string_view operation : info.statistic.result_work) {
+        if (!operation.empty()) work = work + ir::Work(std::string(operation));
+      }
+      return work;
+    }
+    case sketch:
+      if (call.function == ir::AggregateFunction::approx_frequency) return ir::Work("load");
       return ir::Work("divide.double") + ir::Work("convert.double");
-    case stddev:
-      return ir::Work("deviation_result.double");
     case host:
       return host_work(graph, call.host.value());
-    case approx_frequency:
     case first_to_leave:
     case count:
-    case min:
-    case max:
-    case first:
-    case last:
-    case only:
+    case extreme:
+    case position:
     case collect:
-    case min_by:
-    case max_by:
+    case extreme_by:
       return ir::Work("load");
   }
   throw ir::Bug("no such aggregate function");

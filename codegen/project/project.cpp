@@ -22,10 +22,6 @@ bool uses_regexp(const ir::Graph& graph) {
                      [&](const ir::Node& node) { return ir::effects_of(graph, node.op).needs.regexp; });
 }
 
-std::string join(const Words& words, std::string_view between = " ") {
-  return fmt::format("{}", fmt::join(words, between));
-}
-
 /// Of all that decides what a journal's steps do.
 std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
   std::string text = fragment.source;
@@ -138,11 +134,11 @@ class ProjectMaker {
             {"SYSTEM", project_.is_bare_metal ? "Generic" : "Linux"},
             {"COMPILER", platform.tool("g++")},
             {"PACKAGES", platform.packages},
-            {"MACHINE_FLAGS", join(platform.machine_flags)},
-            {"FLAGS", join(project_.compile_flags)},
+            {"MACHINE_FLAGS", join(platform.machine_flags, " ")},
+            {"FLAGS", join(project_.compile_flags, " ")},
             {"HOSTED", hosted},
             {"SOURCES", kMainFile + (hosted.empty() ? "\n    " + join(project_.runtime_sources, "\n    ") : "")},
-            {"LINK_FLAGS", join(cmake_link_flags())},
+            {"LINK_FLAGS", join(cmake_link_flags(), " ")},
             {"ARGUMENTS", join(arguments_, ",\n      ")},
             {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
   }

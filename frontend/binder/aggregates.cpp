@@ -21,10 +21,6 @@ struct Builtin {
 constexpr Builtin kBuiltins[] = {{"count", Aggregate::count},
                                  {"countever", Aggregate::count, true},
                                  {"sum", Aggregate::sum},
-                                 {"avg", Aggregate::avg},
-                                 {"stddev", Aggregate::stddev},
-                                 {"avedev", Aggregate::avedev},
-                                 {"median", Aggregate::median},
                                  {"min", Aggregate::min},
                                  {"fmin", Aggregate::min},
                                  {"minever", Aggregate::min, true},
@@ -56,9 +52,20 @@ constexpr Builtin kBuiltins[] = {{"count", Aggregate::count},
                                  {"countminsketch", Aggregate::count, true},
                                  {"countminsketchadd", Aggregate::count, true}};
 
+const std::vector<Builtin>& builtins() {
+  static const std::vector<Builtin> all = [] {
+    std::vector<Builtin> names(std::begin(kBuiltins), std::end(kBuiltins));
+    for (const ir::AggregateInfo& info : ir::all_aggregates()) {
+      if (info.family == ir::AggregateFamily::statistic) names.push_back({info.name, info.function});
+    }
+    return names;
+  }();
+  return all;
+}
+
 const Builtin* find_builtin(std::string_view name) {
-  const auto* found = std::ranges::find(kBuiltins, name, &Builtin::name);
-  return found == std::end(kBuiltins) ? nullptr : found;
+  const auto found = std::ranges::find(builtins(), name, &Builtin::name);
+  return found == builtins().end() ? nullptr : &*found;
 }
 
 /// Named arguments come last.
@@ -91,19 +98,18 @@ class AggregateBinder {
     if (word_ == "leaving") return plain(b_, leaving());
     if (word_ == "rate") return plain(b_, rate());
     if (word_.starts_with("countminsketch")) refuse_count_min();
-    switch (shared_.call.function) {
+    using Family = ir::AggregateFamily;
+    switch (ir::info(shared_.call.function).family) {
         // clang-format off
-      case Aggregate::count: return count();
-      case Aggregate::sum: case Aggregate::avg: case Aggregate::stddev: case Aggregate::avedev: case Aggregate::median:
-        return arithmetic();
-      case Aggregate::min: case Aggregate::max: return extreme();
-      case Aggregate::first: case Aggregate::last: case Aggregate::only: return by_position();
-      case Aggregate::min_by: case Aggregate::max_by: return by_key();
-      case Aggregate::collect: return word_ == "sorted" ? sorted() : window();
-      case Aggregate::host: return host();
-      case Aggregate::first_to_leave: throw ir::Bug("no query names this aggregate");
-      case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency:
-        return plain(b_, reduce_(bind_sketch(call_, shared_)));
+      case Family::count: return count();
+      case Family::sum: case Family::statistic: return arithmetic();
+      case Family::extreme: return extreme();
+      case Family::position: return by_position();
+      case Family::extreme_by: return by_key();
+      case Family::collect: return word_ == "sorted" ? sorted() : window();
+      case Family::host: return host();
+      case Family::sketch: return plain(b_, reduce_(bind_sketch(call_, shared_)));
+      case Family::first_to_leave: throw ir::Bug("no query names this aggregate");
         // clang-format on
     }
     throw ir::Bug("unknown aggregate");
@@ -321,7 +327,7 @@ Aggregate aggregate_function(std::string_view name) {
 
 std::vector<std::string> aggregate_names() {
   std::vector<std::string> names;
-  for (const Builtin& builtin : kBuiltins) names.emplace_back(builtin.name);
+  for (const Builtin& builtin : builtins()) names.emplace_back(builtin.name);
   return names;
 }
 

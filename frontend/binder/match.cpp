@@ -66,30 +66,19 @@ class Registers {
     if (call.distinct || call.offset > 0) return over_lists(reduction);
     const ExprId value = call.arguments.empty() ? b_.boolean(true) : call.arguments[0];
     const ExprId counts = *b_.both(call.filter, b_.is_present(value));
-    switch (call.function) {
-      case Aggregate::count:
-        return count_where(counts);
-      case Aggregate::sum:
-        return running(reduction.name, Function::add, value, counts);
-      case Aggregate::avg:
-        return b_.apply(Function::divide,
-                        {running("sum", Function::add, value, counts), b_.cast(count_where(counts), ir::kDouble)});
-      case Aggregate::min:
-      case Aggregate::max:
-        return running(reduction.name, call.function == Aggregate::min ? Function::least : Function::greatest, value,
-                       counts);
-      case Aggregate::last:
-        return keep(reduction.name, reduction.type, call.filter, [&](ExprId) { return value; });
-      case Aggregate::first:
-        if (call.filter) break;
-        return keep(reduction.name, reduction.type, b_.is_null(rows()), [&](ExprId) { return value; });
-        // clang-format off
-      case Aggregate::stddev: case Aggregate::avedev: case Aggregate::median: case Aggregate::min_by:
-      case Aggregate::max_by: case Aggregate::collect: case Aggregate::only: case Aggregate::host:
-      case Aggregate::first_to_leave:
-      case Aggregate::approx_distinct: case Aggregate::approx_quantile: case Aggregate::approx_frequency: break;
-        // clang-format on
+    // These need only a register. The lists give the same result.
+    const auto is = [&](Aggregate function) { return call.function == function; };
+    const auto latest = [&](ExprId /*before*/) { return value; };
+    if (is(Aggregate::count)) return count_where(counts);
+    if (is(Aggregate::sum)) return running(reduction.name, Function::add, value, counts);
+    if (is(Aggregate::avg)) {
+      return b_.apply(Function::divide,
+                      {running("sum", Function::add, value, counts), b_.cast(count_where(counts), ir::kDouble)});
     }
+    if (is(Aggregate::min)) return running(reduction.name, Function::least, value, counts);
+    if (is(Aggregate::max)) return running(reduction.name, Function::greatest, value, counts);
+    if (is(Aggregate::last)) return keep(reduction.name, reduction.type, call.filter, latest);
+    if (is(Aggregate::first) && !call.filter) return keep(reduction.name, reduction.type, b_.is_null(rows()), latest);
     return over_lists(reduction);
   }
 

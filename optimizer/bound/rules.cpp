@@ -9,33 +9,27 @@
 namespace eplc::optimizer::bounds {
 
 Keeps keeps_of(const ir::AggregateCall& call, bool removes) {
-  using enum ir::AggregateFunction;
+  using enum ir::AggregateFamily;
+  const ir::AggregateInfo& info = ir::info(call.function);
   const Keeps summary = call.distinct ? Keeps::distinct_values : Keeps::summary;
-  switch (call.function) {
+  const bool slides = removes && !call.ever;
+  switch (info.family) {
     case count:
     case sum:
-    case avg:
-    case stddev:
     case host:
-    case approx_frequency:
     case first_to_leave:
       return summary;
-    case approx_distinct:
-      return removes && !call.ever ? Keeps::distinct_values : summary;
-    case approx_quantile:
-    case avedev:
-    case median:
-      return Keeps::distinct_values;
+    case statistic:
+      return info.statistic.sums > 0 ? summary : Keeps::distinct_values;
+    case sketch:
+      if (call.function == ir::AggregateFunction::approx_quantile) return Keeps::distinct_values;
+      return slides && call.function == ir::AggregateFunction::approx_distinct ? Keeps::distinct_values : summary;
     case collect:
       return Keeps::rows;
-    case min:
-    case max:
-    case first:
-    case last:
-    case min_by:
-    case max_by:
-    case only:
-      return removes && !call.ever ? Keeps::rows : summary;
+    case extreme:
+    case position:
+    case extreme_by:
+      return slides ? Keeps::rows : summary;
   }
   throw ir::Bug("no such aggregate function");
 }

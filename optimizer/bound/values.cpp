@@ -160,29 +160,21 @@ Extent Values::of(const ir::Call& call, ir::NodeId node) {
 }
 
 Extent Values::of(const ir::AggregateCall& call, ir::NodeId node, const std::function<Limit()>& rows) {
-  using enum ir::AggregateFunction;
-  switch (call.function) {
-    case min:
-    case max:
-    case first:
-    case last:
-    case min_by:
-    case max_by:
-    case only:
+  using enum ir::AggregateFamily;
+  switch (ir::info(call.function).family) {
+    case extreme:
+    case position:
+    case extreme_by:
       return either(of(call.arguments.front(), node), {1, 0, 0});
     case collect:
       return {.length = of(call.arguments.front(), node).length, .items = rows()};
-    case approx_frequency:
+    case sketch:
+      if (call.function != ir::AggregateFunction::approx_frequency) break;
       return {.length = of(call.arguments.front(), node).length, .items = call.sketch.top};
     case first_to_leave:
-    case approx_distinct:
-    case approx_quantile:
     case count:
     case sum:
-    case avg:
-    case stddev:
-    case avedev:
-    case median:
+    case statistic:
     case host:
       break;
   }

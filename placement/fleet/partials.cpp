@@ -12,31 +12,8 @@ using ir::Function;
 
 bool can_merge(const ir::AggregateCall& call, bool one_by_one) {
   using enum ir::AggregateFunction;
-  switch (call.function) {
-    case min:
-    case max:
-    case count:
-    case sum:
-    case avg:
-    case stddev:
-    case approx_distinct:
-      return true;
-    case first:
-    case last:
-      return one_by_one && call.offset == 0 && !call.filter && !call.distinct;
-    case avedev:
-    case median:
-    case min_by:
-    case max_by:
-    case collect:
-    case only:
-    case host:
-    case approx_quantile:
-    case approx_frequency:
-    case first_to_leave:
-      return false;
-  }
-  throw ir::Bug("no such aggregate function");
+  if (call.function != first && call.function != last) return ir::info(call.function).splits;
+  return one_by_one && call.offset == 0 && !call.filter && !call.distinct;
 }
 
 ExprId Partials::add_key(const std::string& name, ExprId value) {

@@ -1,7 +1,7 @@
 #include "runtime/host/bulk/codec.h"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 
 #include "runtime/host/bulk/eager_codecs.h"
 #include "runtime/host/bulk/lazy_codecs.h"
@@ -14,7 +14,7 @@ void copy_in(Reader& in, Raw raw, void* values) {
   std::copy_n(in.bytes(raw.bytes()), raw.bytes(), static_cast<std::uint8_t*>(values));
 }
 
-constexpr std::array<Codec, 10> kStandardCodecs{{
+constexpr Codec kStandardCodecs[] = {
     {CodecId::none, "none", true, 0.03F, 0.04F, nullptr, nullptr, copy_out, copy_in},
     {CodecId::null_suppression, "null-suppression", true, 1.1F, 0.5F, suppress_nulls, decode_offsets},
     {CodecId::variable_null_suppression, "variable-null-suppression", true, 2.2F, 1.3F, suppress_nulls_of_each,
@@ -26,7 +26,7 @@ constexpr std::array<Codec, 10> kStandardCodecs{{
     {CodecId::run_length, "run-length", false, 1.1F, 0.5F, encode_runs, decode_runs},
     {CodecId::bitmap, "bitmap", false, 2.5F, 0.6F, encode_bitmaps, decode_bitmaps},
     {CodecId::dictionary, "dictionary", false, 2.5F, 0.6F},
-}};
+};
 
 template <class Test>
 const Codec* first_codec(const Codecs& codecs, Test test) {
@@ -43,7 +43,10 @@ Codecs standard_codecs(const Codecs& more) {
   return codecs;
 }
 
-const Codec& standard_codec(CodecId id) { return kStandardCodecs.at(static_cast<std::size_t>(id)); }
+const Codec& standard_codec(CodecId id) {
+  return *std::find_if(std::begin(kStandardCodecs), std::end(kStandardCodecs),
+                       [&](const Codec& each) { return each.id == id; });
+}
 
 const Codec* find_codec(const Codecs& codecs, std::string_view name) {
   return first_codec(codecs, [&](const Codec* codec) { return codec->name == name; });
