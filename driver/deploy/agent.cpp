@@ -12,6 +12,14 @@
 namespace eplc::driver {
 namespace {
 
+constexpr const char* kMoreHelp = R"(
+Or --build aarch64|x86_64 -o FILE writes an agent that takes the same options, and needs no eplc.
+
+Examples:
+  eplc agent --node gateway --keys keys --root run/gateway --listen 7402
+  eplc agent --build aarch64 -o eplc-agent
+)";
+
 void build_agent(const std::string& processor, const std::string& path) try {
   if (processor != "aarch64" && processor != "x86_64") throw Failure(Exit::usage, "--build takes aarch64 or x86_64");
   const codegen::Project project = codegen::make_agent_project(processor == "aarch64" ? placement::Processor::aarch64
@@ -32,8 +40,7 @@ void agent(const std::vector<std::string>& arguments) {
     return build_agent(arguments[1], arguments[3]);
   }
   if (const int status = host::run_agent("eplc", arguments); status != 0) throw Failure(static_cast<Exit>(status));
-  if (arguments[0] == "--help" || arguments[0] == "-h")
-    fmt::print("\nOr --build aarch64|x86_64 -o FILE writes an agent that takes the same options, and needs no eplc.\n");
+  if (arguments[0] == "--help" || arguments[0] == "-h") fmt::print("{}", kMoreHelp);
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ class Installed(Workbench):
         project = self.starter(prefix / "bin/eplc")
         alone = self.succeed(prefix / "bin/eplc", "run", *QUERY, cwd=project).stdout
         self.assertEqual(alone.count('"alarm"'), 1)
-        self.assertEqual(self.succeed(prefix / "bin/eplc", "run", *QUERY, "--system", "system.json", cwd=project).stdout,
-                         alone)
+        placed = self.succeed(prefix / "bin/eplc", "run", *QUERY, "--system", "system.json", cwd=project).stdout
+        self.assertEqual(placed, alone)
 
         self.configure(project, f"-DCMAKE_PREFIX_PATH={prefix}")
         with_alarm = self.frames(project)
@@ -58,8 +58,8 @@ class Installed(Workbench):
         """With this build's eplc, unless EPLC_TEST_THOROUGH is set: building another takes minutes."""
         repository = self.folder / "eplc"
         shutil.copytree(".", repository, ignore=shutil.ignore_patterns("build", "build-*", ".git", "cases"))
-        for step in (["init"], ["add", "."], ["-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-m", "t"]):
-            self.succeed("git", *step, cwd=repository)
+        for step in ("init", "add .", "-c user.name=test -c user.email=test@localhost commit -m test"):
+            self.succeed("git", *step.split(), cwd=repository)
         project = self.starter(Path(EPLC))
         script = project / "CMakeLists.txt"
         script.write_text(script.read_text().replace("find_package(eplc REQUIRED)", f"""include(FetchContent)

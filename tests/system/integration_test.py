@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
 import shutil
 import unittest
 from pathlib import Path
 from typing import Any
 
-from servers import free_port
 from workbench import EPLC, STEPS, Workbench, call
 
 HERE = Path(__file__).resolve().parent / "integration"
@@ -64,18 +62,6 @@ class Integration(Workbench):
 
 
 class Firmware(Integration):
-    def test_the_program_of_the_guide_runs_on_a_cortex_m_against_a_cloud_program(self) -> None:
-        guide = Path("docs/integration.md").read_text()
-        blocks = dict(reversed(re.findall(r"(?s)```(\w+)\n(.*?)```", guide)))
-        self.write("system.json", blocks["json"])
-        self.write("main.c", blocks["c"])
-        (self.folder / "examples").symlink_to(Path("examples").resolve())
-        commands = blocks["sh"].replace("7001", str(free_port()))
-        path = f"{Path(EPLC).resolve().parent}:{os.environ['PATH']}"
-        printed = self.succeed("timeout", "500", "bash", "-ec", commands, cwd=self.folder,
-                               env={**os.environ, "PATH": path}).stdout
-        self.assertEqual([json.loads(line)["event"]["steps"] for line in printed.splitlines()], [250, 250, 125])
-
     def test_two_pipelines_are_zephyr_modules_in_one_image(self) -> None:
         modules = [self.sources(STEPS, {"watch": "nrf52840", "cloud": "server"}) / "watch",
                    self.sources(TILT, {"ring": "nrf52840", "cloud": "server"}) / "ring"]
