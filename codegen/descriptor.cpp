@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "codegen/links.h"
+#include "codegen/shedding.h"
 
 namespace eplc::codegen {
 namespace {
@@ -59,7 +60,9 @@ std::string print_descriptor(Program& program) {
                   erased(name + "_next_deadline"), erased(name + "_finish"), erased(name + "_open_window"),
                   on_hosts(name + "_save"), on_hosts(name + "_restore"), erased(name + "_stats")});
   tables.push_back(print_link_info(program));
-  if (!tables.back().empty()) entries.emplace_back("&links");
+  entries.emplace_back(tables.back().empty() ? "nullptr" : "&links");
+  tables.push_back(print_shedding_info(program));
+  entries.emplace_back(tables.back().empty() ? "nullptr" : "&shedding");
   tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ";\nreturn &descriptor;");
   return block(fmt::format("const Descriptor* {}_descriptor()", name), lines(tables));
 }

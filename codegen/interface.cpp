@@ -5,6 +5,7 @@
 #include "codegen/batch_loop.h"
 #include "codegen/links.h"
 #include "codegen/operators/printers.h"
+#include "codegen/shedding.h"
 
 namespace eplc::codegen {
 namespace {
@@ -24,6 +25,7 @@ class InterfacePrinter {
     }
     add_clock();
     for (CFunction& function : print_link_interface(program_)) functions_.push_back(std::move(function));
+    for (CFunction& function : print_shedding_interface(program_)) functions_.push_back(std::move(function));
     add_state();
     return {join(types_, "\n\n"), join(members_, "\n\n"), functions_};
   }

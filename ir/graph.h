@@ -53,6 +53,8 @@ struct Statement {
   Span where;
   /// A hash of its tokens and of what they depend on. Saved state is restored only under the same one.
   std::uint64_t fingerprint = 0;
+  /// Its `@quality`.
+  std::optional<Quality> quality;
 };
 
 struct Variable {

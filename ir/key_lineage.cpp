@@ -98,6 +98,7 @@ struct KeyLineage::Outputs {
   ColumnSet operator()(const Modify&) const { return scope; }
   ColumnSet operator()(const Enter&) const { return scope; }
   ColumnSet operator()(const Rank&) const { return scope; }
+  ColumnSet operator()(const Shed&) const { return scope; }
   ColumnSet operator()(const Send&) const { return scope; }
   ColumnSet operator()(const Hold& hold) const { return overwritten(scope, hold.refresh, {}); }
   ColumnSet operator()(const Window&) const { return lineage.stored_[id]; }

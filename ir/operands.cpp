@@ -104,6 +104,7 @@ class Operands {
   void of(Close& x) { all(x.values); }
   void of(Combine& x) { all(x.keys); }
   void of(Rank& x) { all(x.value); }
+  void of(Shed& x) { all(x.value); }
   void of(Send&) {}
   void of(Receive&) {}
 
@@ -126,10 +127,10 @@ std::vector<ExprId> exprs_of(const Op& op) { return collect(op); }
 std::vector<ExprId> operands_of(const ExprKind& kind) { return collect(kind); }
 
 std::string_view kind_name(const Op& op) {
-  static constexpr std::array kNames{"source",   "sink",      "stream",   "filter",  "project", "pick",   "prior",
-                                     "window",   "aggregate", "join",     "match",   "pattern", "pace",   "hold",
-                                     "throttle", "warm_up",   "snapshot", "arrange", "set",     "modify", "start",
-                                     "open",     "enter",     "close",    "combine", "rank",    "send",   "receive"};
+  static constexpr std::array kNames{
+      "source", "sink",    "stream", "filter", "project",  "pick",    "prior",    "window",  "aggregate", "join",
+      "match",  "pattern", "pace",   "hold",   "throttle", "warm_up", "snapshot", "arrange", "set",       "modify",
+      "start",  "open",    "enter",  "close",  "combine",  "rank",    "shed",     "send",    "receive"};
   static_assert(kNames.size() == std::variant_size_v<Op>);
   return kNames.at(op.index());
 }

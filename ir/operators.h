@@ -10,6 +10,7 @@
 #include "ir/fleet.h"
 #include "ir/match.h"
 #include "ir/pattern.h"
+#include "ir/quality.h"
 #include "ir/schedule.h"
 #include "ir/storage.h"
 #include "ir/window.h"
@@ -295,7 +296,7 @@ struct Receive {
 
 using Op = std::variant<Source, Sink, Stream, Filter, Project, Pick, Prior, Window, Aggregate, Join, Match, Pattern,
                         Pace, Hold, Throttle, WarmUp, Snapshot, Arrange, SetVariables, Modify, Start, Open, Enter,
-                        Close, Combine, Rank, Send, Receive>;
+                        Close, Combine, Rank, Shed, Send, Receive>;
 
 template <class... Kinds>
 bool is_one_of(const Op& op) {

@@ -30,6 +30,7 @@ struct OwnObstacle {
   Obstacle operator()(const Project&) const { return {}; }
   Obstacle operator()(const Pick&) const { return {}; }
   Obstacle operator()(const Rank&) const { return {}; }
+  Obstacle operator()(const Shed&) const { return {}; }
   Obstacle operator()(const Send&) const { return {}; }
   Obstacle operator()(const Receive&) const { return {}; }
   Obstacle operator()(const Pace&) const { return kSharedOutput; }

@@ -298,6 +298,7 @@ class Printer {
                  part("steps_after", x.steps_after), part("order", x.order));
   }
   std::string of(const Rank& x) const { return words(of(x.value), flag("together", x.together)); }
+  std::string of(const Shed& x) const { return words(of(x.number), "keep", number(x.keep), part("by", x.value)); }
   static std::string of(const Send& x) { return words("link", of(x.link), "channel", of(x.channel), of(x.shape)); }
   static std::string of(const Receive& x) { return words("link", of(x.link), "channel", of(x.channel), of(x.shape)); }
 

@@ -35,6 +35,7 @@ struct NeedsRemoves {
   bool operator()(const Close&) const { return false; }
   bool operator()(const Combine&) const { return false; }
   bool operator()(const Rank&) const { return needed; }
+  bool operator()(const Shed&) const { return false; }
   bool operator()(const Send& send) const { return send.shape.removes; }
   bool operator()(const Receive&) const { return false; }
 };
@@ -75,6 +76,7 @@ struct ShapeOf {
   Shape operator()(const Close&) const { return kSingle; }
   Shape operator()(const Combine&) const { return kSingle; }
   Shape operator()(const Rank&) const { return passed(); }
+  Shape operator()(const Shed&) const { return kSingle; }
   Shape operator()(const Send& send) const { return send.shape; }
   Shape operator()(const Receive& receive) const { return receive.shape; }
 

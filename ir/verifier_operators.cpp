@@ -238,6 +238,11 @@ class NodeRules {
     passes_rows();
     row_.gives(kLong, x.value);
   }
+  void operator()(const Shed& x) const {
+    passes_rows();
+    require(!node_.context, "it is inside a context");
+    if (x.value) row_.gives(kDouble, *x.value);
+  }
   void operator()(const Send&) const { passes_rows(); }
   void operator()(const Receive&) const { inputs(0); }
 

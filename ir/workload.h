@@ -112,6 +112,8 @@ struct Estimate {
   /// Each second: the events that a source takes, and what the operator does.
   double events = 0;
   Work work;
+  /// The seconds of a processor that the user has stated, in place of `work`.
+  double busy = 0;
   /// Its state where memory grows on demand.
   double state_bytes = 0;
   /// Its rates rest on an assumed selectivity, size or number of keys, here or upstream.

@@ -42,6 +42,9 @@ void print(const Site& site, const ir::Close& close);
 void print(const Site& site, const ir::Combine& combine);
 void print(const Site& site, const ir::Rank& rank);
 
+// ../shedding.cpp
+void print(const Site& site, const ir::Shed& shed);
+
 // ../links.cpp
 void print(const Site& site, const ir::Send& send);
 void print(const Site& site, const ir::Receive& receive);

@@ -26,7 +26,18 @@ void bind_annotation(Binder& b, const ast::Annotation& annotation) {
                        "nolock"}))
     return;
   b.diagnostics.warning(annotation.name.where, fmt::format("the annotation '@{}' has no effect", annotation.name.text),
-                        ir::did_you_mean(name, {"name", "description", "keep", "summary", "load"}));
+                        ir::did_you_mean(name, {"name", "quality", "description", "keep", "summary", "load"}));
+}
+
+/// After the statement has been bound.
+void bind_quality(Binder& b, const ir::Quality& quality) {
+  const auto is_own_sink = [&](const ir::Node& node) {
+    return node.statement == b.statement() && std::holds_alternative<ir::Sink>(node.op);
+  };
+  if (std::ranges::none_of(b.graph.nodes, is_own_sink))
+    refuse(quality.where, "only an output has a '@quality'", "put it before the plain select that this leads to");
+  ir::check_quality(quality, b.diagnostics);
+  b.graph.statements[b.statement()].quality = quality;
 }
 
 void enter_statement(Binder& b, const ast::Statement& statement) {
@@ -52,6 +63,7 @@ void bind_any(Binder& b, const ast::Statement& statement) {
                             [&](const auto& other) { bind_statement(b, other); }},
              statement.kind);
   bind_storage(b, statement);
+  if (statement.quality) bind_quality(b, *statement.quality);
 }
 
 /// A declared type need not be an input if nobody reads it, or if statements feed it.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/syntax/expr.h"
+#include "ir/quality.h"
 
 // Statements as they were written. Nothing here knows what a name means.
 namespace eplc::frontend::ast {
@@ -411,6 +412,7 @@ struct Statement {
                    DeclareExpression, CreateContext, OnSet, OnSelect, OnSplit, OnMerge, UpdateStream>;
   Kind kind;
   std::vector<Annotation> annotations;
+  std::optional<ir::Quality> quality;
   std::vector<DeclareExpression> expressions;
   std::optional<Name> context;
   ir::Span where;

@@ -37,6 +37,10 @@ std::vector<ast::Expr> tuple(Cursor& in);
 std::optional<std::vector<ast::Name>> lambda_parameters(Cursor& in);
 ast::TypeName type_name(Cursor& in);
 
+// parse_quality.cpp
+/// The arguments of `@quality`, which begins at `start`.
+ir::Quality quality(Cursor& in, ir::Span start);
+
 // parse_literal.cpp
 /// A number token as Java types it. `text` is in lower case and may have a sign.
 std::optional<ast::expr::Literal> number(std::string_view text);

@@ -36,7 +36,10 @@ ast::Annotation annotation(Cursor& in) {
 
 void preamble(Cursor& in, ast::Statement& statement) {
   while (true) {
-    if (in.accept("@")) {
+    if (const ir::Span start = in.here(); in.accept("@ quality")) {
+      if (statement.quality) refuse(start, "a statement has one '@quality'", "give all its curves in the first");
+      statement.quality = parse::quality(in, start);
+    } else if (in.accept("@")) {
       statement.annotations.push_back(annotation(in));
     } else if (in.accept("expression")) {
       statement.expressions.push_back(parse::declared_expression(in));

@@ -21,6 +21,7 @@ struct Flows::Rules {
   WorstCase operator()(const ir::SetVariables&) const { return {in}; }
   WorstCase operator()(const ir::Enter&) const { return {in}; }
   WorstCase operator()(const ir::Rank&) const { return {in}; }
+  WorstCase operator()(const ir::Shed&) const { return {in}; }
   WorstCase operator()(const ir::Send&) const { return {in}; }
   WorstCase operator()(const ir::Start&) const { return {{Count::once(1)}}; }
   WorstCase operator()(const ir::Close&) const { return {{Count::once(1)}}; }

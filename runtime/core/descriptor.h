@@ -106,6 +106,13 @@ struct LinkInfo {
   void (*advise)(void* fragment, std::uint32_t uplink, const std::uint8_t* advice, std::size_t size) = nullptr;
 };
 
+/// The drops of a fragment, by their numbers in the plan.
+struct SheddingInfo {
+  void (*set_keep)(void* fragment, std::uint32_t drop, double keep);
+  /// Null for a drop of another node.
+  const eplc_drops* (*drops)(const void* fragment, std::uint32_t drop);
+};
+
 struct Descriptor {
   std::size_t size;
   const InputInfo* inputs;
@@ -129,6 +136,7 @@ struct Descriptor {
   const eplc_stats* (*stats)(const void* fragment);
   /// Null if the fragment has none.
   const LinkInfo* links = nullptr;
+  const SheddingInfo* shedding = nullptr;
 };
 
 }  // namespace eplc::core

@@ -54,6 +54,12 @@ typedef struct eplc_coverage {
   uint64_t forged; /* rows refused because they had the key of another device than their sender */
 } eplc_coverage;
 
+/* The rows that have come to a drop, and those that it has shed. */
+typedef struct eplc_drops {
+  uint64_t offered;
+  uint64_t dropped;
+} eplc_drops;
+
 /* UTF-8, not terminated. */
 typedef struct eplc_text {
   const char* data;
