@@ -76,4 +76,13 @@ std::unique_ptr<Carrier> open_carrier(Loop& loop, const CarrierOptions& options,
   return std::make_unique<StreamCarrier>(loop, options, listener);
 }
 
+void tell_peer(Peer& peer, ByteView advice) {
+  constexpr std::size_t kMostUnread = 1 << 20;
+  if (peer.backlog() > kMostUnread) return;
+  Packet packet{core::delivery::Kind::advice};
+  packet.payload = advice;
+  peer.send(packet);
+  peer.flush();
+}
+
 }  // namespace eplc::host

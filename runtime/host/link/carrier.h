@@ -78,4 +78,7 @@ class Carrier {
 /// `listener` may be called before this returns.
 std::unique_ptr<Carrier> open_carrier(Loop& loop, const CarrierOptions& options, PeerListener& listener);
 
+/// Sends an `advice` packet at once, unless the peer has long stopped reading.
+void tell_peer(Peer& peer, ByteView advice);
+
 }  // namespace eplc::host

@@ -126,6 +126,9 @@ void Downlinks::hear(std::uint32_t number, const Packet& packet) {
   sender.heard_at = heard_at_ = steady_now();
   if (packet.kind == Kind::bye) {
     if (!sender.has_left) station_.ledger.step(*this, DownlinkStep::leave, number);
+  } else if (packet.kind == Kind::advice) {
+    const auto listener = packet.payload.size > 0 ? listeners_.find(packet.payload[0]) : listeners_.end();
+    if (listener != listeners_.end()) listener->second(number, packet.payload);
   } else if (packet.kind == Kind::hello) {
     // The frames of the stream before come first.
     if (sender.inlet.position.is_opened_by(packet)) {
@@ -141,6 +144,11 @@ void Downlinks::hear(std::uint32_t number, const Packet& packet) {
     held_ += sender.inlet.held();
     if (!hand_over(number)) waiting_.insert(number);
   }
+}
+
+void Downlinks::tell(std::uint32_t sender, ByteView advice) {
+  const auto known = senders_.find(sender);
+  if (known != senders_.end() && known->second.peer != nullptr) tell_peer(*known->second.peer, advice);
 }
 
 /// Nothing would send it again, so it is taken whatever the room, and its connection then waits.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -60,6 +61,13 @@ class Downlinks final : public Duty {
   /// Every sender that it knows has said `bye`, and all their frames have been handed over.
   bool is_deserted() const;
 
+  /// A sender's advice whose first byte is `kind` goes to `hear`, whole and outside any step.
+  void listen(std::uint8_t kind, std::function<void(std::uint32_t sender, ByteView)> hear) {
+    listeners_[kind] = std::move(hear);
+  }
+  /// Sends advice to a sender now. It is lost if nobody is there to read it.
+  void tell(std::uint32_t sender, ByteView advice);
+
   void begin() override;
   core::Time work(core::Time now) override;
   core::Time release(core::Time now, bool durable) override;
@@ -111,6 +119,7 @@ class Downlinks final : public Duty {
   std::size_t held_ = 0;
   core::Time heard_at_ = 0;
   std::vector<std::shared_ptr<Door>> doors_;
+  std::map<std::uint8_t, std::function<void(std::uint32_t, ByteView)>> listeners_;
 };
 
 }  // namespace eplc::host

@@ -26,6 +26,8 @@ class Outlet : public Duty {
   std::uint64_t frames() const { return frames_; }
   std::uint64_t bytes() const { return bytes_; }
   std::uint32_t dropped() const { return gate_.dropped; }
+  /// The bytes that are not yet delivered.
+  std::uint64_t depth() const { return spool_.end() - spool_.first(); }
 
   bool has_backlog() const override { return depth() > 0; }
   bool has_room() const override { return drops() || depth() < options_.bytes; }
@@ -37,7 +39,6 @@ class Outlet : public Duty {
   /// `to` names it in messages and figures.
   Outlet(Station& station, std::string to, const SpoolOptions& options);
 
-  std::uint64_t depth() const { return spool_.end() - spool_.first(); }
   /// Committed bytes from `offset` on; not all of them, but whole frames if they begin at one.
   ByteView releasable(Offset offset);
   void deliver_up_to(Offset offset);

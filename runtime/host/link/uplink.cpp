@@ -48,13 +48,23 @@ void Uplink::on_close(Peer& peer) {
 
 void Uplink::on_packet(Peer& peer, const Packet& packet) {
   if (&peer != peer_) return;
-  if (packet.kind == Kind::advice) return on_advice && station_.is_open() ? on_advice(packet.payload) : void();
+  if (packet.kind == Kind::advice) return take_advice(packet.payload);
   if (packet.kind == Kind::offer) return;
   sending_.hear(packet, spool_.end(), steady_now());
   if (sending_.session() == session_) return deliver_up_to(sending_.kept());
   say("warning", to_ + " has more of this link than was sent; the state folder is older than the receiver's");
   renew_session();
   start_sending();
+}
+
+void Uplink::take_advice(ByteView advice) {
+  const auto listener = advice.size > 0 ? listeners_.find(advice[0]) : listeners_.end();
+  if (listener != listeners_.end()) return listener->second(advice);
+  if (on_advice && station_.is_open()) on_advice(advice);
+}
+
+void Uplink::tell(ByteView advice) {
+  if (peer_ != nullptr && !is_bare()) tell_peer(*peer_, advice);
 }
 
 core::Time Uplink::release(core::Time now, bool /*durable*/) {

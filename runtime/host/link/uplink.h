@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "runtime/core/delivery/sending.h"
@@ -28,6 +29,12 @@ class Uplink final : public Outlet, PeerListener {
   /// A program of an earlier plan sends for this node too.
   bool overlaps = false;
 
+  /// Advice whose first byte is `kind` goes to `hear`, whole, and not to `on_advice`; also while the station is closed.
+  void listen(std::uint8_t kind, std::function<void(ByteView)> hear) { listeners_[kind] = std::move(hear); }
+  /// Sends advice to the receiver now, ahead of any frames that wait. It is lost if nobody is there to read it.
+  void tell(ByteView advice);
+  bool is_connected() const { return peer_ != nullptr; }
+
   void begin() override;
   core::Time release(core::Time now, bool durable) override;
   bool has_backlog() const override {
@@ -43,6 +50,7 @@ class Uplink final : public Outlet, PeerListener {
 
   bool is_bare() const { return !options_.carrier.acknowledged || !peer_->is_two_way(); }
   void start_sending();
+  void take_advice(ByteView advice);
   core::Time send(core::Time now);
   bool send_piece(core::Time now);
   bool send_bare_frame();
@@ -57,6 +65,7 @@ class Uplink final : public Outlet, PeerListener {
   double allowance_ = 0;
   core::Time allowed_at_ = 0;
   std::unique_ptr<Carrier> carrier_;
+  std::map<std::uint8_t, std::function<void(ByteView)>> listeners_;
 };
 
 }  // namespace eplc::host

@@ -56,6 +56,7 @@ bool Loop::wait(core::Time deadline) {
   epoll_event events[256];
   const int count = epoll_wait(poller_.descriptor(), events, std::size(events), static_cast<int>(patience));
   if (count < 0 && errno != EINTR) throw_system_error("cannot wait for input");
+  if (patience > 0) idle_ += core::earliest(steady_now() - now, patience);
   for (int i = 0; i < count; ++i) serve(events[i].data.fd);
   for (const int descriptor : std::vector<int>(always_ready_)) serve(descriptor);
   return count > 0 || !always_ready_.empty();

@@ -42,6 +42,9 @@ class Loop {
   /// Serves what is ready, after waiting for something until `deadline` on the steady clock. False if nothing was.
   bool wait(core::Time deadline);
 
+  /// The milliseconds that it has spent waiting.
+  core::Time idle() const { return idle_; }
+
   /// A descriptor to which any thread or signal handler may write eight bytes, to end a `wait`.
   const std::shared_ptr<File>& bell() const { return bell_; }
   static void ring(int bell);
@@ -67,6 +70,7 @@ class Loop {
   /// Regular files, which epoll refuses.
   std::vector<int> always_ready_;
   Watch bell_watch_;
+  core::Time idle_ = 0;
 };
 
 template <class T>
