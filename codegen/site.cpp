@@ -48,7 +48,7 @@ bool ignores_ends(const Program& program, ir::NodeId id) {
   if (ir::is_one_of<ir::Pattern, ir::Open, ir::Close, ir::Modify, ir::Combine>(node.op)) return true;
   if (ir::is_one_of<ir::Stream>(node.op)) return program.shapes[id].single;
   if (ir::is_one_of<ir::Sink>(node.op)) return !program.shapes[node.inputs.front()].removes;
-  return ir::is_one_of<ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&
+  return ir::is_one_of<ir::Filter, ir::Project, ir::Apply, ir::Pick, ir::Prior, ir::SetVariables>(node.op) &&
          std::ranges::all_of(program.consumers[id], [&](ir::NodeId next) { return ignores_ends(program, next); });
 }
 

@@ -10,8 +10,10 @@
 #include "driver/exit.h"
 #include "frontend/frontend.h"
 #include "frontend/host/headers.h"
+#include "frontend/op/op_header.h"
 #include "ir/verifier.h"
 #include "optimizer/optimizer.h"
+#include "targets/embedded.h"
 
 namespace eplc::driver {
 namespace {
@@ -38,7 +40,7 @@ frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, P
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
   frontend::HostLibrary library =
-      frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics, program.host_outline);
+      frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics, program.host_outline, targets::embedded_file(frontend::OpHeader::kPorts).value());
   report(diagnostics, sources);
   program.host_includes = library.included;
   return library;
@@ -62,8 +64,11 @@ void report(const ir::Diagnostics& diagnostics, const ir::Sources& sources) {
 
 Program load_program(const QueryOptions& options) {
   Program program{.compiler = options.compiler};
-  const std::vector<ir::FileId> files = read_sources(options.files, program.sources);
-  const frontend::Options binding{options.defines, read_host_library(options.host_headers, program)};
+  std::vector<std::string> queries;
+  std::vector<std::string> host_code = options.host_headers;
+  for (const std::string& path : options.files) (frontend::is_op_path(path) ? host_code : queries).push_back(path);
+  const std::vector<ir::FileId> files = read_sources(queries, program.sources);
+  const frontend::Options binding{options.defines, read_host_library(host_code, program)};
   ir::Diagnostics diagnostics;
   std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics);
   report(diagnostics, program.sources);

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "frontend/binder/binder.h"
+#include "frontend/op/op_file.h"
 #include "frontend/syntax/parser.h"
 
 namespace eplc::frontend {
@@ -36,7 +37,10 @@ void report_in_order(const ir::Diagnostics& found, ir::Diagnostics& diagnostics)
 }  // namespace
 
 void check_syntax(const ir::Sources& sources, const std::vector<ir::FileId>& files, ir::Diagnostics& diagnostics) {
-  parse_files(sources, files, diagnostics);
+  for (const ir::FileId file : files) {
+    is_op_path(sources.path(file)) ? void(parse_op_file(sources, file, diagnostics))
+ : void(parse_file(sources, file, diagnostics));
+  }
 }
 
 std::optional<ir::Graph> build_graph(const ir::Sources& sources, const std::vector<ir::FileId>& files,

@@ -10,14 +10,7 @@
 
 namespace eplc::frontend {
 
-/// A member of a host struct: a value, a list, a struct or an array of structs.
-struct HostField {
-  std::string name;
-  /// For a struct, only `list` counts.
-  ir::Type type;
-  /// Not empty for a struct.
-  std::vector<HostField> members;
-};
+using ir::HostField;
 
 /// A struct that queries may read as a stream, or use as the type of a field.
 struct HostStruct {
@@ -43,6 +36,17 @@ struct HostRefusal {
   std::string reason;
 };
 
+/// The operator of a `.op` file.
+struct OpDeclaration {
+  ir::HostFunction function;
+  /// One of its windows is `fixed`.
+  bool wants_batches = false;
+  /// Without a `%in`: the period of the virtual streams that it makes, or none for one call at the start.
+  std::optional<double> every_ms;
+  /// The text that decides what its saved state means.
+  std::string signature;
+};
+
 /// What the `--host` headers offer to queries.
 struct HostLibrary {
   std::vector<ir::FileId> headers;
@@ -51,6 +55,7 @@ struct HostLibrary {
   std::vector<HostStruct> structs;
   std::vector<HostOverload> overloads;
   std::vector<HostRefusal> refusals;
+  std::vector<OpDeclaration> operators;
 };
 
 }  // namespace eplc::frontend

@@ -24,12 +24,13 @@ bool may_not_fit(const HostValue& parameter) {
 }
 
 void add(Effects& effects, const HostFunction& function) {
-  const bool returns_view = function.result && is_view(function.result->type);
+  const bool returns_view = function.result ? is_view(function.result->type) : function.op && function.needs.heap;
   const bool takes_view = std::ranges::any_of(function.parameters, [](const HostValue& p) { return is_view(p.type); });
   effects.impure |= !function.pure && function.role != HostFunction::Role::aggregate;
   effects.uses_scratch |= returns_view || takes_view;
   effects.can_fail |=
       returns_view || takes_view || function.needs.exceptions || std::ranges::any_of(function.parameters, may_not_fit);
+  effects.can_fail |= function.op.has_value();
   add(effects.needs, function.needs);
 }
 
@@ -98,6 +99,10 @@ Consumers consumers_of(const Graph& graph) {
 
 bool has_sources(const Graph& graph) {
   return std::ranges::any_of(graph.nodes, [](const Node& node) { return std::holds_alternative<Source>(node.op); });
+}
+
+const HostFunction& function_of(const Graph& graph, const Apply& apply) {
+  return graph.host_functions[std::get<HostCall>(graph[apply.call].kind).function];
 }
 
 bool reads_turn(const Graph& graph) {

@@ -40,6 +40,8 @@ Effects effects_of(const Graph& graph, const Op& op);
 /// Whether any event comes from outside.
 bool has_sources(const Graph& graph);
 
+const HostFunction& function_of(const Graph& graph, const Apply& apply);
+
 /// Whether any expression is a `Turn`.
 bool reads_turn(const Graph& graph);
 

@@ -196,7 +196,7 @@ std::span<const Type> without_repeats(Function function, std::span<const Type> a
 }
 
 bool can_cast(Type from, Type to) {
-  const auto plain = [](Type type) { return !type.list && type != kDynamic; };
+  const auto plain = [](Type type) { return !type.list && !type.file && type != kDynamic; };
   return from == to || (plain(from) && plain(to));
 }
 

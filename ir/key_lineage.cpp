@@ -88,6 +88,7 @@ struct KeyLineage::Outputs {
   ColumnSet operator()(const Start&) const { return scope; }
   ColumnSet operator()(const Filter&) const { return scope; }
   ColumnSet operator()(const Pick&) const { return scope; }
+  ColumnSet operator()(const Apply&) const { return scope; }
   ColumnSet operator()(const Prior&) const { return scope; }
   ColumnSet operator()(const Pace&) const { return scope; }
   ColumnSet operator()(const Throttle&) const { return scope; }

@@ -84,6 +84,7 @@ class Operands {
   void of(Filter& x) { all(x.keep); }
   void of(Project& x) { all(x.columns); }
   void of(Pick&) {}
+  void of(Apply& x) { all(x.call); }
   void of(Prior& x) { all(x.partition_by, x.lags); }
   void of(Window& x) { all(x.retention, x.group_by, x.peeks); }
   void of(Aggregate& x) { all(x.keys, x.results); }
@@ -130,7 +131,7 @@ std::string_view kind_name(const Op& op) {
   static constexpr std::array kNames{
       "source", "sink",    "stream", "filter", "project",  "pick",    "prior",    "window",  "aggregate", "join",
       "match",  "pattern", "pace",   "hold",   "throttle", "warm_up", "snapshot", "arrange", "set",       "modify",
-      "start",  "open",    "enter",  "close",  "combine",  "rank",    "shed",     "send",    "receive"};
+      "start",  "open",    "enter",  "close",  "combine",  "rank",    "shed",     "send",    "receive", "operator"};
   static_assert(kNames.size() == std::variant_size_v<Op>);
   return kNames.at(op.index());
 }

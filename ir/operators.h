@@ -55,6 +55,8 @@ struct Stream {
   enum class Lane : std::uint8_t { window_changes, window_inserts, events };
   std::string name;
   Lane lane = Lane::events;
+  /// One reader's own copy of a virtual stream. All that makes it runs on the reader's node.
+  bool is_virtual = false;
 };
 
 struct Filter {
@@ -64,6 +66,15 @@ struct Filter {
 /// Each value sees the input row only.
 struct Project {
   std::vector<Assignment> columns;
+};
+
+/// Calls a `.op` operator for each row, and delivers the row again with each item that is pushed.
+struct Apply {
+  /// A `HostCall` with the columns of each `%in` in turn.
+  ExprId call;
+  /// The columns of each `%out` in turn. Those of the others are null.
+  Schema results;
+  bool keeps_state = false;
 };
 
 /// `istream` drops removed rows; `rstream` drops inserted rows, and delivers removed ones as inserted.
@@ -296,11 +307,17 @@ struct Receive {
 
 using Op = std::variant<Source, Sink, Stream, Filter, Project, Pick, Prior, Window, Aggregate, Join, Match, Pattern,
                         Pace, Hold, Throttle, WarmUp, Snapshot, Arrange, SetVariables, Modify, Start, Open, Enter,
-                        Close, Combine, Rank, Shed, Send, Receive>;
+                        Close, Combine, Rank, Shed, Send, Receive, Apply>;
 
 template <class... Kinds>
 bool is_one_of(const Op& op) {
   return (std::holds_alternative<Kinds>(op) || ...);
+}
+
+/// Whether it does to each row what it would do to that row alone, as far as its expressions do.
+inline bool is_rowwise(const Op& op) {
+  const auto* apply = std::get_if<Apply>(&op);
+  return is_one_of<Filter, Project, Pick>(op) || (apply != nullptr && !apply->keeps_state);
 }
 
 }  // namespace eplc::ir

@@ -29,6 +29,7 @@ struct OwnObstacle {
   Obstacle operator()(const Filter&) const { return {}; }
   Obstacle operator()(const Project&) const { return {}; }
   Obstacle operator()(const Pick&) const { return {}; }
+  Obstacle operator()(const Apply& x) const { return unless(!x.keeps_state, "all keys share its '%state'"); }
   Obstacle operator()(const Rank&) const { return {}; }
   Obstacle operator()(const Shed&) const { return {}; }
   Obstacle operator()(const Send&) const { return {}; }

@@ -240,10 +240,11 @@ class Printer {
   }
   std::string of(const Sink& x) const { return words(x.name, of(x.fields)); }
   static std::string of(const Stream& x) {
-    return words(x.name, one_of(x.lane, "window_changes", "window_inserts", ""));
+    return words(x.name, one_of(x.lane, "window_changes", "window_inserts", ""), flag("virtual", x.is_virtual));
   }
   std::string of(const Filter& x) const { return words("keep", of(x.keep)); }
   std::string of(const Project& x) const { return bare(x.columns); }
+  std::string of(const Apply& x) const { return words(of(x.results), ":=", of(x.call), flag("state", x.keeps_state)); }
   static std::string of(const Pick& x) { return one_of(x.rows, "inserted", "removed", "both"); }
   std::string of(const Prior& x) const { return words(of(x.lags), part("by", x.partition_by)); }
   std::string of(const Window& x) const {

@@ -14,6 +14,7 @@ struct NeedsRemoves {
   bool operator()(const Stream& stream) const { return needed && stream.lane == Stream::Lane::window_changes; }
   bool operator()(const Filter&) const { return needed; }
   bool operator()(const Project&) const { return needed; }
+  bool operator()(const Apply&) const { return needed; }
   bool operator()(const Pick& pick) const { return pick.rows != Pick::Rows::inserted; }
   bool operator()(const Prior&) const { return needed; }
   bool operator()(const Window&) const { return false; }
@@ -59,6 +60,7 @@ struct ShapeOf {
   }
   Shape operator()(const Filter&) const { return passed(); }
   Shape operator()(const Project&) const { return passed(); }
+  Shape operator()(const Apply&) const { return {false, passed().removes, passed().fifo, in.ticks}; }
   Shape operator()(const Pick&) const { return {.single = in.single, .ticks = in.ticks}; }
   Shape operator()(const Prior&) const { return passed(); }
   Shape operator()(const Pattern&) const { return kSingle; }

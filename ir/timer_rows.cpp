@@ -28,7 +28,7 @@ bool only_passes_removals(const Op& op) {
   if (const auto* pick = std::get_if<Pick>(&op)) return pick->rows == Pick::Rows::inserted;
   if (const auto* aggregate = std::get_if<Aggregate>(&op))
     return aggregate->report != Aggregate::Report::changed_groups;
-  return is_one_of<Filter, Project, Prior, Join, Stream, Enter, Sink, Rank, Shed, Send, Match>(op);
+  return is_one_of<Filter, Project, Apply, Prior, Join, Stream, Enter, Sink, Rank, Shed, Send, Match>(op);
 }
 
 TimerRows of_own_timers(const Node& node) {

@@ -14,6 +14,8 @@ enum class Scalar : std::uint8_t { boolean, int8, int16, int32, int64, float32, 
 struct Type {
   Scalar scalar = Scalar::boolean;
   bool list = false;
+  /// A string of any bytes, such as an image. Operators only pass it on; input and results name it by a path.
+  bool file = false;
 
   bool operator==(const Type&) const = default;
 };
@@ -27,14 +29,15 @@ inline constexpr Type kFloat{Scalar::float32};
 inline constexpr Type kDouble{Scalar::float64};
 inline constexpr Type kString{Scalar::string};
 inline constexpr Type kDynamic{Scalar::dynamic};
+inline constexpr Type kFile{Scalar::string, false, true};
 
-constexpr Type list_of(Type element) { return {element.scalar, true}; }
-constexpr Type element_of(Type list) { return {list.scalar, false}; }
+constexpr Type list_of(Type element) { return {element.scalar, true, element.file}; }
+constexpr Type element_of(Type list) { return {list.scalar, false, list.file}; }
 constexpr bool is_integer(Type type) { return type == kByte || type == kShort || type == kInt || type == kLong; }
 constexpr bool is_floating(Type type) { return type == kFloat || type == kDouble; }
 constexpr bool is_number(Type type) { return is_integer(type) || is_floating(type); }
 /// Whether a value is a view of bytes, which state has to copy.
-constexpr bool is_view(Type type) { return type.list || type == kString || type == kDynamic; }
+constexpr bool is_view(Type type) { return type.list || type.file || type == kString || type == kDynamic; }
 
 /// As a query spells it: `int`, `double[]`.
 std::string to_string(Type type);

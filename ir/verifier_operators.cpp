@@ -82,6 +82,12 @@ class NodeRules {
     row_.reads(x.columns);
   }
   void operator()(const Pick&) const { passes_rows(); }
+  void operator()(const Apply& x) const {
+    passes_rows();
+    row_.gives(kBoolean, x.call);
+    const auto* call = std::get_if<HostCall>(&graph_[x.call].kind);
+    require(call != nullptr && graph_.host_functions[call->function].op, "it calls no operator");
+  }
   void operator()(const Prior& x) const {
     passes_rows();
     row_.reads(x.partition_by);

@@ -85,6 +85,8 @@ std::vector<ColumnId> columns_defined(const Graph& graph, const Op& op) {
   std::vector<ColumnId> columns;
   if (const auto* project = std::get_if<Project>(&op)) {
     append(columns, project->columns);
+  } else if (const auto* apply = std::get_if<Apply>(&op)) {
+    columns = apply->results;
   } else if (const auto* prior = std::get_if<Prior>(&op)) {
     for (const Prior::Lag& lag : prior->lags) columns.push_back(lag.column);
   } else if (const auto* window = std::get_if<Window>(&op)) {

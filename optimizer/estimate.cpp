@@ -18,6 +18,7 @@ constexpr Assumption kSecondsKept{60, 1, 3600};
 /// The share of events that end a pattern, or of chances that a condition on output takes.
 constexpr Assumption kOccurs{0.1, 0.001, 1};
 constexpr Assumption kPartitions{4, 1, 100};
+constexpr Assumption kItemsPushed{1, 0.1, 10};
 /// Products of many joins stay finite.
 constexpr double kMostPerSecond = 1e12;
 
@@ -92,6 +93,11 @@ struct LoadOf {
     const auto limits = declarations.statements.find(graph[id].statement);
     const auto declared = limits != declarations.statements.end() ? limits->second.passes : std::nullopt;
     return {in.thinned(declared ? *declared : passing(filter.keep)), ir::Work("filter")};
+  }
+
+  Load operator()(const ir::Apply& apply) const {
+    const std::optional<double> stated = ir::function_of(graph, apply).op.value().selectivity;
+    return {in.thinned(stated ? *stated : exprs.assume(kItemsPushed))};
   }
 
   /// Assumes that all rows of a device are of one group.

@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 #include "optimizer/estimate_operations.h"
 #include "optimizer/expressions.h"
+#include "optimizer/payload_sizes.h"
 #include "optimizer/value_range.h"
 
 namespace eplc::optimizer {
@@ -17,6 +18,7 @@ constexpr Assumption kKeys{10, 1, 1000};
 constexpr Assumption kSizeOrPeriod{1000, 1000, 1000};
 constexpr Assumption kStringBytes{12, 1, 64};
 constexpr Assumption kListItems{4, 1, 32};
+constexpr Assumption kFileBytes{100e3, 1e3, 1e6};
 constexpr double kTimeBytes = 1.5;
 /// What the link codecs leave of a value's bytes.
 constexpr Assumption kPlainShare{1, 0.3, 1.4};
@@ -31,6 +33,14 @@ bool has_equality(const ir::Graph& graph, ir::ExprId condition) {
 }
 
 }  // namespace
+
+ExprEstimates::ExprEstimates(const ir::Graph& graph, const ir::Declarations& declarations, ir::Outlook outlook,
+                             const ir::Table<ir::NodeId, double>& held)
+    : graph_(graph),
+      declarations_(declarations),
+      outlook_(outlook),
+      held_(held),
+      payload_sizes_(payload_sizes(graph, declarations, kFileBytes.at(ir::index(outlook)))) {}
 
 double ExprEstimates::assume(const Assumption& assumption) {
   assumed_ = true;
@@ -94,16 +104,22 @@ ir::RowBytes ExprEstimates::coded_bytes(const ir::Schema& columns) {
     return std::min<double>(assumption.at(ir::index(outlook_)), most.value_or(UINT32_MAX));
   };
   double bytes = 0;
+  // The codecs gain nothing on these.
+  double payloads = 0;
   for (const ir::ColumnId column : columns) {
     const ir::Type type = graph_[column].type;
     const ir::FieldLimits& limits = limits_of(column);
+    if (const auto size = payload_sizes_.find(column); size != payload_sizes_.end()) {
+      payloads += size->second * (type.list && type.file ? usual(kListItems, limits.items) : 1);
+      continue;
+    }
     const double one =
         is_view(element_of(type)) ? usual(kStringBytes, limits.length) + 1 : kWidths.at(ir::index(type.scalar));
     bytes += one * (type.list ? usual(kListItems, limits.items) : 1);
   }
   // Only a sample can show that the strong codec gains anything.
-  const double coded = (bytes + kTimeBytes) * usual(kCodedShare, {});
-  return {(bytes + kTimeBytes) * usual(kPlainShare, {}), coded, coded};
+  const double coded = payloads + ((bytes + kTimeBytes) * usual(kCodedShare, {}));
+  return {payloads + ((bytes + kTimeBytes) * usual(kPlainShare, {})), coded, coded};
 }
 
 ir::Work ExprEstimates::own_work(const ir::Expr& expr) {

@@ -17,8 +17,7 @@ class ExprEstimates {
  public:
   /// `held` has the rows of each window that expressions search.
   ExprEstimates(const ir::Graph& graph, const ir::Declarations& declarations, ir::Outlook outlook,
-                const ir::Table<ir::NodeId, double>& held)
-      : graph_(graph), declarations_(declarations), outlook_(outlook), held_(held) {}
+                const ir::Table<ir::NodeId, double>& held);
 
   double assume(const Assumption& assumption);
   /// Whether anything was assumed since the last call.
@@ -46,6 +45,7 @@ class ExprEstimates {
   ir::Outlook outlook_;
   const ir::Table<ir::NodeId, double>& held_;
   std::map<ir::ExprId, double> selectivities_;
+  std::map<ir::ColumnId, double> payload_sizes_;
   bool assumed_ = false;
 };
 

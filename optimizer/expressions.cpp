@@ -37,7 +37,7 @@ bool is_noticed(const Graph& graph, const Expr& expr) {
   const auto* call = std::get_if<HostCall>(&expr.kind);
   if (call == nullptr) return false;
   const HostFunction& function = graph.host_functions[call->function];
-  return !function.pure || function.needs.exceptions;
+  return !function.pure || (function.needs.exceptions && !function.op);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ using namespace ir;
 
 namespace {
 
-bool keeps_no_state(const Op& op) { return is_one_of<Filter, Project, Pick, Arrange, Sink, Stream>(op); }
+bool keeps_no_state(const Op& op) { return is_rowwise(op) || is_one_of<Arrange, Sink, Stream>(op); }
 
 bool computes_nothing(const Graph& graph, const Op& op) {
   const auto* project = std::get_if<Project>(&op);

@@ -17,6 +17,7 @@ void print(const Site& site, const ir::Pick& pick);
 void print(const Site& site, const ir::Prior& prior);
 void print(const Site& site, const ir::SetVariables& set);
 
+void print(const Site& site, const ir::Apply& apply);
 void print(const Site& site, const ir::Window& window);
 void print(const Site& site, const ir::Modify& modify);
 void print(const Site& site, const ir::Aggregate& aggregate);

@@ -64,6 +64,13 @@ std::optional<Value> Aggregation::claim(const ast::Expr& e, const Scope& scope) 
   return plain(b_, bits);
 }
 
+Value Aggregation::collected(const Value& value) {
+  const auto filter = b_.constant<bool>(value.id) ? std::nullopt : std::optional(b_.is_present(value.id));
+  return map_to_lists(b_, value, [&](ExprId part) {
+    return reduce({{ir::AggregateFunction::collect, {part}, filter}, ir::list_of(b_.type(part)), "window"});
+  });
+}
+
 /// 1 on the rows of sets that leave the key out.
 ExprId Aggregation::grouping_bit(const Scope& scope, const ast::Expr& key) {
   const auto found = std::ranges::find(groups_.keys, bind(b_, scope, key).id);

@@ -18,6 +18,11 @@ class Aggregation {
   /// Binds aggregates and `grouping`, and leaves the rest to the feed.
   std::optional<Value> claim(const ast::Expr& e, const Scope& scope);
 
+  /// The values that `value` has on the rows of the group, oldest first and without nulls, as a list.
+  Value collected(const Value& value);
+  /// The column is computed after the aggregates, and so is no field of the input.
+  void note_computed(ColumnId column) { computed_.insert(column); }
+
   bool has_aggregates() const { return !main_.results.empty() || !locals_.empty(); }
   bool has_groups() const { return !groups_.keys.empty(); }
   bool has_sets() const { return !groups_.sets.empty(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/binder/operator_calls.h"
 #include "frontend/binder/statements.h"
 #include "frontend/binder/storage.h"
 #include "frontend/binder/surveyor.h"
@@ -21,6 +22,8 @@ void bind_annotation(Binder& b, const ast::Annotation& annotation) {
     return;
   }
   if (is_one_of(name, {"keep", "summary", "load"})) return;
+  b.current.is_virtual |= name == "virtual";
+  if (name == "virtual") return;
   // These describe a statement, or tell Esper how to store and share it, and change no result.
   if (is_one_of(name, {"description", "tag", "public", "protected", "private", "buseventtype", "eventrepresentation",
                        "nolock"}))
@@ -55,6 +58,7 @@ void enter_statement(Binder& b, const ast::Statement& statement) {
 
 void bind_any(Binder& b, const ast::Statement& statement) {
   enter_statement(b, statement);
+  if (b.current.is_virtual) return declare_virtual_stream(b, statement);
   std::visit(ir::Overloaded{[](const ast::Broken&) { throw Refusal{}; },
                             [&](const ast::Header& header) { b.catalog.imports_math |= header.imports_math; },
                             [&](const ast::DeclareExpression& declared) {
@@ -103,7 +107,7 @@ ir::Graph bind_once(const std::vector<ast::Statement>& statements, const Options
   for (const ast::Statement& statement : statements) {
     for (const ast::Name& name : names_declared(statement)) b.catalog.declared_anywhere.insert(name.text);
   }
-  bool complete = true;
+  bool complete = attempt(diagnostics, [&] { check_operator_names(b); });
   for (const ast::Statement& statement : in_binding_order(statements)) {
     if (too_many_errors(diagnostics, statement.where)) break;
     if (attempt(diagnostics, [&] { bind_any(b, statement); })) continue;

@@ -35,6 +35,7 @@ struct Binder : Builder {
     ir::Schema lambda_columns;
     std::size_t depth = 0;
     std::size_t exprs_bound = 0;
+    bool is_virtual = false;
   } current;
 
   /// Every name that `use` has found.

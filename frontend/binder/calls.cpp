@@ -1,6 +1,7 @@
 // What `name(...)` and `receiver.name(...)` mean.
 #include <algorithm>
 
+#include "frontend/binder/operator_calls.h"
 #include "frontend/binder/rows.h"
 #include "frontend/binder/sketches.h"
 #include "frontend/text.h"
@@ -56,6 +57,10 @@ std::optional<Value> bind_builtin(const Invocation& call, const std::string& wor
 /// Functions that a clause would have claimed if they were allowed in it, and those that we lack.
 void refuse_misplaced(const Binder& b, const ast::Expr& e, const ast::Name& name) {
   const std::string word = lower_case(name.text);
+  if (called_operator(b, e)) {
+    refuse(e.where, fmt::format("the operator '{}' is not allowed here", name.text),
+           "it goes in 'select' or 'having'; insert its results into a stream, and read that");
+  }
   if (is_aggregate(b, e)) {
     refuse(e.where, fmt::format("the aggregate '{}' is not allowed here", name.text),
            "aggregates go in 'select', 'having' and 'order by', and not inside each other");
@@ -78,6 +83,7 @@ void refuse_misplaced(const Binder& b, const ast::Expr& e, const ast::Name& name
 
 [[noreturn]] void unknown_function(const Binder& b, const ast::Name& name) {
   std::vector<std::string> known = aggregate_names();
+  for (const OpDeclaration& declared : b.options.host.operators) known.push_back(declared.function.name);
   known.insert(known.end(), {"coalesce", "cast", "typeof", "prev", "prior", "current_timestamp"});
   for (const std::string& declared : b.catalog.expressions.names()) known.push_back(declared);
   for (const HostOverload& overload : b.options.host.overloads) known.push_back(overload.name);

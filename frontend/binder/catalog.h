@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -107,6 +108,8 @@ class Names {
     }
   }
   bool contains(const std::string& name) const { return entries_.contains(name); }
+  /// Forgets a declaration, and gives it.
+  Info take(const std::string& name) { return std::move(entries_.extract(name).mapped().info); }
   Entry* find(const std::string& name) {
     const auto found = entries_.find(name);
     return found == entries_.end() ? nullptr : &found->second;
@@ -124,6 +127,10 @@ class Names {
 
 struct Catalog {
   Names<StreamInfo> streams;
+  /// The statement that makes each virtual stream, those of operators, and the copies that readers have of them.
+  std::map<std::string, const ast::Statement*> virtual_streams;
+  std::deque<ast::Statement> generators;
+  std::deque<StreamInfo> virtual_copies;
   Names<VariableInfo> variables;
   Names<const ast::DeclareExpression*> expressions;
   Names<ContextInfo> contexts;
@@ -131,6 +138,7 @@ struct Catalog {
   std::size_t unnamed_outputs = 0;
   /// By position in the host library.
   std::map<std::size_t, ir::HostFunctionId> host_functions;
+  std::map<std::string, ir::HostFunctionId> operators;
   std::set<std::string> used_defines;
   bool imports_math = false;
   /// Names whose declaration had an error. Using one is no new error.

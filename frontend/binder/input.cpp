@@ -98,7 +98,8 @@ std::optional<ColumnId> Input::serial() const {
 }
 
 Reader open_reader(Binder& b, const ast::Name& name, Columns columns) {
-  StreamInfo& stream = require_stream(b, name);
+  StreamInfo* own_copy = copy_virtual_stream(b, name);
+  StreamInfo& stream = own_copy ? *own_copy : require_stream(b, name);
   stream.is_read = true;
   Reader reader{&stream, stream.row, stream.serial};
   if (columns == Columns::shared) return reader;

@@ -1,7 +1,7 @@
 // The select list.
 #include <algorithm>
 
-#include "frontend/binder/results.h"
+#include "frontend/binder/operator_calls.h"
 
 namespace eplc::frontend {
 namespace {
@@ -33,7 +33,11 @@ Value bind_items(Binder& b, const Scope& scope, const std::vector<Row>& rows, co
   std::string schema;
   b.for_each_reporting(items, [&](const ast::SelectItem& item) {
     const ast::Expr& e = item.value;
-    if (item.alias || !e.as<ast::expr::Star>()) {
+    if (!item.alias && called_operator(b, e)) {
+      const Value pushed = bind(b, scope, e);
+      pushed.is_event() && !pushed.type.list ? add_fields(members, pushed, e.where)
+                                             : members.push_back({"value", pushed, e.where});
+    } else if (item.alias || !e.as<ast::expr::Star>()) {
       members.push_back(
           {item.alias ? item.alias->text : ast::spell(e), bind(b, scope, e), item.alias ? item.alias->where : e.where});
     } else if (e.operands.empty()) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontend/binder/aggregation.h"
+#include "frontend/binder/operator_calls.h"
 #include "frontend/binder/statements.h"
 
 namespace eplc::frontend {
@@ -26,8 +26,9 @@ class ResultBinder {
         select_(select),
         feed_(feed),
         aggregation_(b, feed, select.group_by),
+        calls_(b, select, feed, aggregation_),
         scope_(
-            feed.scope.claimed_by([this](const ast::Expr& e, const Scope& at) { return aggregation_.claim(e, at); })) {
+            feed.scope.claimed_by([this](const ast::Expr& e, const Scope& at) { return calls_.claim(e, at); })) {
     row_ = bind_items(b, scope_, feed.scope.rows, select.items, !select.insert || select.insert->columns.empty());
     if (const auto having = bind_condition(b, scope_, select.having, "'having'")) having_.push_back(*having);
     bind_order();
@@ -47,7 +48,7 @@ class ResultBinder {
     NodeId node = feed_.emit(form);
     node = then(then(node, plan.warm_up_first), plan.pace);
     const std::optional<ExprId> is_due = emit_last_output(b_, select_.output, node);
-    node = aggregation_.emit(node, form, plan, exprs_of(row_) + having_ + order_keys() + aggregation_.written_keys());
+    node = aggregation_.emit(node, form, plan, shown() + order_keys() + aggregation_.written_keys());
     if (plan.hold_groups) plan.hold_groups->keys = resolved(aggregation_.group_identity());
     if (plan.hold_groups && form == Form::grouped_row_per_event)
       plan.hold_groups->refresh = aggregation_.current_results();
@@ -55,7 +56,10 @@ class ResultBinder {
     if (plan.hold_groups && form == Form::grouped_row_per_event)
       plan.hold_groups->repeat_on_removal = arrange_.order.empty();
     node = then(node, plan.hold_groups);
+    const bool tests_items = calls_.any_is_read_by(having_);
+    if (tests_items) node = calls_.emit(node);
     for (const ExprId having : resolved(having_)) node = b_.filter(node, having);
+    if (!tests_items) node = calls_.emit(node);
     node = project(node, plan);
     if (plan.throttle) node = then(then(pick_for_throttle(node, form), plan.late_pace), plan.throttle);
     node = b_.filter(then(then(node, plan.hold_rows), plan.warm_up_last), is_due);
@@ -69,7 +73,7 @@ class ResultBinder {
     const Scope scope = scope_.claimed_by([&](const ast::Expr& e, const Scope& at) -> std::optional<Value> {
       const auto* identifier = e.as<ast::expr::Identifier>();
       const Value* selected = identifier ? row_.find(identifier->name) : nullptr;
-      return selected ? *selected : aggregation_.claim(e, at);
+      return selected ? *selected : calls_.claim(e, at);
     });
     b_.for_each_reporting(select_.order_by, [&](const ast::OrderKey& key) {
       if (key.value.as<ast::expr::Literal>())
@@ -77,6 +81,8 @@ class ResultBinder {
       arrange_.order.push_back({bind_ordered(b_, scope, key.value, "a sort key"), key.descending});
     });
   }
+
+  std::vector<ExprId> shown() const { return exprs_of(row_) + having_ + calls_.exprs(); }
 
   std::vector<ExprId> order_keys() const {
     std::vector<ExprId> keys;
@@ -95,7 +101,7 @@ class ResultBinder {
     const bool grouped = aggregation_.has_groups();
     if (!grouped && !aggregation_.has_aggregates()) return Form::plain;
     const ir::ColumnSet keys = aggregation_.fields_read(aggregation_.written_keys());
-    const ir::ColumnSet shown = aggregation_.fields_read(exprs_of(row_) + having_);
+    const ir::ColumnSet shown = aggregation_.fields_read(this->shown());
     if (grouped && aggregation_.has_aggregates()) check_having(keys);
     std::optional<ColumnId> stray = first_outside(shown, keys);
     if (grouped && !stray)
@@ -186,6 +192,7 @@ class ResultBinder {
   const ast::Select& select_;
   const Feed& feed_;
   Aggregation aggregation_;
+  OperatorCalls calls_;
   Scope scope_;
   ast::Rows wanted_ = select_.insert ? select_.insert->rows : select_.rows;
   Value row_;

@@ -19,6 +19,7 @@ StreamInfo& require_stored(Binder& b, const ast::Name& name);
 /// The shape of a schema or host struct. It declares nothing.
 std::optional<Value> find_event_type(Binder& b, const ast::Name& name);
 Value shape_of(Binder& b, const HostStruct& type);
+Value shape_of(Binder& b, const HostField& field);
 /// Refuses what was declared in a context that the statement is not in.
 void check_visible(const Binder& b, std::optional<ir::ContextId> context, const ast::Name& name);
 StreamInfo& declare_stream(Binder& b, const ast::Name& name, StreamInfo info);
@@ -26,6 +27,13 @@ StreamInfo& declare_stream(Binder& b, const ast::Name& name, StreamInfo info);
 StreamInfo& declare_source(Binder& b, const ast::Name& name, const Value& shape);
 /// A `Stream` node, which is outside every context, for rows in these columns.
 NodeId add_stream(Binder& b, ir::Stream stream, ir::Schema columns, std::vector<NodeId> inputs);
+
+// virtual_streams.cpp
+/// `@virtual insert into Name select ...`.
+void declare_virtual_stream(Binder& b, const ast::Statement& statement);
+/// If the name is that of a virtual stream: a copy of it, which the statement at hand makes for itself.
+StreamInfo* copy_virtual_stream(Binder& b, const ast::Name& name);
+void check_not_virtual(const Binder& b, const ast::Name& name);
 
 // schema.cpp
 void bind_statement(Binder& b, const ast::CreateSchema& schema);

@@ -1,4 +1,6 @@
 // Finding and declaring streams.
+#include <algorithm>
+
 #include "frontend/binder/statements.h"
 #include "frontend/text.h"
 
@@ -43,13 +45,23 @@ StreamInfo* find_declared_stream(Binder& b, const ast::Name& name) {
 
 std::vector<Member> members_of(Binder& b, const std::vector<HostField>& fields) {
   std::vector<Member> members;
-  for (const HostField& field : fields) {
-    Value value = field.members.empty() ? plain(b, b.null(field.type)) : event(b, members_of(b, field.members));
-    if (value.is_event() && field.type.list)
-      value = map_to_lists(b, value, [&](ExprId id) { return b.null(ir::list_of(b.type(id))); });
-    members.push_back({field.name, std::move(value)});
-  }
+  members.reserve(fields.size());
+  for (const HostField& field : fields) members.push_back({field.name, shape_of(b, field)});
   return members;
+}
+
+/// A `%in` that no statement has declared is an input, with the fields of its payload or else the one field `value`.
+StreamInfo* declare_input_of_operator(Binder& b, const ast::Name& name) {
+  for (const OpDeclaration& declared : b.options.host.operators) {
+    const ir::HostOperator& op = declared.function.op.value();
+    const auto port = std::ranges::find(op.inputs, name.text, &HostField::name);
+    if (port == op.inputs.end() || b.catalog.declared_anywhere.contains(name.text)) continue;
+    HostField item = *port;
+    item.type.list &= !op.windows.contains(name.text);
+    const Value shape = shape_of(b, item);
+    return &declare_source(b, name, shape.is_event() && !shape.type.list ? shape : event(b, {{"value", shape}}));
+  }
+  return nullptr;
 }
 
 std::uint64_t fingerprint_of(const Value& value, std::uint64_t hash) {
@@ -71,7 +83,9 @@ StreamInfo* find_stream(Binder& b, const ast::Name& name) {
 }
 
 StreamInfo& require_stream(Binder& b, const ast::Name& name) {
+  check_not_virtual(b, name);
   StreamInfo* stream = find_stream(b, name);
+  if (!stream) stream = declare_input_of_operator(b, name);
   if (!stream) {
     for (const HostRefusal& refusal : b.options.host.refusals) {
       if (!abbreviates(name.text, refusal.name)) continue;
@@ -104,6 +118,12 @@ std::optional<Value> find_event_type(Binder& b, const ast::Name& name) {
   return type ? std::optional(shape_of(b, *type)) : std::nullopt;
 }
 
+Value shape_of(Binder& b, const HostField& field) {
+  if (field.members.empty()) return plain(b, b.null(field.type));
+  const Value value = event(b, members_of(b, field.members));
+  return field.type.list ? map_to_lists(b, value, [&](ExprId id) { return b.null(ir::list_of(b.type(id))); }) : value;
+}
+
 Value shape_of(Binder& b, const HostStruct& type) { return event(b, members_of(b, type.fields), stream_name(b, type)); }
 
 void check_visible(const Binder& b, std::optional<ir::ContextId> context, const ast::Name& name) {
@@ -113,6 +133,7 @@ void check_visible(const Binder& b, std::optional<ir::ContextId> context, const 
 }
 
 StreamInfo& declare_stream(Binder& b, const ast::Name& name, StreamInfo info) {
+  check_not_virtual(b, name);
   info.name = name.text;
   // A statement's state survives a change to whatever feeds its streams, as long as their fields stay.
   const std::uint64_t fingerprint = fingerprint_of(info.row, info.window ? b.fingerprint() : 0);

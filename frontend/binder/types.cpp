@@ -26,6 +26,7 @@ constexpr NamedType kTypes[] = {{"boolean", ir::kBoolean},
                                 {"double", ir::kDouble},
                                 {"string", ir::kString},
                                 {"varchar", ir::kString},
+{"file", ir::kFile},
                                 {"char", ir::kString},
                                 {"character", ir::kString},
                                 {"date", ir::kLong},
@@ -54,6 +55,8 @@ void refuse_java_class(const ast::Name& name) {
 }
 
 std::string cast_hint(const Value& value, ir::Type to) {
+  if (to.file && value.type.scalar == ir::Scalar::string) return "declare its field as 'file'";
+  if (value.type.file) return "only an operator can read a file";
   if (value.type.list && !to.list) return "pick an element, as in [0]";
   if (value.is_event()) return "pick one of its fields";
   if (to.list) return "write an array as {a, b}";
@@ -180,7 +183,7 @@ Value convert(Binder& b, const Value& value, const Value& target, ir::Span where
   if (value.is_event() != target.is_event() || target.is_null()) mismatch(value, target, where, role);
   if (value.is_event() && value.type == target.type) return convert_event(b, value, target, where, role);
   if (const auto fitted = fitted_constant(b, value.id, target.type)) return plain(b, *fitted);
-  if (target.type == ir::kDynamic) return plain(b, b.call(Function::to_dynamic, {value.id}, ir::kDynamic));
+  if (target.type == ir::kDynamic && !value.type.file) return plain(b, b.call(Function::to_dynamic, {value.id}, ir::kDynamic));
   if (value.type.list && target.type.list && widens(ir::element_of(value.type), ir::element_of(target.type))) {
     return plain(b, widen_list(b, value.id, target.type));
   }

@@ -56,6 +56,12 @@ bool is_container_support(const clang::FunctionDecl& function) {
                              name));
 }
 
+/// It calls the operators that follow, which answer for themselves.
+bool is_push_item(const clang::FunctionDecl& function) {
+  return plain_name(function) == "pushItem" &&
+         llvm::StringRef(function.getQualifiedNameAsString()).starts_with("eplc::op::");
+}
+
 bool is_constant(const clang::VarDecl& variable) {
   const clang::QualType type = variable.getASTContext().getBaseElementType(variable.getType().getNonReferenceType());
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -100,11 +106,17 @@ class Walk {
     if (record != nullptr && record->hasDefinition()) reach(record->getDestructor());
   }
 
-  void assume_anything() { found_ = {false, {.heap = true, .exceptions = true, .operating_system = true}}; }
+  bool is_users(clang::SourceLocation where) const { return files_ != nullptr && !files_->isInSystemHeader(where); }
+
+  void assume_anything() {
+    found_.pure = false;
+    found_.needs = {.heap = true, .exceptions = true, .operating_system = true};
+  }
 
   void visit(const clang::FunctionDecl& function) {
     const clang::FunctionDecl* definition = nullptr;
-    if (function.isTrivial()) return;
+    files_ = &function.getASTContext().getSourceManager();
+    if (function.isTrivial() || is_push_item(function)) return;
     if (!function.hasBody(definition)) return visit_unseen(function);
     reach(definition->getBody());
     for (const clang::ParmVarDecl* parameter : definition->parameters()) reach_destructor(parameter->getType());
@@ -154,6 +166,7 @@ class Walk {
     if (expression.getType().isVolatileQualified() ||
         (cast != nullptr && cast->getCastKind() == clang::CK_IntegralToPointer)) {
       found_.pure = false;
+      found_.touches_hardware |= is_users(expression.getExprLoc());
     }
     if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&expression)) use(*reference->getDecl());
     if (const auto* member = dyn_cast<clang::MemberExpr>(&expression)) use(*member->getMemberDecl());
@@ -164,6 +177,7 @@ class Walk {
     const auto* variable = dyn_cast<clang::VarDecl>(&declaration);
     if (variable == nullptr || !variable->hasGlobalStorage()) return;
     found_.pure &= is_constant(*variable);
+    if (!is_constant(*variable) && is_users(variable->getLocation())) found_.variable = variable;
     found_.needs.operating_system |= variable->getTLSKind() != clang::VarDecl::TLS_None;
     reach(variable->getAnyInitializer());
   }
@@ -195,6 +209,7 @@ class Walk {
   }
 
   bool pinned_;
+  const clang::SourceManager* files_ = nullptr;
   Behaviour found_;
   llvm::DenseSet<const void*> seen_;
   llvm::SmallVector<const clang::FunctionDecl*> functions_;

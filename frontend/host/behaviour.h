@@ -14,6 +14,9 @@ namespace eplc::frontend {
 struct Behaviour {
   bool pure = true;
   ir::Needs needs;
+  /// It is seen to be impure, and not just assumed to be: by this variable of the user's, or by touching hardware.
+  const clang::Decl* variable = nullptr;
+  bool touches_hardware = false;
 };
 
 /// What calling `functions` may do, judged from their bodies and from all that these reach. Code that cannot be seen

@@ -10,6 +10,7 @@
 #include "frontend/host/attributes.h"
 #include "frontend/host/behaviour.h"
 #include "frontend/host/types.h"
+#include "frontend/op/op_header.h"
 
 namespace eplc::frontend {
 namespace {
@@ -18,7 +19,7 @@ using llvm::dyn_cast;
 using Role = ir::HostFunction::Role;
 
 /// Why a declaration cannot be used; see `HostRefusal::reason`.
-struct Refusal {
+struct Unusable {
   std::string reason;
 };
 
@@ -49,6 +50,12 @@ std::vector<const clang::CXXMethodDecl*> methods_named(const clang::CXXRecordDec
   return methods;
 }
 
+/// What the preamble of a `.op` file declares is its own.
+bool is_of_operator(const clang::Decl& declaration) {
+  const auto* space = dyn_cast<clang::NamespaceDecl>(&declaration);
+  return space != nullptr && space->getName().starts_with(OpHeader::kNamespace);
+}
+
 class Collector {
  public:
   Collector(clang::ASTContext& context, const std::function<ir::Span(clang::SourceLocation)>& span_of,
@@ -59,7 +66,7 @@ class Collector {
     for (const clang::Decl* declaration : scope.decls()) {
       const bool is_hidden =
           declaration->getAccess() == clang::AS_private || declaration->getAccess() == clang::AS_protected;
-      if (is_hidden || declaration->isImplicit() ||
+      if (is_hidden || declaration->isImplicit() || is_of_operator(*declaration) ||
           context_.getSourceManager().isInSystemHeader(declaration->getLocation())) {
         continue;
       }
@@ -76,14 +83,14 @@ class Collector {
   void visit_or_refuse(const clang::NamedDecl& declaration) {
     try {
       visit(declaration);
-    } catch (const Refusal& refusal) {
+    } catch (const Unusable& refusal) {
       library_.refusals.push_back({full_name(declaration, "."), refusal.reason});
     }
   }
 
   void visit(const clang::NamedDecl& declaration) {
     if (llvm::isa<clang::TemplateDecl, clang::ClassTemplateSpecializationDecl>(declaration)) {
-      throw Refusal{"it is a template; wrap it in a plain function or struct"};
+      throw Unusable{"it is a template; wrap it in a plain function or struct"};
     }
     if (declaration.isTemplated()) return;
     if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
@@ -102,7 +109,7 @@ class Collector {
   std::size_t add_struct(const clang::CXXRecordDecl& record) {
     if (const auto known = structs_.find(&record); known != structs_.end()) return known->second;
     HostStruct added{full_name(record, "."), fields_of(record), span_of_(record.getLocation())};
-    if (added.fields.empty()) throw Refusal{"it needs from 1 to 10,000 public members of types that queries know"};
+    if (added.fields.empty()) throw Unusable{"it needs from 1 to 10,000 public members of types that queries know"};
     library_.structs.push_back(std::move(added));
     return structs_[&record] = library_.structs.size() - 1;
   }
@@ -126,12 +133,12 @@ class Collector {
   void add_aggregate(const clang::CXXRecordDecl& record) {
     require_plain_state(record);
     const auto values = methods_named(record, "value");
-    if (values.size() != 1 || values[0]->getNumParams() != 0) throw Refusal{"an aggregate needs one public 'value()'"};
+    if (values.size() != 1 || values[0]->getNumParams() != 0) throw Unusable{"an aggregate needs one public 'value()'"};
     const auto leaves = methods_named(record, "leave");
     for (const clang::CXXMethodDecl* enter : methods_named(record, "enter")) {
       const auto leave = llvm::find_if(leaves, [&](const auto* each) { return same_parameters(*enter, *each); });
       if (leave == leaves.end())
-        throw Refusal{"an aggregate needs a public 'leave' with the parameters of each 'enter'"};
+        throw Unusable{"an aggregate needs a public 'leave' with the parameters of each 'enter'"};
       std::vector<const clang::FunctionDecl*> code = {enter, *leave, values[0]};
       llvm::copy_if(record.ctors(), std::back_inserter(code), [](const auto* each) { return each->isUserProvided(); });
       HostOverload overload = describe(record, *enter, code);
@@ -145,14 +152,14 @@ class Collector {
 
   static void require_plain_state(const clang::CXXRecordDecl& record) {
     if (!record.isTriviallyCopyable() || holds_address(clang::QualType(record.getTypeForDecl(), 0))) {
-      throw Refusal{"an aggregate is saved and moved as bytes, so it may hold no pointer, string or container"};
+      throw Unusable{"an aggregate is saved and moved as bytes, so it may hold no pointer, string or container"};
     }
     const auto is_usable_default = [](const clang::CXXConstructorDecl* constructor) {
       return constructor->isDefaultConstructor() && !constructor->isDeleted() &&
              constructor->getAccess() == clang::AS_public;
     };
     if (!record.needsImplicitDefaultConstructor() && llvm::none_of(record.ctors(), is_usable_default)) {
-      throw Refusal{"an aggregate needs a public default constructor"};
+      throw Unusable{"an aggregate needs a public default constructor"};
     }
   }
 
@@ -171,10 +178,10 @@ class Collector {
     const Behaviour behaviour = behaviour_of(code, function.target.has_value());
     function.pure = behaviour.pure;
     function.needs = behaviour.needs;
-    if (signature.isVariadic()) throw Refusal{"it takes a varying number of arguments"};
+    if (signature.isVariadic()) throw Unusable{"it takes a varying number of arguments"};
     for (const clang::ParmVarDecl* parameter : signature.parameters()) {
       const auto value = parameter_value(parameter->getType(), context_);
-      if (!value) throw Refusal{fmt::format("no query type can be passed as '{}'", spell(parameter->getType()))};
+      if (!value) throw Unusable{fmt::format("no query type can be passed as '{}'", spell(parameter->getType()))};
       function.parameters.push_back(*value);
       function.needs.heap |= owns_heap_memory(parameter->getType());
     }
@@ -184,7 +191,7 @@ class Collector {
   void set_result(ir::HostFunction& function, const clang::FunctionDecl& code) const {
     const clang::QualType type = code.getReturnType();
     function.result = result_value(type, context_);
-    if (!function.result) throw Refusal{fmt::format("no query type can hold its result, '{}'", spell(type))};
+    if (!function.result) throw Unusable{fmt::format("no query type can hold its result, '{}'", spell(type))};
     function.needs.heap |= owns_heap_memory(type);
   }
 

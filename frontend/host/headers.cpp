@@ -6,22 +6,82 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <map>
 
 #include "frontend/host/declarations.h"
+#include "frontend/host/operators.h"
 #include "frontend/host/outliner.h"
+#include "frontend/op/op_header.h"
 
 namespace eplc::frontend {
 namespace {
 
+/// The `.op` files among the headers, each of which Clang sees as a header that is only in memory.
+class Operators {
+ public:
+  /// Puts those headers in the place of the files.
+  Operators(std::vector<ir::FileId>& headers, ir::Sources& sources, ir::Diagnostics& diagnostics)
+      : sources_(sources), diagnostics_(diagnostics) {
+    for (ir::FileId& file : headers) {
+      std::optional<OpFile> op = is_op_path(sources.path(file)) ? parse_op_file(sources, file, diagnostics) : std::nullopt;
+      if (!op) continue;
+      if (llvm::any_of(all_, [&](const auto& other) { return other.second.op.name == op->name; })) {
+        diagnostics.error({file}, "there is already an operator named '" + op->name + "'",
+                          "give each file once, or add a %name");
+      }
+      OpHeader header(*op, sources);
+      file = sources.add(OpHeader::path_for(sources.path(file)), header.text());
+      all_.emplace(file, Entry{std::move(*op), std::move(header)});
+    }
+  }
+
+  /// The real files with those headers, and the options that make the ports known.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(std::string_view ports, std::vector<std::string>& command) const {
+    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    if (all_.empty()) return files;
+    const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    files->pushOverlay(memory);
+    for (const auto& [file, entry] : all_)
+      memory->addFile(sources_.path(file), 0, llvm::MemoryBuffer::getMemBufferCopy(entry.header.text()));
+    const std::string root = "/eplc-runtime/";
+    memory->addFile(root + std::string(OpHeader::kPorts), 0, llvm::MemoryBuffer::getMemBufferCopy(ports));
+    command.insert(command.end(), {"-isystem", root, "-Xclang", "-include", "-Xclang", std::string(OpHeader::kPorts)});
+    return files;
+  }
+
+  /// As the user wrote it.
+  ir::Span origin(ir::Span where) const {
+    const auto entry = all_.find(where.file);
+    return entry == all_.end() ? where : entry->second.header.origin(where.begin);
+  }
+
+  void declare(clang::ASTContext& context, HostLibrary& library) const {
+    for (const auto& [file, entry] : all_) {
+      if (auto declared = declare_operator(entry.op, context, sources_, diagnostics_))
+        library.operators.push_back(std::move(*declared));
+    }
+  }
+
+ private:
+  struct Entry {
+    OpFile op;
+    OpHeader header;
+  };
+
+  const ir::Sources& sources_;
+  ir::Diagnostics& diagnostics_;
+  std::map<ir::FileId, Entry> all_;
+};
+
 /// Turns Clang's locations into spans of the user's files.
 class Locator {
  public:
-  Locator(ir::Sources& sources, HostLibrary& library) : sources_(sources), library_(library) {
+  Locator(ir::Sources& sources, HostLibrary& library, const Operators& operators, llvm::vfs::FileSystem& files)
+      : sources_(sources), library_(library), operators_(operators) {
     for (const ir::FileId header : library.headers) {
-      llvm::sys::fs::UniqueID identity;
-      if (!llvm::sys::fs::getUniqueID(sources.path(header), identity)) files_.emplace(identity, header);
+      if (const auto status = files.status(sources.path(header))) files_.emplace(status->getUniqueID(), header);
     }
   }
 
@@ -41,6 +101,7 @@ class Locator {
   }
 
   const ir::Sources& sources() const { return sources_; }
+  const Operators& operators() const { return operators_; }
   ir::Span first_header() const { return {library_.headers.front()}; }
 
   void add_included_files(const clang::SourceManager& manager) {
@@ -53,6 +114,7 @@ class Locator {
  private:
   ir::Sources& sources_;
   HostLibrary& library_;
+  const Operators& operators_;
   std::map<llvm::sys::fs::UniqueID, ir::FileId> files_;
 };
 
@@ -76,10 +138,11 @@ class Reporter : public clang::DiagnosticConsumer {
 
   void report(ir::Diagnostics& diagnostics) const {
     for (const Found& found : found_) {
+      const ir::Span where = locator_.operators().origin(found.where.value_or(locator_.first_header()));
       if (found.is_error) {
-        diagnostics.error(found.where.value_or(locator_.first_header()), found.message);
+        diagnostics.error(where, found.message);
       } else if (found.where) {
-        diagnostics.warning(*found.where, found.message);
+        diagnostics.warning(where, found.message);
       }
     }
   }
@@ -113,6 +176,7 @@ class HeaderConsumer : public clang::ASTConsumer {
       return locator_.span_of(location, manager).value_or(locator_.first_header());
     };
     collect_declarations(context, span_of, library_);
+    locator_.operators().declare(context, library_);
     std::vector<ir::FileId> files = library_.headers;
     llvm::append_range(files, library_.included);
     outliner_.finish(context, files);
@@ -158,18 +222,20 @@ void check_names(const std::vector<ir::FileId>& headers, const ir::Sources& sour
 }  // namespace
 
 HostLibrary read_host_headers(const std::vector<ir::FileId>& headers, ir::Sources& sources,
-                              ir::Diagnostics& diagnostics, HostOutline& outline) {
+                              ir::Diagnostics& diagnostics, HostOutline& outline, std::string_view ports) {
   HostLibrary library{headers};
   check_names(headers, sources, diagnostics);
+  const Operators operators(library.headers, sources, diagnostics);
   if (headers.empty() || diagnostics.has_errors()) return library;
 
   std::vector<std::string> command = {
       EPLC_CLANG, "-std=c++17", "-fsyntax-only", "-fno-caret-diagnostics", "-Werror=return-type", "-xc++", "/dev/null"};
-  for (const ir::FileId header : headers)
+  const auto file_system = operators.files(ports, command);
+  for (const ir::FileId header : library.headers)
     command.insert(command.end(), {"-Xclang", "-include", "-Xclang", sources.path(header)});
-  Locator locator(sources, library);
+  Locator locator(sources, library, operators, *file_system);
   Reporter reporter(locator);
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{});
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions{}, file_system);
   clang::tooling::ToolInvocation invocation(command, std::make_unique<CollectAction>(locator, library, outline),
                                             files.get());
   invocation.setDiagnosticConsumer(&reporter);

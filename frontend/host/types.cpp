@@ -34,6 +34,11 @@ bool is_string(QualType type) {
   return character && is_char(*character);
 }
 
+bool is_file(QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->getQualifiedNameAsString() == "eplc::File";
+}
+
 std::optional<ir::Type> integer_type(QualType type, const clang::ASTContext& context) {
   const std::uint64_t bits = context.getTypeSize(type);
   if (bits > 64) return std::nullopt;
@@ -47,6 +52,7 @@ std::optional<ir::Type> scalar_type(QualType type, const clang::ASTContext& cont
   if (type->isIntegralOrEnumerationType()) return integer_type(type, context);
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return ir::kFloat;
   if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return ir::kDouble;
+  if (is_file(type)) return ir::kFile;
   return is_string(type) ? std::optional(ir::kString) : std::nullopt;
 }
 
@@ -63,7 +69,7 @@ std::optional<ir::HostValue> value_of(std::optional<ir::Type> scalar, bool list,
   if (!scalar) return std::nullopt;
   clang::PrintingPolicy policy = context.getPrintingPolicy();
   policy.SuppressUnwrittenScope = 1;
-  return ir::HostValue{{scalar->scalar, list},
+  return ir::HostValue{list ? ir::list_of(*scalar) : *scalar,
                        clang::TypeName::getFullyQualifiedName(type.getUnqualifiedType(), context, policy, true)};
 }
 
@@ -83,33 +89,41 @@ class FieldCollector {
       for (HostField& field : members_of(*parent, in_list)) add(fields, std::move(field));
     }
     for (const clang::FieldDecl* member : record.fields()) {
-      if (member->getAccess() != clang::AS_public || member->getName().empty() || ++count_ > kMostFields) continue;
-      if (auto field = field_of(*member, in_list)) add(fields, std::move(*field));
+      const bool is_seen = member->getAccess() == clang::AS_public && !member->getName().empty();
+      auto field = is_seen && ++count_ <= kMostFields
+                       ? field_of(member->getName().str(), member->getType(), in_list, member->getASTContext())
+                       : std::nullopt;
+      const bool can_be_set = !member->isBitField() && !member->getType().isConstQualified();
+      if (odd_member.empty() && (!field || !can_be_set)) odd_member = member->getNameAsString();
+      if (field) add(fields, std::move(*field));
     }
     return fields;
   }
 
+  std::optional<HostField> field_of(std::string name, QualType declared, bool in_list, const clang::ASTContext& context) {
+    const QualType whole = without_optional(declared);
+    const std::optional<QualType> element = element_type(whole);
+    if (element && in_list) return std::nullopt;
+    const QualType type = without_optional(element.value_or(whole));
+    HostField field{std::move(name), {ir::Scalar::boolean, element.has_value()}};
+    if (const auto scalar = scalar_type(type, context)) {
+      field.type = element ? ir::list_of(*scalar) : *scalar;
+      return field;
+    }
+    if (const clang::CXXRecordDecl* record = user_struct(type)) field.members = members_of(*record, in_list || element);
+    return field.members.empty() ? std::nullopt : std::optional(std::move(field));
+  }
+
   bool overflowed() const { return count_ > kMostFields; }
+
+  /// The first that was left out, or that cannot be assigned to.
+  std::string odd_member;
 
  private:
   /// A member hides an inherited one of its name.
   static void add(std::vector<HostField>& fields, HostField field) {
     std::erase_if(fields, [&](const HostField& earlier) { return earlier.name == field.name; });
     fields.push_back(std::move(field));
-  }
-
-  std::optional<HostField> field_of(const clang::FieldDecl& member, bool in_list) {
-    const QualType whole = without_optional(member.getType());
-    const std::optional<QualType> element = element_type(whole);
-    if (element && in_list) return std::nullopt;
-    const QualType type = without_optional(element.value_or(whole));
-    HostField field{member.getName().str(), {ir::Scalar::boolean, element.has_value()}};
-    if (const auto scalar = scalar_type(type, member.getASTContext())) {
-      field.type.scalar = scalar->scalar;
-      return field;
-    }
-    if (const clang::CXXRecordDecl* record = user_struct(type)) field.members = members_of(*record, in_list || element);
-    return field.members.empty() ? std::nullopt : std::optional(std::move(field));
   }
 
   std::size_t count_ = 0;
@@ -149,6 +163,16 @@ std::vector<HostField> fields_of(const clang::CXXRecordDecl& record) {
   FieldCollector collector;
   std::vector<HostField> fields = collector.members_of(record, false);
   return collector.overflowed() ? std::vector<HostField>{} : fields;
+}
+
+std::optional<HostField> payload_of(QualType type, bool in_list, const clang::ASTContext& context,
+                                    std::string& left_out) {
+  if (type->isReferenceType() || type->isArrayType() || type.isConstQualified() || argument_of(type, "optional"))
+    return std::nullopt;
+  FieldCollector collector;
+  std::optional<HostField> payload = collector.field_of({}, type, in_list, context);
+  left_out = collector.odd_member;
+  return left_out.empty() ? payload : std::nullopt;
 }
 
 bool holds_address(QualType type) {

@@ -27,6 +27,10 @@ const clang::CXXRecordDecl* produced_struct(clang::QualType type);
 /// The public members, inherited ones first, but for those that no query type can hold.
 std::vector<HostField> fields_of(const clang::CXXRecordDecl& record);
 
+/// An operator's payload, or with `in_list` the items of its window. `left_out` gets a member that no column can hold.
+std::optional<HostField> payload_of(clang::QualType type, bool in_list, const clang::ASTContext& context,
+                                    std::string& left_out);
+
 /// Whether the bytes of an object hold an address.
 bool holds_address(clang::QualType type);
 

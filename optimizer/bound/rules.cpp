@@ -68,6 +68,12 @@ WorstCase Flows::Rules::operator()(const ir::Pick& pick) const {
   return {out};
 }
 
+/// Only a declaration can say how many items a call pushes.
+WorstCase Flows::Rules::operator()(const ir::Apply&) const {
+  const Limit items = rows(Limit::none());
+  return {{in.inserts * items, in.removes * items, in.deliveries, in.ticks, in.live * items}};
+}
+
 WorstCase Flows::Rules::operator()(const ir::Prior& prior) const {
   return {.out = in, .keys = keys(distinct(prior.partition_by))};
 }

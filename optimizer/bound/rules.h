@@ -30,6 +30,7 @@ struct Flows::Rules {
   WorstCase operator()(const ir::Stream&) const;
   WorstCase operator()(const ir::Combine& combine) const;
   WorstCase operator()(const ir::Pick& pick) const;
+  WorstCase operator()(const ir::Apply&) const;
   WorstCase operator()(const ir::Prior& prior) const;
   WorstCase operator()(const ir::Aggregate& aggregate) const;
   WorstCase operator()(const ir::Join& join) const;

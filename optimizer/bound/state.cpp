@@ -55,6 +55,7 @@ struct StateOf {
   Footprint operator()(const ir::Filter&) const { return {}; }
   Footprint operator()(const ir::Project&) const { return {}; }
   Footprint operator()(const ir::Pick&) const { return {}; }
+  Footprint operator()(const ir::Apply& apply) const { return {1.0 * ir::function_of(graph, apply).state_bytes}; }
   Footprint operator()(const ir::SetVariables&) const { return {}; }
   Footprint operator()(const ir::Start&) const { return {}; }
   Footprint operator()(const ir::Open&) const { return {}; }

@@ -40,7 +40,7 @@ ClockNeed needs_of(const Problem& problem, const Unit& unit) {
     const ir::Op& op = problem.graph[id].op;
     if (ir::has_timers(op)) return ClockNeed::timers;
     const bool passes_on =
-        ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Rank>(op);
+        ir::is_rowwise(op) || ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Rank>(op);
     if (!passes_on || !problem.effects[id].deterministic()) need = ClockNeed::order;
   }
   return need;

@@ -35,7 +35,7 @@ ir::ContextId outermost(const ir::Graph& graph, ir::ContextId context) {
 }
 
 bool has_hidden_state(const ir::HostFunction* function) {
-  return function->role == ir::HostFunction::Role::scalar && !function->pure;
+  return (function->role == ir::HostFunction::Role::scalar || function->op) && !function->pure;
 }
 
 void bond_shared_state(const ir::Graph& graph, const ir::Table<NodeId, ir::Effects>& effects,
@@ -95,6 +95,40 @@ void bond_open_batches(const ir::Graph& graph, std::vector<Bond>& bonds) {
     if (node.inputs.empty() || !open[node.inputs.front()]) continue;
     bonds.push_back({node.inputs.front(), id, "the batch is aggregated as it arrives", false});
     open[id] = !std::holds_alternative<ir::Aggregate>(node.op);
+  }
+}
+
+/// An operator reads a window where its rows are collected.
+void bond_window_operators(const ir::Graph& graph, std::vector<Bond>& bonds) {
+  for (const NodeId id : graph.nodes.ids()) {
+    const auto* apply = std::get_if<ir::Apply>(&graph[id].op);
+    if (apply == nullptr || ir::function_of(graph, *apply).op.value().windows.empty()) continue;
+    for (NodeId at = id; graph[at].inputs.size() == 1 && !ir::is_one_of<ir::Aggregate, ir::Stream>(graph[at].op);) {
+      at = graph[at].inputs.front();
+      bonds.push_back({at, id, "the operator reads the window", false});
+    }
+  }
+}
+
+/// A virtual stream never crosses a link: what makes it stays with its reader, up to where other rows come in.
+void bond_virtual_streams(const ir::Graph& graph, std::vector<Bond>& bonds) {
+  constexpr std::string_view kWhy = "a virtual stream is made where it is read";
+  ir::Table<NodeId, bool> is_virtual(graph.nodes.size());
+  for (const NodeId id : graph.nodes.ids()) {
+    const ir::Node& node = graph[id];
+    const auto* stream = std::get_if<ir::Stream>(&node.op);
+    is_virtual[id] = stream != nullptr && stream->is_virtual;
+    for (std::vector<NodeId> makers(is_virtual[id] ? 1 : 0, id); !makers.empty();) {
+      const NodeId maker = makers.back();
+      makers.pop_back();
+      bonds.push_back({maker, id, kWhy, false});
+      makers.insert(makers.end(), graph[maker].inputs.begin(), graph[maker].inputs.end());
+    }
+    const auto carries_it = [&](NodeId input) { return is_virtual[input] && graph[input].statement == node.statement; };
+    for (const NodeId input : node.inputs) {
+      if (carries_it(input)) bonds.push_back({input, id, kWhy, false});
+    }
+    if (stream == nullptr && !node.inputs.empty()) is_virtual[id] = std::ranges::all_of(node.inputs, carries_it);
   }
 }
 
@@ -167,6 +201,8 @@ std::vector<Unit> units_of(const ir::Graph& graph, const ir::Table<NodeId, ir::E
   bond_shared_state(graph, effects, bonds);
   bond_timers(graph, bonds);
   bond_open_batches(graph, bonds);
+  bond_window_operators(graph, bonds);
+  bond_virtual_streams(graph, bonds);
 
   // A bond is a cycle of two, so whatever lies on a path between bonded operators joins them.
   Arcs arcs = ir::consumers_of(graph);

@@ -145,6 +145,13 @@ EPLC_INLINE Result call_host(Env& env, Lambda lambda, Arguments... arguments) {
   return host_detail::call_lambda<Result>(env, lambda, &Lambda::operator(), arguments...);
 }
 
+/// Saves or loads `before` and then the bytes of an object, so only a processor that lays it out alike can restore it.
+template <class Class, class... Before>
+void archive_bytes(Archive& archive, Class& object, Before&... before) {
+  if (!archive.require(archive.count(sizeof object) == sizeof object, EPLC_CORRUPT)) return;
+  archive(before..., reinterpret_cast<unsigned char(&)[sizeof(Class)]>(object));
+}
+
 /// An accumulator over a class with `enter(Parameters...)`, `leave(Parameters...)` and `value()`.
 /// It skips rows with a null argument. With no rows it is null, and the object is as new.
 template <class Class, class Result, class... Parameters>
@@ -172,11 +179,7 @@ class HostAggregate {
 
   void clear(Env& /*env*/) {}
 
-  /// The object is saved as its bytes, so only a processor that lays it out alike can restore it.
-  void archive(Archive& archive) {
-    if (!archive.require(archive.count(sizeof object_) == sizeof object_, EPLC_CORRUPT)) return;
-    archive(rows_, reinterpret_cast<unsigned char(&)[sizeof(Class)]>(object_));
-  }
+  void archive(Archive& archive) { archive_bytes(archive, object_, rows_); }
 
  private:
   Count rows_;

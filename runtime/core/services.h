@@ -37,4 +37,6 @@ struct eplc_services {
   bool (*parse_float)(eplc::core::Text text, float& value);
   /// Null in a program that is linked without RE2.
   eplc::core::RegexpSearch::Outcome (*search)(eplc::core::RegexpSearch& search);
+  /// If it is set, it hears of each call of a `.op` operator.
+  void (*on_operator)(const char* name) = nullptr;
 };
