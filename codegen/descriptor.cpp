@@ -14,10 +14,10 @@ std::string field_table(const Program& program, ir::NodeId id, const std::vector
   for (const ir::Field& field : fields) {
     const ir::Type type = program.graph[field.column].type;
     const bool used = std::holds_alternative<ir::Sink>(node.op) || std::ranges::count(node.output, field.column) > 0;
-    rows.push_back(fmt::format("{{{0}, {1}, {2}, {3}, {4}, {5}, offsetof({6}, {7}), offsetof({6}, null.{7})}},",
+    rows.push_back(fmt::format("{{{0}, {1}, {2}, {3}, {4}, {5}, offsetof({6}, {7}), offsetof({6}, null.{7}){8}}},",
                                quoted(field.name), field_type(type), type.list, field.is_struct, used,
                                field.parent ? static_cast<int>(*field.parent) : -1, names.type,
-                               names.fields[rows.size()]));
+                               names.fields[rows.size()], type.file ? ", true" : ""));
   }
   const std::string table = program.names[id] + "_fields";
   if (!rows.empty())

@@ -14,7 +14,8 @@ enum class Counted : std::uint8_t { stored_columns, all_columns };
 bool stores_no_input(const ir::Op& op) {
   const auto* window = std::get_if<ir::Window>(&op);
   return (window != nullptr && window->pass_through) ||
-         ir::is_one_of<ir::Aggregate, ir::Apply, ir::Match, ir::Pattern, ir::Prior, ir::Pace, ir::WarmUp, ir::Throttle>(op);
+         ir::is_one_of<ir::Aggregate, ir::Apply, ir::Match, ir::Pattern, ir::Prior, ir::Pace, ir::WarmUp, ir::Throttle>(
+             op);
 }
 
 std::string layout_of(const Program& program, ir::NodeId id, Counted counted) {

@@ -8,6 +8,7 @@
 #include "codegen/host_source.h"
 #include "driver/exit.h"
 #include "driver/host_code.h"
+#include "frontend/op/op_header.h"
 #include "runtime/host/source_text.h"
 
 namespace eplc::driver {
@@ -16,7 +17,10 @@ namespace {
 codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
   codegen::NativeJob job{.name = name, .compiler = program.compiler};
   job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
-  for (const ir::FileId header : program.graph.host_headers) job.host_headers.push_back(program.sources.path(header));
+  for (const ir::FileId header : program.graph.host_headers) {
+    const std::string& path = job.host_headers.emplace_back(program.sources.path(header));
+    if (frontend::OpHeader::is_path(path)) job.made_headers[path] = program.sources.text(header);
+  }
   return job;
 }
 

@@ -40,7 +40,8 @@ frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, P
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
   frontend::HostLibrary library =
-      frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics, program.host_outline, targets::embedded_file(frontend::OpHeader::kPorts).value());
+      frontend::read_host_headers(read_sources(paths, sources), sources, diagnostics, program.host_outline,
+                                  targets::embedded_file(frontend::OpHeader::kPorts).value());
   report(diagnostics, sources);
   program.host_includes = library.included;
   return library;

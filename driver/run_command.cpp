@@ -51,6 +51,7 @@ void add_options_for_tests(Command& command, RunOptions& options) {
 
 void run_as_asked(RunOptions& options) {
   options.system.sample.time = options.input.time;
+  options.system.sample.files_folder = options.input.files_folder;
   options.system.sample.lateness = options.input.lateness;
   options.system.file.empty() ? run(options) : run_placed(options);
 }

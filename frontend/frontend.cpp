@@ -39,7 +39,7 @@ void report_in_order(const ir::Diagnostics& found, ir::Diagnostics& diagnostics)
 void check_syntax(const ir::Sources& sources, const std::vector<ir::FileId>& files, ir::Diagnostics& diagnostics) {
   for (const ir::FileId file : files) {
     is_op_path(sources.path(file)) ? void(parse_op_file(sources, file, diagnostics))
- : void(parse_file(sources, file, diagnostics));
+                                   : void(parse_file(sources, file, diagnostics));
   }
 }
 

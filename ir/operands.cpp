@@ -131,7 +131,7 @@ std::string_view kind_name(const Op& op) {
   static constexpr std::array kNames{
       "source", "sink",    "stream", "filter", "project",  "pick",    "prior",    "window",  "aggregate", "join",
       "match",  "pattern", "pace",   "hold",   "throttle", "warm_up", "snapshot", "arrange", "set",       "modify",
-      "start",  "open",    "enter",  "close",  "combine",  "rank",    "shed",     "send",    "receive", "operator"};
+      "start",  "open",    "enter",  "close",  "combine",  "rank",    "shed",     "send",    "receive",   "operator"};
   static_assert(kNames.size() == std::variant_size_v<Op>);
   return kNames.at(op.index());
 }

@@ -108,9 +108,8 @@ class PushDown {
     const auto* stream = std::get_if<Stream>(&node.op);
     const auto* window = std::get_if<Window>(&node.op);
     const auto* join = std::get_if<Join>(&node.op);
-    const bool stateless =
-        is_rowwise(node.op) || (stream != nullptr && stream->lane == Stream::Lane::events &&
-                                             node.inputs.size() == 1 && node.inputs.front() < id);
+    const bool stateless = is_rowwise(node.op) || (stream != nullptr && stream->lane == Stream::Lane::events &&
+                                                   node.inputs.size() == 1 && node.inputs.front() < id);
     const bool blind = (window != nullptr && keeps_rows_apart(*window) && can_move(graph_, exprs_of(node.op))) ||
                        (join != nullptr && is_inner(*join));
     return stateless || (blind && node.statement == home) ? on_input(id, at.condition) : std::nullopt;

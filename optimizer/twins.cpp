@@ -51,7 +51,8 @@ class TwinFinder {
     if (node.inputs.empty() || node.context || shared_.contains(id) || is_one_of<Sink, Stream, Open>(node.op))
       return false;
     const Effects effects = effects_of(graph_, node.op);
-    return effects.deterministic() && !effects.can_fail;
+    // An operator is too dear to call twice, even if that would count a failure twice.
+    return effects.deterministic() && (!effects.can_fail || is_one_of<Apply>(node.op));
   }
 
   /// The names that the twins of its inputs have for their columns.

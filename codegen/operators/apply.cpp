@@ -98,7 +98,8 @@ void print(const Site& site, const ir::Apply& apply) {
   if (op.inputs.empty()) ports.emplace_back("env.now");
   std::size_t result = 0;
   for (const ir::HostField& output : op.outputs) ports.push_back(pusher(site, apply, output, result));
-  const std::string object = apply.keeps_state ? site.declare(fmt::format("op::State<{}>", type)) + ".object" : type + "()";
+  const std::string object =
+      apply.keeps_state ? site.declare(fmt::format("op::State<{}>", type)) + ".object" : type + "()";
   body.push_back(fmt::format("if (!env.failed) {}.eplc_body({});", object, join(ports)));
   const std::string call = fmt::format("op::call(env, {}, {});", quoted(function.name), block("[&]", lines(body)));
   site.handle(lines({site.out().removes ? "" : site.skip_removed(), lines(values),

@@ -65,6 +65,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_for(const NativeJob& job) 
     memory->addFile(llvm::Twine(kRoot) + "host/" + llvm::sys::path::filename(header), 0,
                     llvm::MemoryBuffer::getMemBufferCopy("#include \"" + absolute(header) + "\"\n"));
   }
+  for (const auto& [path, text] : job.made_headers)
+    memory->addFile(absolute(path), 0, llvm::MemoryBuffer::getMemBuffer(text));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(memory);
   return files;
@@ -80,11 +82,13 @@ struct Messages {
       new clang::DiagnosticsEngine(new clang::DiagnosticIDs, options, &printer, false);
 };
 
-std::vector<Dependency> headers_on_disk(const clang::SourceManager& sources) {
+std::vector<Dependency> headers_on_disk(const clang::SourceManager& sources, const NativeJob& job) {
   std::vector<Dependency> headers;
   for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
     const std::optional<llvm::StringRef> text = contents->getBufferDataIfLoaded();
-    if (text && !file.getName().starts_with(kRoot)) headers.push_back({file.getName().str(), digest({*text})});
+    const auto is_it = [name = file.getName()](const auto& made) { return absolute(made.first) == name; };
+    if (text && !file.getName().starts_with(kRoot) && llvm::none_of(job.made_headers, is_it))
+      headers.push_back({file.getName().str(), digest({*text})});
   }
   return headers;
 }
@@ -128,7 +132,7 @@ std::vector<Dependency> compile_object(const NativeJob& job, const std::string& 
   compiler.createDiagnostics(&messages.printer, false);
   compiler.createFileManager(files);
   clang::EmitObjAction action;
-  if (compiler.ExecuteAction(action)) return headers_on_disk(compiler.getSourceManager());
+  if (compiler.ExecuteAction(action)) return headers_on_disk(compiler.getSourceManager(), job);
   if (!job.host_headers.empty())
     throw ToolchainError("cannot compile the queries with the host headers:\n" + messages.text);
   throw ir::Bug("the generated code does not compile:\n" + messages.text);

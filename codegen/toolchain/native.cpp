@@ -16,6 +16,7 @@ std::string key_of(const NativeJob& job) {
   const std::string compiler = describe_compiler(job);
   std::vector<std::string_view> parts = {EPLC_VERSION, compiler, job.compiler, job.text.header, job.text.source};
   for (const targets::EmbeddedFile& file : targets::embedded_files("runtime/")) parts.push_back(file.text);
+  for (const auto& [path, text] : job.made_headers) parts.push_back(text);
   return digest(parts);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -15,6 +16,8 @@ struct NativeJob {
   Fragment text;
   /// The paths of the `--host` headers.
   std::vector<std::string> host_headers;
+  /// The text of those that are not on disk, by path.
+  std::map<std::string, std::string> made_headers;
   /// Without, it compiles in a quarter of the time and runs many times slower.
   bool optimize = true;
   /// A command such as `g++ -O1`, to run in place of the Clang in this process. It does not see host headers.

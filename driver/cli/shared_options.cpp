@@ -37,7 +37,7 @@ placement::Objective parse_objective(const std::string& text) {
 }  // namespace
 
 Option& add_queries(Command& command, QueryOptions& query) {
-  Option& files = command.texts("queries", "FILE", "Files of EPL or streaming SQL", query.files);
+  Option& files = command.texts("queries", "FILE", "Files of EPL or streaming SQL, and operators (.op)", query.files);
   command.texts("--host", "FILE.h", "C++ types and functions that the queries use", query.host_headers);
   command.parsed("-D", "NAME=VALUE", "A constant, or a parameter's value", query.defines, parse_define);
   command.flag("--no-optimize", "Keep the queries as they are written", query.optimize, false);
@@ -51,6 +51,8 @@ void add_time(Command& command, host::InputOptions& input) {
                  input.time, host::parse_time_column);
   command.parsed("--lateness", "DURATION", "How far a row may go back in time (default: 0)", input.lateness,
                  host::parse_duration);
+  command.text("--files", "FOLDER", "Where the paths in 'file' fields begin; no other file is read",
+               input.files_folder);
 }
 
 void add_input(Command& command, host::InputOptions& input, host::ReplayOptions& replay) {
@@ -67,6 +69,7 @@ void add_input(Command& command, host::InputOptions& input, host::ReplayOptions&
 void add_printing(Command& command, host::PrintOptions& print) {
   command.parsed("--format", "jsonl|csv", "How results are printed (default: jsonl)", print.format, host::parse_format);
   command.text("--output", "NAME", "Print this output only", print.output);
+  command.text("--save-files", "FOLDER", "Save the files in results there, and print their paths", print.files_folder);
 }
 
 Option& add_system(Command& command, SystemOptions& system) {

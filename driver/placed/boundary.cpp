@@ -33,7 +33,8 @@ Info Boundary::describe(const ir::Graph& graph, const std::string& name, const s
     const ir::Type type = graph[field.column].type;
     infos.push_back({field.name.c_str(), static_cast<core::FieldType>(type.scalar), type.list, field.is_struct,
                      used == nullptr || std::count(used->begin(), used->end(), field.column) > 0,
-                     field.parent ? static_cast<std::int32_t>(*field.parent) : -1, offset, offset + kValueBytes});
+                     field.parent ? static_cast<std::int32_t>(*field.parent) : -1, offset, offset + kValueBytes,
+                     type.file});
     offset += kFieldBytes;
   }
   return {name.c_str(), infos.data(), static_cast<std::uint32_t>(infos.size()), offset};

@@ -27,8 +27,7 @@ class ResultBinder {
         feed_(feed),
         aggregation_(b, feed, select.group_by),
         calls_(b, select, feed, aggregation_),
-        scope_(
-            feed.scope.claimed_by([this](const ast::Expr& e, const Scope& at) { return calls_.claim(e, at); })) {
+        scope_(feed.scope.claimed_by([this](const ast::Expr& e, const Scope& at) { return calls_.claim(e, at); })) {
     row_ = bind_items(b, scope_, feed.scope.rows, select.items, !select.insert || select.insert->columns.empty());
     if (const auto having = bind_condition(b, scope_, select.having, "'having'")) having_.push_back(*having);
     bind_order();

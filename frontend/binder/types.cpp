@@ -14,32 +14,14 @@ struct NamedType {
 };
 
 // A date is its milliseconds since 1970, and an object or a map is whatever the event's JSON holds.
-constexpr NamedType kTypes[] = {{"boolean", ir::kBoolean},
-                                {"bool", ir::kBoolean},
-                                {"byte", ir::kByte},
-                                {"short", ir::kShort},
-                                {"int", ir::kInt},
-                                {"integer", ir::kInt},
-                                {"long", ir::kLong},
-                                {"bigint", ir::kLong},
-                                {"float", ir::kFloat},
-                                {"double", ir::kDouble},
-                                {"string", ir::kString},
-                                {"varchar", ir::kString},
-{"file", ir::kFile},
-                                {"char", ir::kString},
-                                {"character", ir::kString},
-                                {"date", ir::kLong},
-                                {"calendar", ir::kLong},
-                                {"localdatetime", ir::kLong},
-                                {"zoneddatetime", ir::kLong},
-                                {"instant", ir::kLong},
-                                {"timestamp", ir::kLong},
-                                {"uuid", ir::kString},
-                                {"list", ir::kDynamic},
-                                {"object", ir::kDynamic},
-                                {"map", ir::kDynamic},
-                                {"hashmap", ir::kDynamic}};
+constexpr NamedType kTypes[] = {
+    {"boolean", ir::kBoolean}, {"bool", ir::kBoolean},       {"byte", ir::kByte},          {"short", ir::kShort},
+    {"int", ir::kInt},         {"integer", ir::kInt},        {"long", ir::kLong},          {"bigint", ir::kLong},
+    {"float", ir::kFloat},     {"double", ir::kDouble},      {"string", ir::kString},      {"varchar", ir::kString},
+    {"file", ir::kFile},       {"char", ir::kString},        {"character", ir::kString},   {"date", ir::kLong},
+    {"calendar", ir::kLong},   {"localdatetime", ir::kLong}, {"zoneddatetime", ir::kLong}, {"instant", ir::kLong},
+    {"timestamp", ir::kLong},  {"uuid", ir::kString},        {"list", ir::kDynamic},       {"object", ir::kDynamic},
+    {"map", ir::kDynamic},     {"hashmap", ir::kDynamic}};
 
 std::vector<std::string> builtin_type_names() {
   std::vector<std::string> names;
@@ -183,7 +165,8 @@ Value convert(Binder& b, const Value& value, const Value& target, ir::Span where
   if (value.is_event() != target.is_event() || target.is_null()) mismatch(value, target, where, role);
   if (value.is_event() && value.type == target.type) return convert_event(b, value, target, where, role);
   if (const auto fitted = fitted_constant(b, value.id, target.type)) return plain(b, *fitted);
-  if (target.type == ir::kDynamic && !value.type.file) return plain(b, b.call(Function::to_dynamic, {value.id}, ir::kDynamic));
+  if (target.type == ir::kDynamic && !value.type.file)
+    return plain(b, b.call(Function::to_dynamic, {value.id}, ir::kDynamic));
   if (value.type.list && target.type.list && widens(ir::element_of(value.type), ir::element_of(target.type))) {
     return plain(b, widen_list(b, value.id, target.type));
   }

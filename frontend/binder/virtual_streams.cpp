@@ -20,7 +20,8 @@ ast::Statement generator_statement(const OpDeclaration& declared, const ast::Nam
   if (outputs.size() > 1) {
     const ast::Expr port{ast::expr::Member{name}, {call}, at};
     const bool is_struct = !std::ranges::find(outputs, name.text, &HostField::name)->members.empty();
-    select.items = {is_struct ? ast::SelectItem{{ast::expr::Star{}, {port}, at}} : ast::SelectItem{port, {{"value", at}}}};
+    select.items = {is_struct ? ast::SelectItem{{ast::expr::Star{}, {port}, at}}
+                              : ast::SelectItem{port, {{"value", at}}}};
     select.having = {ast::expr::Operation{ast::Operator::is_not}, {port, {ast::expr::Literal{}, {}, at}}, at};
   }
   return {.kind = std::move(select), .where = at};
@@ -33,7 +34,8 @@ const ast::Statement* find_generator(Binder& b, const ast::Name& name) {
   for (const OpDeclaration& declared : b.options.host.operators) {
     const ir::HostOperator& op = declared.function.op.value();
     if (op.inputs.empty() && std::ranges::count(op.outputs, name.text, &HostField::name) > 0)
-      return b.catalog.virtual_streams[name.text] = &b.catalog.generators.emplace_back(generator_statement(declared, name));
+      return b.catalog.virtual_streams[name.text] =
+                 &b.catalog.generators.emplace_back(generator_statement(declared, name));
   }
   return nullptr;
 }

@@ -25,7 +25,8 @@ class Operators {
   Operators(std::vector<ir::FileId>& headers, ir::Sources& sources, ir::Diagnostics& diagnostics)
       : sources_(sources), diagnostics_(diagnostics) {
     for (ir::FileId& file : headers) {
-      std::optional<OpFile> op = is_op_path(sources.path(file)) ? parse_op_file(sources, file, diagnostics) : std::nullopt;
+      std::optional<OpFile> op =
+          is_op_path(sources.path(file)) ? parse_op_file(sources, file, diagnostics) : std::nullopt;
       if (!op) continue;
       if (llvm::any_of(all_, [&](const auto& other) { return other.second.op.name == op->name; })) {
         diagnostics.error({file}, "there is already an operator named '" + op->name + "'",
@@ -38,7 +39,8 @@ class Operators {
   }
 
   /// The real files with those headers, and the options that make the ports known.
-  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(std::string_view ports, std::vector<std::string>& command) const {
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files(std::string_view ports,
+                                                        std::vector<std::string>& command) const {
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
     if (all_.empty()) return files;
     const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();

@@ -10,8 +10,8 @@
 
 namespace eplc::frontend {
 
-/// Reads `--host` headers and `.op` files as C++17; the latter need `ports`, the text of `OpHeader::kPorts`. It reports Clang's errors at the user's files, adding to `sources` those that the
-/// headers include.
+/// Reads `--host` headers and `.op` files as C++17; the latter need `ports`, the text of `OpHeader::kPorts`. It reports
+/// Clang's errors at the user's files, adding to `sources` those that the headers include.
 HostLibrary read_host_headers(const std::vector<ir::FileId>& headers, ir::Sources& sources,
                               ir::Diagnostics& diagnostics, HostOutline& outline, std::string_view ports = {});
 

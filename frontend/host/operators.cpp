@@ -94,7 +94,8 @@ class OperatorReader {
 
   /// An operator is a function of its payloads and its `%state`, unless its code shows that it is not.
   void judge(ir::HostFunction& function, ir::Diagnostics& diagnostics) const {
-    const Behaviour behaviour = behaviour_of({&find<clang::CXXMethodDecl>(record_, OpHeader::kBody)}, op_.target.has_value());
+    const Behaviour behaviour =
+        behaviour_of({&find<clang::CXXMethodDecl>(record_, OpHeader::kBody)}, op_.target.has_value());
     function.pure = op_.pure || (behaviour.variable == nullptr && !behaviour.touches_hardware);
     function.needs = behaviour.needs;
     std::vector<ir::HostValue> columns = function.parameters;

@@ -100,7 +100,8 @@ class FieldCollector {
     return fields;
   }
 
-  std::optional<HostField> field_of(std::string name, QualType declared, bool in_list, const clang::ASTContext& context) {
+  std::optional<HostField> field_of(std::string name, QualType declared, bool in_list,
+                                    const clang::ASTContext& context) {
     const QualType whole = without_optional(declared);
     const std::optional<QualType> element = element_type(whole);
     if (element && in_list) return std::nullopt;

@@ -22,9 +22,9 @@ struct OpUnit {
 };
 constexpr OpUnit kNoUnit[] = {{"", 1}};
 constexpr OpUnit kByteUnits[] = {{"", 1}, {"b", 1}, {"kb", 1e3}, {"mb", 1e6}, {"kib", 1024}, {"mib", 1048576}};
-constexpr OpUnit kPeriodUnits[] = {{"ms", 1},        {"msec", 1},      {"s", 1e3},    {"sec", 1e3},    {"second", 1e3},
-                                   {"seconds", 1e3}, {"min", 6e4},     {"minute", 6e4}, {"minutes", 6e4}, {"h", 36e5},
-                                   {"hour", 36e5},   {"hours", 36e5},  {"day", 864e5}, {"days", 864e5}};
+constexpr OpUnit kPeriodUnits[] = {
+    {"ms", 1},       {"msec", 1},      {"s", 1e3},  {"sec", 1e3},   {"second", 1e3}, {"seconds", 1e3}, {"min", 6e4},
+    {"minute", 6e4}, {"minutes", 6e4}, {"h", 36e5}, {"hour", 36e5}, {"hours", 36e5}, {"day", 864e5},   {"days", 864e5}};
 
 bool is_identifier(std::string_view name) {
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&

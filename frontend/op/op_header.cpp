@@ -84,7 +84,8 @@ class OpHeader::Writer {
       copy(port.where.begin, port.where.end);
       add(&port == &op_.outputs.back() ? ") {" : ", ", port.where.end);
     };
-    for (const OpFile::Port& port : op_.inputs) parameter(port, port.window == OpFile::Window::none ? "Next" : "Window");
+    for (const OpFile::Port& port : op_.inputs)
+      parameter(port, port.window == OpFile::Window::none ? "Next" : "Window");
     for (const OpFile::Port& port : op_.outputs) parameter(port, "Out");
   }
 
@@ -92,7 +93,9 @@ class OpHeader::Writer {
   void body() {
     const std::string_view text = whole_.substr(0, op_.body.end);
     const auto next = [&](std::size_t at) { return at < text.size() ? skip_blanks(text, end_of_token(text, at)) : at; };
-    const auto token = [&](std::size_t at) { return text.substr(at, at < text.size() ? end_of_token(text, at) - at : 0); };
+    const auto token = [&](std::size_t at) {
+      return text.substr(at, at < text.size() ? end_of_token(text, at) - at : 0);
+    };
     std::size_t copied = op_.body.begin;
     for (std::size_t at = skip_blanks(text, copied); at < text.size(); at = next(at)) {
       if (token(at) != "for" || token(next(at)) != "(") continue;

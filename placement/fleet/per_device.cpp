@@ -67,8 +67,8 @@ class Regions {
     const ir::Node& node = graph_[id];
     if (ir::is_one_of<ir::Source, ir::Stream>(node.op)) return false;
     const ir::Effects effects = ir::effects_of(graph_, node.op);
-    return !(ir::is_rowwise(node.op) || ir::is_one_of<ir::Sink>(node.op)) || node.context ||
-           !effects.nodes.empty() || whole_.contains(node.statement) ||
+    return !(ir::is_rowwise(node.op) || ir::is_one_of<ir::Sink>(node.op)) || node.context || !effects.nodes.empty() ||
+           whole_.contains(node.statement) ||
            std::ranges::any_of(node.inputs, [&](NodeId in) { return is_inside(in); }) ||
            std::ranges::any_of(effects.variables, [&](ir::VariableId variable) { return changes(variable); });
   }

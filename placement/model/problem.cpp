@@ -39,8 +39,7 @@ ClockNeed needs_of(const Problem& problem, const Unit& unit) {
   for (const NodeId id : unit.nodes) {
     const ir::Op& op = problem.graph[id].op;
     if (ir::has_timers(op)) return ClockNeed::timers;
-    const bool passes_on =
-        ir::is_rowwise(op) || ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Rank>(op);
+    const bool passes_on = ir::is_rowwise(op) || ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Rank>(op);
     if (!passes_on || !problem.effects[id].deterministic()) need = ClockNeed::order;
   }
   return need;

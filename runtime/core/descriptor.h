@@ -25,6 +25,8 @@ struct FieldInfo {
   /// Where its value and its `bool` null flag are in the C struct of the event or result.
   std::uint32_t offset;
   std::uint32_t null_offset;
+  /// Its strings are the bytes of files.
+  bool is_file = false;
 };
 
 struct InputInfo {

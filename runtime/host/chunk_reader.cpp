@@ -40,7 +40,10 @@ std::shared_ptr<Chunk> ChunkReader::cut(std::size_t worker, bool may_wait) {
   std::shared_ptr<Chunk> chunk = lend(worker);
   chunk->failure = nullptr;
   try {
-    if (!file_.hand_over(chunk->text_, may_wait) && !file_.has_ended()) return nullptr;
+    // A chunk holds the files that its rows name.
+    constexpr int kMostLinesWithFiles = 8;
+    const auto most_lines = chunk->parser_->has_files() ? std::optional(kMostLinesWithFiles) : std::nullopt;
+    if (!file_.hand_over(chunk->text_, may_wait, most_lines) && !file_.has_ended()) return nullptr;
   } catch (const Error&) {
     chunk->failure = std::current_exception();
   }

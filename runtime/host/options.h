@@ -41,6 +41,8 @@ struct InputOptions {
   core::Time lateness = 0;
   /// The rows of CSV or flat JSON are a table: they need no time column, and all have the time 0.
   bool untimed = false;
+  /// Where the paths in `file` fields lead. Without it, a file has to be written out in its row.
+  std::string files_folder = {};
 };
 
 struct ReplayOptions {
@@ -58,6 +60,8 @@ struct PrintOptions {
   std::string output;
   /// Called before each write, by the thread that makes it.
   std::function<void()> before_writing = {};
+  /// Where the files in results are saved. Without it, they are written out in their rows.
+  std::string files_folder = {};
 };
 
 /// `STREAM=FILE` or `FILE`.

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "runtime/host/text/json_writer.h"
+#include "runtime/host/text/payload_files.h"
 
 namespace eplc::host {
 namespace {
@@ -22,6 +23,11 @@ Cell Cells::get(const FlatField& column, const eplc_result* result) {
   const auto is_null = [&](const FieldTree* field) { return find_value(field->info, row, kWhole) == nullptr; };
   if (is_null(column.field) || std::any_of(column.holders.begin(), column.holders.end(), is_null)) return {};
   const core::FieldInfo& field = column.field->info;
+  if (field.is_file && !field.is_list) {
+    text_.clear();
+    text_.put(name_file({load<eplc_text>(row, field.offset).data, load<eplc_text>(row, field.offset).size}, {}));
+    return text_.text();
+  }
   if (!is_scalar(field)) {
     text_.clear();
     put_json_value(text_, *column.field, row, kWhole);

@@ -109,6 +109,8 @@ class OptionParser {
         {"--lateness", [&] { o.input.lateness = parse_duration(value); }},
         {"--format", [&] { o.print.format = parse_format(value); }},
         {"--output", [&] { o.print.output = value; }},
+        {"--files", [&] { o.input.files_folder = value; }},
+        {"--save-files", [&] { o.print.files_folder = value; }},
         {"--state", [&] { o.ledger.folder = value; }},
         {"--checkpoint", [&] { o.ledger.checkpoint_ms = parse_duration(value); }},
         {"--previous", [&] { o.previous = value; }},

@@ -39,7 +39,8 @@ template <class T, class Value, class... Fill>
 T make(Env& env, Nullable<Value> value, Fill... fill);
 
 /// Sets a member from a column, unless that is null. For a struct the column says whether it is there, and
-/// `fill(object)`, or in an array `fill(object, index)`, loads its members. What an array has no room for fails the row.
+/// `fill(object)`, or in an array `fill(object, index)`, loads its members. What an array has no room for fails the
+/// row.
 template <class T, class Value, class... Fill>
 void load(Env& env, T& target, Nullable<Value> value, Fill... fill) {
   if (!value.present) return;

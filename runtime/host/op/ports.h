@@ -45,7 +45,8 @@ class Out {
  public:
   template <class Push, class = std::enable_if_t<!std::is_same_v<Push, Out>>>
   Out(const Push& push)
-      : closure_(&push), push_([](const void* closure, const T& item) { (*static_cast<const Push*>(closure))(item); }) {}
+      : closure_(&push),
+        push_([](const void* closure, const T& item) { (*static_cast<const Push*>(closure))(item); }) {}
 
   void pushItem(const T& item) const { push_(closure_, item); }
 

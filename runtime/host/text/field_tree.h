@@ -24,6 +24,8 @@ struct FieldTree {
   bool wanted = false;
   /// How many places on its struct has another field of this name, as `x?` beside `x`; 0 if it has none.
   std::uint32_t twin = 0;
+  /// As in `PrintOptions`, for a file.
+  std::string files_folder = {};
 };
 
 /// One number, boolean or string.

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <type_traits>
 
+#include "runtime/host/text/payload_files.h"
+
 namespace eplc::host {
 namespace {
 
@@ -55,6 +57,9 @@ void put_json_value(TextBuffer& text, const FieldTree& field, const char* row, s
     }
     return text.put(']');
   }
+  if (field.info.is_file)
+    return text.put_json_string(
+        name_file({load<eplc_text>(value).data, load<eplc_text>(value).size}, field.files_folder));
   if (!field.info.is_struct) return put_json_scalar(text, field.info.type, value);
   load<bool>(value) ? put_json_object(text, field.members, row, element) : text.put("null");
 }

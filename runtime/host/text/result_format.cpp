@@ -7,6 +7,7 @@
 #include "runtime/host/error.h"
 #include "runtime/host/text/json_writer.h"
 #include "runtime/host/text/number_text.h"
+#include "runtime/host/text/payload_files.h"
 #include "runtime/host/text/simd.h"
 #include "runtime/host/text/wide_print.h"
 #include "runtime/host/text/words.h"
@@ -30,6 +31,13 @@ std::optional<std::uint32_t> chosen_output(Outputs outputs, const std::string& n
   throw UsageError("the queries have no output " + quote(name) + "; they have " + list_names(outputs));
 }
 
+void save_files_in(const std::string& folder, std::vector<FieldTree>& fields) {
+  for (FieldTree& field : fields) {
+    if (field.info.is_file) make_files_folder(field.files_folder = folder);
+    save_files_in(folder, field.members);
+  }
+}
+
 template <bool Json, class T>
 EPLC_INLINE char* write_value(char* to, T value) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -49,7 +57,11 @@ EPLC_INLINE char* write_value(char* to, T value) {
 
 template <bool Json>
 EPLC_INLINE void put_text_or_compound(TextBuffer& text, const FieldTree& field, const char* row) {
-  if (!field.info.is_list && (!Json || field.info.type == core::FieldType::string)) {
+  if (EPLC_UNLIKELY(field.info.is_file) && !field.info.is_list) {
+    const auto value = load<eplc_text>(row, field.info.offset);
+    const std::string name = name_file({value.data, value.size}, field.files_folder);
+    Json ? text.put_json_string(name) : text.put_csv_cell(name);
+  } else if (!field.info.is_list && (!Json || field.info.type == core::FieldType::string)) {
     const auto value = load<eplc_text>(row, field.info.offset);
     Json ? text.put_json_string({value.data, value.size}) : text.put_csv_cell({value.data, value.size});
   } else if (Json) {
@@ -95,6 +107,9 @@ ResultFormat::ResultFormat(Outputs outputs, const PrintOptions& options)
     throw UsageError("CSV holds one output; choose it with --output. The queries have " + list_names(outputs));
   }
   for (const core::OutputInfo& output : outputs) layouts_.push_back(layout_of(output));
+  for (Layout& layout : layouts_) {
+    if (!options.files_folder.empty()) save_files_in(options.files_folder, layout.fields);
+  }
 }
 
 ResultFormat::Layout ResultFormat::layout_of(const core::OutputInfo& output) const {

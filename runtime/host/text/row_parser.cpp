@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/host/text/payload_files.h"
 #include "runtime/host/text/times.h"
 #include "runtime/host/text/words.h"
 
@@ -54,7 +55,9 @@ RowParser::RowParser(Inputs inputs, InputOptions options)
       latest(options.start.value_or(-kFarthestTime)),
       default_time(options.untimed ? std::optional<core::Time>(0) : std::nullopt),
       options_(std::move(options)),
-      stretch_size_(kShortestStretch) {}
+      stretch_size_(kShortestStretch),
+      streams_(inputs),
+      has_files_(reads_files(inputs)) {}
 
 /// Work on the part of a stretch after a stop is lost, so a stretch is at most twice as long as the last one came to
 /// be. Rows that are longer than the usual stretch get one that holds several.
@@ -64,8 +67,8 @@ void RowParser::parse(TextWindow& text) {
   for (std::size_t longest = kUsualStretch; !text.empty();) {
     const char* begin = text.begin();
     const std::size_t rows = block.size();
-    const Stretch stretch =
-        habits.has_rows ? read_stretch(begin, std::min(stretch_size_, text.size())) : Stretch{begin, true};
+    const Stretch stretch = habits.has_rows && !has_files_ ? read_stretch(begin, std::min(stretch_size_, text.size()))
+                                                           : Stretch{begin, true};
     text.consume(stretch.end);
     if ((stretch.stopped || stretch.end == begin) && !text.empty() && !take_row(text)) return;
     const auto taken = static_cast<std::size_t>(text.begin() - begin);
@@ -74,8 +77,17 @@ void RowParser::parse(TextWindow& text) {
   }
 }
 
+RowParser::Row RowParser::read_whole_row(const char* at, const char* end) {
+  const Row row = read_row(at, end);
+  if (has_files_ && row.end != nullptr && row.event && row.event->input != kClockOnly) {
+    load_files(fields_of(streams_[row.event->input]), reinterpret_cast<char*>(event_.data()), options_.files_folder,
+               {at, static_cast<std::size_t>(row.end - at)}, block.memory);
+  }
+  return row;
+}
+
 bool RowParser::take_row(TextWindow& text) {
-  const Row row = read_row(text.begin(), text.end());
+  const Row row = read_whole_row(text.begin(), text.end());
   if (row.end == nullptr) return false;
   if (row.event) {
     if (admit_times(&row.event->time, 1) == 0) refuse_early(row.event->time, row.time_text);

@@ -54,6 +54,9 @@ class RowParser {
   void parse(TextWindow& text);
   /// Throws `TextFault`.
   virtual Row read_row(const char* at, const char* end) = 0;
+  /// The same, with the bytes of the files that the row names.
+  Row read_whole_row(const char* at, const char* end);
+  bool has_files() const { return has_files_; }
 
   /// For each field that no row has had a key for, its name.
   virtual std::vector<std::string> missing_keys() const { return {}; }
@@ -113,6 +116,8 @@ class RowParser {
   std::vector<std::uint64_t> event_;
   core::Time earliest_ = 0;
   std::size_t stretch_size_;
+  Inputs streams_;
+  bool has_files_;
 };
 
 }  // namespace eplc::host

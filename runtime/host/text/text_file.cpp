@@ -87,14 +87,17 @@ bool TextFile::extend(bool may_wait) {
 }
 
 /// The file reads into the buffer of `lines`, which is in the cache of the thread that will parse it.
-bool TextFile::hand_over(TextWindow& lines, bool may_wait) {
+bool TextFile::hand_over(TextWindow& lines, bool may_wait, std::optional<int> most_lines) {
   lines.assign({}, 1);
   move_to(lines.buffer_);
   if (empty()) extend(may_wait);
   lines.begin_ = begin_;
-  lines.end_ = lines.filled_ = end_;
+  const char* cut = most_lines ? begin() : end();
+  for (int line = 0; cut < end() && line < most_lines; ++line)
+    cut = skip_line_break(std::find_if(cut, end(), is_line_break));
+  lines.end_ = lines.filled_ = begin_ + static_cast<std::size_t>(cut - begin());
   lines.first_line_ = first_line_;
-  consume(end());
+  consume(cut);
   move_to(lines.buffer_);
   return !lines.empty();
 }

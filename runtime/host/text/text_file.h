@@ -24,8 +24,8 @@ class TextFile : public TextWindow {
   /// Adds at least one line to the window, and invalidates pointers into it. False at the end of the text, or if no
   /// line has come and it may not wait for one.
   bool extend(bool may_wait = true);
-  /// Moves the next lines to another window. False as for `extend`.
-  bool hand_over(TextWindow& lines, bool may_wait);
+  /// Moves the next lines to another window: all that it has, or at most `most_lines`. False as for `extend`.
+  bool hand_over(TextWindow& lines, bool may_wait, std::optional<int> most_lines = {});
 
   bool has_ended() const { return finished_ && empty(); }
   /// In bytes; a pipe has none.
