@@ -73,7 +73,7 @@ struct Apply {
   /// A `HostCall` with the columns of each `%in` in turn.
   ExprId call;
   /// The columns of each `%out` in turn. Those of the others are null.
-  Schema results;
+  std::vector<ColumnId> results;
   bool keeps_state = false;
 };
 

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <span>
 
 #include "frontend/op/cpp_text.h"

@@ -63,6 +63,7 @@ std::vector<Attachment> Results::with_standard_output(const ResultOptions& optio
 void Results::open(Station& station, const std::vector<Attachment>& sinks, const ResultOptions& options) {
   SinkOptions sink{sinks.front().endpoint, view_of(outputs_), {}, {}, options.print.format, options.keys};
   SpoolOptions spool = sinks.front().spool;
+  sink.files_folder = options.print.files_folder;
   for (const Attachment& one : sinks) {
     if (std::count(sink.chosen.begin(), sink.chosen.end(), one.name) == 0) sink.chosen.push_back(one.name);
     sink.tags.insert(sink.tags.end(), one.tags.begin(), one.tags.end());

@@ -63,6 +63,8 @@ struct SinkOptions {
   std::vector<std::string> tags;
   PrintOptions::Format format = PrintOptions::Format::jsonl;
   Keys keys;
+  /// As in `PrintOptions`.
+  std::string files_folder = {};
 };
 
 /// Each throws `Error` for what would make every write fail. They connect when they first write.

@@ -244,6 +244,8 @@ What the system file says need not be given again.
   --drain                    close open windows at the end of input
   --format jsonl|csv         how results are printed
   --output NAME              print only this output
+  --files FOLDER             where the paths in 'file' fields begin; no other file is read
+  --save-files FOLDER        save the files in printed results there, and print their paths
   --retired, --previous FOLDER, --link-ids
                              the two sides of an upgrade that changes a link, and how to tell that it does
 

@@ -93,8 +93,7 @@ bool TextFile::hand_over(TextWindow& lines, bool may_wait, std::optional<int> mo
   if (empty()) extend(may_wait);
   lines.begin_ = begin_;
   const char* cut = most_lines ? begin() : end();
-  for (int line = 0; cut < end() && line < most_lines; ++line)
-    cut = skip_line_break(std::find_if(cut, end(), is_line_break));
+  for (int line = 0; cut < end() && line < most_lines; ++line) cut = skip_line_break(end_of_line(cut));
   lines.end_ = lines.filled_ = begin_ + static_cast<std::size_t>(cut - begin());
   lines.first_line_ = first_line_;
   consume(cut);
