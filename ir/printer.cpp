@@ -5,20 +5,11 @@
 #include <array>
 #include <type_traits>
 
+#include "ir/text.h"
 #include "ir/walk.h"
 
 namespace eplc::ir {
 namespace {
-
-/// Joins the parts that are not empty.
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (!text.empty() && !part.empty()) text += separator;
-    text += part;
-  }
-  return text;
-}
 
 template <class... Parts>
 std::string words(const Parts&... parts) {
@@ -141,9 +132,7 @@ class Printer {
                  part("billionths", x.billionths), part("seed", x.seed), part("top", x.top));
   }
   std::string of(const AggregateCall& x) const {
-    const std::string name = one_of(x.function, "count", "sum", "avg", "stddev", "avedev", "median", "min", "max",
-                                    "first", "last", "min_by", "max_by", "collect", "only", of(x.host),
-                                    "approx_distinct", "approx_quantile", "approx_frequency", "first_to_leave");
+    const std::string name = x.host ? of(x.host) : std::string(info(x.function).name);
     return name + "(" +
            words(flag("merges", x.merges), flag("ever", x.ever), flag("distinct", x.distinct), bare(x.arguments),
                  part("offset", x.offset), part("where", x.filter), part("identity", x.identity), of(x.sketch)) +

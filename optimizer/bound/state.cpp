@@ -142,37 +142,29 @@ struct StateOf {
   }
 
   Footprint accumulator(const ir::AggregateCall& call, bool removes) const {
-    using enum ir::AggregateFunction;
+    using enum ir::AggregateFamily;
+    const ir::AggregateInfo& info = ir::info(call.function);
     const Footprint value = of(call.arguments);
     const double room = rows + 1;
     const Footprint copies = call.distinct ? map(room, value, {4}) : Footprint{};
     if (keeps_of(call, removes) == Keeps::rows) return copies + held_values(call, removes, room);
-    switch (call.function) {
+    switch (info.family) {
       case count:
         return copies + 8;
       case first_to_leave:
         return value + 8;
       case sum:
-      case avg:
         return copies + (is_integer(graph[call.arguments.front()].type) ? 16 : 8 + kExactSumBytes);
-      case stddev:
-        return copies + (8 + (3 * kExactSumBytes));
+      case statistic:
+        return copies +
+               (info.statistic.sums > 0 ? Footprint{8.0 + (info.statistic.sums * kExactSumBytes)} : tree(room, value));
       case host:
         return copies + (16.0 + graph.host_functions[call.host.value()].state_bytes);
-      case approx_distinct:
-      case approx_quantile:
-      case approx_frequency:
+      case sketch:
         return copies + sketch_footprint(call, removes, room, value);
-      case avedev:
-      case median:
-        return copies + tree(room, value);
-      case min:
-      case max:
-      case first:
-      case last:
-      case min_by:
-      case max_by:
-      case only:
+      case extreme:
+      case position:
+      case extreme_by:
       case collect:
         return copies + array(call.offset + 1.0, value) + 8;
     }
