@@ -14,6 +14,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
 #include "driver/exit.h"
+#include "driver/load/solver.h"
 #include "driver/placed/wiring.h"
 #include "driver/plan_lock.h"
 #include "driver/sample/measure.h"
@@ -155,7 +156,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
         optimizer::estimate(deployment.graph, deployment.declarations, measure(program, deployment, options.sample)),
         optimizer::bound(deployment.graph, deployment.declarations, sources)};
   };
-  const placement::Brief brief{rewritings_of(program), sources, workload_of};
+  const placement::Brief brief{rewritings_of(program), sources, workload_of, solve_shedding};
   request.goal = options.goal.value_or(placement::Goal{});
   request.objective = options.objective;
   request.examine = [&](placement::Plan& plan, const ir::Graph& graph) {

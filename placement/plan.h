@@ -100,6 +100,10 @@ struct Plan {
   std::uint32_t anchors = 0;
   /// The queries run for each device by itself, so events and results have a field that they do not declare.
   bool per_device = false;
+  /// `LoadModel::text`; empty unless the system sheds, balances, or states costs.
+  std::string load_model;
+  /// Where links have `balance`: the same plan with other cuts, among which the running nodes choose.
+  std::vector<Plan> alternatives;
   /// `plan.json`, `plan.html`, and the summary for a terminal.
   std::string json;
   std::string html;

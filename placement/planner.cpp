@@ -10,6 +10,9 @@
 #include "placement/evidence/weighing.h"
 #include "placement/fragments.h"
 #include "placement/html/html.h"
+#include "placement/load/other_cuts.h"
+#include "placement/load/outfit.h"
+#include "placement/load/relief.h"
 #include "placement/lock/keeping.h"
 #include "placement/report/report.h"
 
@@ -67,6 +70,7 @@ Infeasible explain_failure(Study& study, const PlanRequest& request, const Aim& 
   Explanation explanation(study.locked     ? "the plan of the lock file no longer fits"
                           : found.gap == 0 ? "no plan is feasible"
                                            : "no feasible plan was found");
+  if (study.sheds()) explanation.add("this is so even with all shed that the quality curves allow");
   const Diagnosis diagnosis = diagnose(study);
   for (const Objection& objection : diagnosis.objections) explanation.add_reason(objection.reason);
   if (study.locked) {
@@ -94,6 +98,15 @@ std::vector<double> note_predictions(const Candidate& candidate, Plan& plan) {
   return bytes_per_s;
 }
 
+/// With notes for the report.
+std::pair<Plan, std::vector<std::string>> plan_of(const Study& study, const Candidate& candidate) {
+  const Scheme& scheme = *candidate.scheme;
+  Plan plan = cut_into_fragments(scheme.space.problem, layout_of(scheme, candidate.placement));
+  std::vector<std::string> notes = choose_column_links(plan, study.system, note_predictions(candidate, plan));
+  outfit_for_load(plan, study.variant_of(scheme), candidate);
+  return {std::move(plan), std::move(notes)};
+}
+
 void write_reports(Study& study, const PlanRequest& request, const Aim& aim, const SearchResult& found,
                    const Evidence& evidence, std::vector<std::string> notes, Plan& plan) {
   Report report = make_report(study, request, aim, found);
@@ -107,6 +120,8 @@ void write_reports(Study& study, const PlanRequest& request, const Aim& aim, con
   for (const std::string& question : request.why_not)
     report.answers.push_back(why_not(study, report.chosen, report.objective, question));
   report.pareto = pareto_front(study.catalog, found.best);
+  report.chosen.shedding = shed_report_of(study, found.best, true);
+  std::ranges::move(shedding_notes(found.best), std::back_inserter(report.notes));
   add_remarks(report, study.catalog.bans_of(found.best.scheme->space), plan);
   plan.json = to_json(report);
   plan.summary = to_summary(report);
@@ -118,12 +133,14 @@ void write_reports(Study& study, const PlanRequest& request, const Aim& aim, con
 std::variant<Choice, Infeasible, Refuted> make_plan(Study& study, const PlanRequest& request) {
   Aim aim;
   const SearchResult found = choose(study, request, aim);
-  if (!found.found()) return explain_failure(study, request, aim, found);
-  const Scheme& scheme = *found.best.scheme;
-  Choice choice{cut_into_fragments(scheme.space.problem, layout_of(scheme, found.best.placement)),
-                study.variant_of(scheme).rewriting};
-  std::vector<std::string> notes =
-      choose_column_links(choice.plan, study.system, note_predictions(found.best, choice.plan));
+  if (!found.found()) {
+    const std::unique_ptr<Study> lighter = relieved(study);
+    return lighter ? make_plan(*lighter, request) : explain_failure(study, request, aim, found);
+  }
+  auto [plan, notes] = plan_of(study, found.best);
+  Choice choice{std::move(plan), study.variant_of(*found.best.scheme).rewriting};
+  for (const Candidate& cut : other_cuts_of(found.best, study.catalog.measures))
+    choice.plan.alternatives.push_back(plan_of(study, cut).first);
   choice.lock = lock_of(found.best, choice.plan);
   choice.lock.place = request.goal.name();
   choice.lock.objective = to_string(objective_of(study, request));

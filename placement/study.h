@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/load/load_model.h"
 #include "placement/lock/lock.h"
 #include "placement/search/catalog.h"
 
@@ -32,12 +33,16 @@ struct Brief {
   std::vector<Rewriting> rewritings;
   const ir::Sources& sources;
   std::function<Workload(const Deployment&)> workload_of;
+  ShedSolver solve_shedding;
 };
 
 /// One rewriting on one system.
 struct Variant {
   const Rewriting& rewriting;
   Deployment deployment;
+  /// With nothing shed; the share of that which each drop passes; and what is left.
+  std::shared_ptr<const Workload> whole;
+  std::vector<double> keeps;
   std::shared_ptr<const Workload> workload;
   std::optional<Problem> problem;
 };
@@ -51,6 +56,10 @@ class Study {
 
   /// The same without a lock, after edits of the system that leave its rates and bounds alone; null if they break it.
   std::unique_ptr<Study> after(const std::vector<Change>& changes) const;
+
+  /// The same with only that variant, whose drops pass those shares.
+  std::unique_ptr<Study> shedding(const Variant& variant, std::vector<double> keeps) const;
+  bool sheds() const { return sheds_; }
 
   const Variant& variant_of(const Scheme& scheme) const;
 
@@ -66,7 +75,11 @@ class Study {
 
   bool add_variants(const Lock* lock, const Study* earlier, ir::Diagnostics& diagnostics);
   bool add_variant(const Rewriting& rewriting, const Lock* lock, const Study* earlier, ir::Diagnostics& diagnostics);
+  bool add_problem(Variant& variant, const Lock* lock, ir::Diagnostics& diagnostics);
   std::vector<const Rewriting*> open_rewritings(const Lock* lock) const;
+
+  std::optional<Lock> lock_;
+  bool sheds_ = false;
 };
 
 }  // namespace eplc::placement

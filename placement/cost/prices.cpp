@@ -37,6 +37,8 @@ Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlo
   Effort effort;
   for (const auto& [name, per_s] : estimate.work.counts)
     effort += effort_of(operation_named(name), per_s, node, outlook);
+  const double stated = estimate.busy * node.profile.instructions_per_s.value.mean;
+  effort += {.instructions = stated, .compute_mw = stated * node.profile.instruction_mj.value.under(outlook)};
   effort.events = estimate.events;
   effort.sensing_mw = estimate.events * node.profile.event_mj.value.under(outlook);
   return effort;
@@ -45,11 +47,12 @@ Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlo
 double idle_mw(const SystemNode& node, ir::Outlook outlook) { return node.profile.idle_mw.value.under(outlook); }
 
 double cpu_load(const SystemNode& node, double instructions_per_s) {
-  return instructions_per_s / node.profile.instructions_per_s.value.mean;
+  return instructions_per_s / (node.profile.instructions_per_s.value.mean * node.cpu.value_or(1));
 }
 
 double money_per_month(const SystemNode& node, double instructions_per_s) {
-  return cpu_load(node, instructions_per_s) * node.profile.money_per_hour * kSecondsPerMonth / 3600;
+  return cpu_load(node, instructions_per_s) * node.cpu.value_or(1) * node.profile.money_per_hour * kSecondsPerMonth /
+         3600;
 }
 
 std::array<std::pair<const char*, double>, 9> DevicePrice::parts_mw() const {

@@ -35,7 +35,7 @@ struct Effort {
 Effort effort_of(const Operation& operation, double per_s, const SystemNode& node, ir::Outlook outlook);
 Effort effort_of(const ir::Estimate& estimate, const SystemNode& node, ir::Outlook outlook);
 double idle_mw(const SystemNode& node, ir::Outlook outlook);
-/// The share of its processor's time.
+/// The share of the processor time that it has.
 double cpu_load(const SystemNode& node, double instructions_per_s);
 double money_per_month(const SystemNode& node, double instructions_per_s);
 

@@ -162,7 +162,7 @@ class LinkFinisher {
     std::vector<NodeId> timely = graph.nodes.ids();
     std::erase_if(timely, [&](NodeId id) {
       const ir::Op& op = graph[id].op;
-      const bool stateless = ir::is_rowwise(op) || ir::is_one_of<ir::Receive, ir::Stream, ir::Rank>(op);
+      const bool stateless = ir::is_rowwise(op) || ir::is_one_of<ir::Receive, ir::Stream, ir::Shed, ir::Rank>(op);
       return std::holds_alternative<ir::Sink>(op) || forwards_timeless[id] ||
              (stateless && ir::effects_of(graph, op).deterministic());
     });

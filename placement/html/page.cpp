@@ -148,8 +148,8 @@ std::string to_html(const std::string& json, const ir::Graph& graph, const ir::S
   const Data plan = Data::parse(json);
   const Page page{plan, plan.at("chosen"), graph, sources};
   Html body;
-  for (const auto view : {graph_view, battery_view, energy_view, pareto_view, resources_view, rejected_view, notes_view,
-                          query_view, figures_view}) {
+  for (const auto view : {graph_view, shedding_view, battery_view, energy_view, pareto_view, resources_view,
+                          rejected_view, notes_view, query_view, figures_view}) {
     body += view(page);
   }
   const Html style{std::string(targets::embedded_file("targets/report/plan.css").value())};

@@ -12,10 +12,6 @@ constexpr std::size_t kRowsInSight = 12;
 constexpr std::size_t kMostRejected = 500;
 constexpr std::size_t kLongestLayout = 160;
 
-Html meter(std::string_view label, double share) {
-  return tag("{}<span class=meter><i style='width:{:.1f}%'></i></span>", label, 100 * std::min(share, 1.0));
-}
-
 Html percent(double share) {
   return meter(share > 0 && share < 1e-4 ? "<0.01%" : fmt::format("{:.3g}%", 100 * share), share);
 }
@@ -104,6 +100,10 @@ Row figure_row(const std::string& key, const Data& figure) {
 }
 
 }  // namespace
+
+Html meter(std::string_view label, double share) {
+  return tag("{}<span class=meter><i style='width:{:.1f}%'></i></span>", label, 100 * std::min(share, 1.0));
+}
 
 Html resources_view(const Page& page) {
   return section("resources", "Nodes, links and outputs", "",

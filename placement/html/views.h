@@ -44,11 +44,15 @@ std::string pace(double per_s);
 /// `ble · 0.2 B/s · held up to 120 s`.
 std::string describe_link(const Data& link);
 
+/// A label over a bar that is filled to that share.
+Html meter(std::string_view label, double share);
+
 Html graph_view(const Page& page);
 Html battery_view(const Page& page);
 Html energy_view(const Page& page);
 Html pareto_view(const Page& page);
 Html resources_view(const Page& page);
+Html shedding_view(const Page& page);
 Html rejected_view(const Page& page);
 Html query_view(const Page& page);
 Html figures_view(const Page& page);

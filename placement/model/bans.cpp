@@ -27,7 +27,7 @@ bool passes_long(const ir::HostFunction& function) {
 }
 
 bool runs_kind(const SystemNode& node, const ir::Op& op) {
-  return node.operators.empty() || ir::is_one_of<ir::Source, ir::Sink>(op) ||
+  return node.operators.empty() || ir::is_one_of<ir::Source, ir::Sink, ir::Shed>(op) ||
          std::ranges::find(node.operators, ir::kind_name(op), &Word::name) != node.operators.end();
 }
 

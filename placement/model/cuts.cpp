@@ -11,8 +11,8 @@ bool begins_statements(const ir::Op& op) { return ir::is_one_of<ir::Source, ir::
 
 /// Whether it is known to deliver at most once for each delivery that it gets.
 bool delivers_once(const ir::Op& op) {
-  return ir::is_one_of<ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate, ir::Match,
-                       ir::Throttle, ir::WarmUp, ir::Arrange, ir::SetVariables>(op);
+  return ir::is_one_of<ir::Stream, ir::Shed, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate,
+                       ir::Match, ir::Throttle, ir::WarmUp, ir::Arrange, ir::SetVariables>(op);
 }
 
 class CutRules {
@@ -105,7 +105,8 @@ class CutRules {
     std::map<NodeId, std::vector<ItemId>> caused_by;
     for (const Wire& wire : merge.wires) {
       const Causes& causes = causes_[wire.producer];
-      const bool is_inner = has_second && !begins_statements(problem_.graph[wire.producer].op);
+      const bool is_inner =
+          has_second && !begins_statements(problem_.graph[wire.producer].op) && !is_gate(problem_.graph, wire.producer);
       const auto toll = !causes || merge.forks || is_inner ? toll_of(wire, link) : std::nullopt;
       if (!toll) continue;
       if (is_inner) breaks_second.push_back(*toll);

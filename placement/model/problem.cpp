@@ -39,10 +39,23 @@ ClockNeed needs_of(const Problem& problem, const Unit& unit) {
   for (const NodeId id : unit.nodes) {
     const ir::Op& op = problem.graph[id].op;
     if (ir::has_timers(op)) return ClockNeed::timers;
-    const bool passes_on = ir::is_rowwise(op) || ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Rank>(op);
+    const bool passes_on =
+        ir::is_rowwise(op) || ir::is_one_of<ir::Source, ir::Sink, ir::Stream, ir::Shed, ir::Rank>(op);
     if (!passes_on || !problem.effects[id].deterministic()) need = ClockNeed::order;
   }
   return need;
+}
+
+/// What a fleet keeps together; and a source with its drop, so that it can spare every link when the load rises.
+/// A microcontroller would not follow the load, so there the drop goes where it pays.
+std::vector<std::pair<NodeId, NodeId>> ties_of(const Problem& problem) {
+  std::vector<std::pair<NodeId, NodeId>> ties = problem.fleet.bonds();
+  for (const Drops::Drop& drop : problem.deployment.drops.all) {
+    const auto home = problem.deployment.homes.find(problem.graph[drop.node].inputs.front());
+    if (home == problem.deployment.homes.end() || !is_gate(problem.graph, drop.node)) continue;
+    if (!is_microcontroller(problem.system[home->second].profile)) ties.emplace_back(home->first, drop.node);
+  }
+  return ties;
 }
 
 bool is_marked_urgent(const System& system, std::string_view output) {
@@ -87,7 +100,7 @@ Problem make_problem(const Deployment& deployment, const ir::Estimates& estimate
   Problem problem{deployment, deployment.system, graph, sources, estimates, bounds, FleetRules(deployment)};
   for (const ir::Node& node : graph.nodes) problem.effects.add(ir::effects_of(graph, node.op));
   problem.shapes = ir::shapes_of(graph);
-  problem.units = units_of(graph, problem.effects, problem.fleet.bonds());
+  problem.units = units_of(graph, problem.effects, ties_of(problem));
   problem.unit_of = ir::Table<NodeId, UnitId>(graph.nodes.size());
   for (UnitId unit = 0; unit < problem.units.size(); ++unit) {
     for (const NodeId id : problem.units[unit].nodes) problem.unit_of[id] = unit;

@@ -55,7 +55,7 @@ std::vector<NodeId> of_kind(const ir::Graph& graph, std::vector<NodeId> ids, std
 
 std::vector<NodeId> find_operators(const ir::Graph& graph, const ir::Sources& sources, std::string_view name) {
   std::vector<NodeId> found = written_at(graph, sources, std::string(name));
-  std::erase_if(found, [&](NodeId id) { return ir::is_one_of<ir::Source, ir::Sink>(graph[id].op); });
+  std::erase_if(found, [&](NodeId id) { return ir::is_one_of<ir::Source, ir::Sink, ir::Shed>(graph[id].op); });
   if (!found.empty()) return found;
   const std::size_t colon = name.rfind(':');
   if (colon == std::string_view::npos) return of_kind(graph, graph.nodes.ids(), name);
@@ -75,11 +75,13 @@ std::vector<std::string> operator_names(const ir::Graph& graph, const ir::Source
 
 void check_pins(const System& system, const ir::Graph& graph, const ir::Sources& sources,
                 ir::Diagnostics& diagnostics) {
-  for (const Named<DeviceId>& pin : system.pins) {
-    if (!find_operators(graph, sources, pin.name).empty()) continue;
-    diagnostics.error(pin.where, fmt::format("the queries have no statement or operator '{}'", pin.name),
-                      suggest(pin.name, operator_names(graph, sources)));
-  }
+  const auto check = [&](const auto& entry) {
+    if (!find_operators(graph, sources, entry.name).empty()) return;
+    diagnostics.error(entry.where, fmt::format("the queries have no statement or operator '{}'", entry.name),
+                      suggest(entry.name, operator_names(graph, sources)));
+  };
+  std::ranges::for_each(system.pins, check);
+  std::ranges::for_each(system.costs, check);
 }
 
 Requirements requirements_of(const Problem& problem, ir::Diagnostics& diagnostics) {

@@ -42,7 +42,8 @@ std::vector<ir::NodeId> find_operators(const ir::Graph& graph, const ir::Sources
 /// What `find_operators` understands, for suggestions.
 std::vector<std::string> operator_names(const ir::Graph& graph, const ir::Sources& sources);
 
-/// Reports the pins that match nothing. A rewrite may remove an operator, so `graph` is the one that the user wrote.
+/// Reports the pins and costs that match nothing. A rewrite may remove an operator, so `graph` is the one that the user
+/// wrote.
 void check_pins(const System& system, const ir::Graph& graph, const ir::Sources& sources, ir::Diagnostics& diagnostics);
 
 }  // namespace eplc::placement

@@ -140,6 +140,12 @@ class Scheduler {
     return whole_ms(link.transport.delay_s + (waits_out ? grace_s(system_[link.to], 0, false) : 0));
   }
 
+  /// Where load is shed or moved, queues need time too: nothing is done until they form.
+  double share_for_batches(LinkId id) const {
+    if (problem_.deployment.drops.all.empty() && std::ranges::none_of(system_.links, &SystemLink::balance)) return 1;
+    return system_[system_.links[id].from].battery_mj ? 0.5 : 0.25;
+  }
+
   /// The sum of `cost / wait` over the links of a path is least when each waits as the root of its cost.
   std::int64_t allowance(LinkId id, const Errand& errand, std::int64_t spent_ms, const Policy& policy) const {
     std::vector<std::int64_t> least_ms(system_.size());
@@ -154,7 +160,7 @@ class Scheduler {
     }
     const DeviceId to = system_.links[id].to;
     const std::int64_t spare = errand.limit_ms - spent_ms - delay_ms(id, policy) - least_ms[to];
-    const double share = policy.haste * (weight_[id] / (weight_[id] + weights[to]));
+    const double share = policy.haste * share_for_batches(id) * (weight_[id] / (weight_[id] + weights[to]));
     return static_cast<std::int64_t>(static_cast<double>(spare) * share);
   }
 

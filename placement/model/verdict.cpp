@@ -58,8 +58,15 @@ Objection too_short_a_life(const System& system, DeviceId device, double usage) 
 
 Objection too_slow_a_processor(const System& system, DeviceId device, double usage) {
   const SystemNode& node = system[device];
+  const std::string reason = fmt::format("{}: needs {:.0f}% of its processor", node.name, std::ceil(usage * 100));
+  if (node.cpu || !system.costs.empty()) {
+    const double percent = std::ceil(100 * usage * node.cpu.value_or(1));
+    return {Kind::processor, reason, usage,
+            set_key("cpu", node.name, {fmt::format("{:.0f}%", percent), percent / 100},
+                    [=](System& changed, double share) { changed.nodes[device].cpu = share; })};
+  }
   const auto needed = typed(usage * node.profile.instructions_per_s.value.mean, Dimension::rate, Rounding::up);
-  return {Kind::processor, fmt::format("{}: needs {:.0f}% of its processor", node.name, std::ceil(usage * 100)), usage,
+  return {Kind::processor, reason, usage,
           set_key("speed", "the profile of " + node.name, needed, [=](System& changed, double per_s) {
             changed.nodes[device].profile.instructions_per_s.value.mean = per_s;
           })};

@@ -92,6 +92,30 @@ void add_estimates(const Problem& problem, Value& operators) {
   }
 }
 
+Value drops_of(const ShedReport& shedding) {
+  Value json = Value::array();
+  for (const ShedReport::Drop& drop : shedding.drops) {
+    json.push_back({{"stream", drop.stream},
+                    {"node", drop.node},
+                    {"keep", rounded(drop.keep)},
+                    {"drop", drop.number},
+                    {"operator", number_of(drop.op)},
+                    {"by", drop.by_value ? "value" : "chance"},
+                    {"outputs", drop.outputs}});
+  }
+  return json;
+}
+
+/// Only the chosen plan is compared with local shedding.
+void add_losses(const ShedReport& shedding, Value& chosen) {
+  for (std::size_t i = 0; i < shedding.drops.size(); ++i)
+    chosen["shedding"][i]["local_keep"] = rounded(shedding.drops[i].local_keep);
+  for (const ShedReport::Output& output : shedding.outputs)
+    chosen["outputs"][output.name].update({{"loss", rounded(output.loss)}, {"local_loss", rounded(output.local_loss)}});
+  for (const auto& [name, demand, load] : shedding.resources)
+    chosen["load"].push_back({{"resource", name}, {"unshed", rounded(demand)}, {"planned", rounded(load)}});
+}
+
 Value json_of(const PricedPlan& plan, const Report& report) {
   const Problem& problem = plan.problem();
   Value operators = Value::array();
@@ -117,7 +141,7 @@ Value json_of(const PricedPlan& plan, const Report& report) {
              {"nodes", std::move(nodes)},
              {"links", std::move(links)},
              {"outputs", std::move(outputs)},
-             {"shedding", Value::array()},
+             {"shedding", drops_of(plan.shedding)},
              {"feasible", plan.feasible}};
   if (plan.rejected.empty()) return json;
   json["tie"] = plan.tie;
@@ -196,6 +220,7 @@ std::string to_json(const Report& report) {
   }
   json["chosen"] = json_of(report.chosen, report);
   add_estimates(report.chosen.problem(), json["chosen"]["operators"]);
+  add_losses(report.chosen.shedding, json["chosen"]);
   json["baseline"] = json_of(report.baseline, report);
   json["together"] = json_of(report.together, "reason");
   json["kept_off"] = json_of(report.kept_off, "reason");

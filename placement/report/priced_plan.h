@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "placement/evidence/evidence.h"
+#include "placement/report/shed_report.h"
 #include "placement/search/aim.h"
 
 namespace eplc::placement {
@@ -57,6 +58,7 @@ struct PricedPlan {
   bool tie = false;
   /// Why it is not the plan; empty if it is.
   std::string rejected;
+  ShedReport shedding;
 
   const Problem& problem() const { return candidate.scheme->space.problem; }
   DeviceId device_of(ir::NodeId id) const { return candidate.placement[problem().unit_of[id]]; }

@@ -83,6 +83,7 @@ bool lies_in(double value, const Interval& interval) { return interval.low <= va
 PricedPlan alternative_of(const Report& report, const Fate& fate) {
   PricedPlan plan = price_plan(fate.candidate, report.study.catalog.measures, report.objective);
   plan.feasible = !fate.objection;
+  plan.shedding = shed_report_of(report.study, fate.candidate, false);
   if (fate.objection) {
     plan.rejected = fate.objection->reason;
   } else if (report.request.goal.kind != Goal::Kind::cheapest) {
@@ -121,6 +122,7 @@ Report make_report(Study& study, const PlanRequest& request, const Aim& aim, con
   if (found.found()) {
     report.chosen = price_plan(found.best, catalog.measures, report.objective);
     report.baseline = price_plan(baseline_of(catalog, found.best.scheme->space), catalog.measures, report.objective);
+    report.baseline.shedding = shed_report_of(study, report.baseline.candidate, false);
   }
   const std::size_t operators = study.brief.rewritings.back().graph.nodes.size() + 1;
   Listing listing = request.all ? list_candidates(catalog, aim, std::min(kMostListed, kMostListedOperators / operators))

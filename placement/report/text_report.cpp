@@ -199,11 +199,12 @@ std::string to_summary(const Report& report) {
   constexpr std::size_t kMostOperatorRows = 60;
   const bool is_large = report.chosen.problem().graph.nodes.size() > kMostOperatorRows && !report.request.all;
   std::string text = terminal_line(headline(report));
-  for (const Section& section :
-       {is_large ? statements(report.chosen) : operators(report.chosen), nodes(report), batteries(report),
-        links(report), outputs(report.chosen), trade_offs(report), notes(report)}) {
+  for (const Section& section : {is_large ? statements(report.chosen) : operators(report.chosen), nodes(report),
+                                 batteries(report), links(report), outputs(report.chosen)}) {
     text += terminal_text(section);
   }
+  for (const Section& section : shedding_sections(report.chosen.shedding)) text += terminal_text(section);
+  text += terminal_text(trade_offs(report)) + terminal_text(notes(report));
   if (report.request.all) text += terminal_text(alternatives_of(report));
   for (const Answer& answer : report.answers) {
     Section section{fmt::format("Why not {}?", answer.question)};

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "ir/analysis.h"
 #include "ir/walk.h"
 #include "placement/fleet/rewrites.h"
+#include "placement/load/curves.h"
 #include "placement/system/record.h"
 #include "placement/system/setting.h"
 
@@ -117,8 +119,11 @@ class Deployer {
       diagnostics_.error(system_.outputs_where, fmt::format("nothing says where '{}' goes", sink.name),
                          fmt::format(R"(add "{}": {{ "to": NODE }}, or "*" for all)", sink.name));
     }
+    const auto quality = quality_of(graph_, system_, id);
+    const auto tolerated_s = quality ? tolerated_delay(*quality) : std::nullopt;
+    const auto limit_s = setting(system_.outputs, sink.name, &OutputEntry::max_latency_s);
     deployment_.max_latency_s[id] =
-        setting(system_.outputs, sink.name, &OutputEntry::max_latency_s).value_or(kDefaultLatencyS);
+        std::min(limit_s.value_or(tolerated_s.value_or(kDefaultLatencyS)), tolerated_s.value_or(INFINITY));
   }
 
   void add_capacities() {
@@ -182,6 +187,8 @@ std::optional<Deployment> deploy(const ir::Graph& graph, System system, const ir
     deployment.graph = run_per_device(std::move(deployment.graph), deployment.system, diagnostics);
   deployment.fleet = find_fleet(deployment.graph, deployment.system, diagnostics);
   deployment.graph = fit_to_fleet(std::move(deployment.graph), deployment.system, deployment.fleet);
+  deployment.graph = with_drops(std::move(deployment.graph), deployment.system, diagnostics);
+  deployment.drops = Drops(deployment.graph);
   Deployer(deployment, sources, diagnostics).run();
   declare_fleet(deployment.graph, deployment.system, deployment.fleet, deployment.declarations);
   return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(deployment));

@@ -7,6 +7,7 @@
 #include "ir/graph.h"
 #include "ir/workload.h"
 #include "placement/fleet/fleet.h"
+#include "placement/load/drops.h"
 #include "placement/system/system.h"
 
 namespace eplc::placement {
@@ -20,6 +21,7 @@ struct Deployment {
   std::vector<std::string> inner_streams;
   ir::Declarations declarations;
   Fleet fleet;
+  Drops drops;
   /// Of every `Source` and `Sink`.
   std::map<ir::NodeId, DeviceId> homes;
   /// Of every `Sink`.

@@ -23,9 +23,20 @@ bool is_usually_intermittent(const System& system, const SystemLink& link) {
   return link.type == LinkType::lte || link.type == LinkType::lorawan || (in_cloud(link.to) && !in_cloud(link.from));
 }
 
+bool read_balance(Reader& reader, const Record& record, const SystemLink& link) {
+  if (!record.flag("balance").value_or(false)) return false;
+  for (const DeviceId end : {link.from, link.to}) {
+    const SystemNode& node = reader.system[end];
+    if (!is_microcontroller(node.profile) && !node.forward_only && node.count == 1) continue;
+    reader.diagnostics.error(record.where("balance"), fmt::format("'{}' cannot take over running operators", node.name),
+                             "'balance' needs a single Linux node at each end");
+  }
+  return true;
+}
+
 void add_link(Reader& reader, const Json& json) {
   const Record record(json, "a link", {"from", "to", "type"},
-                      with_wiring(with_transport_keys({"intermittent"}), kLinkWiring), reader.diagnostics);
+                      with_wiring(with_transport_keys({"intermittent", "balance"}), kLinkWiring), reader.diagnostics);
   const auto from = reader.node(record, "from");
   const auto to = reader.node(record, "to");
   const auto type = record.choice<LinkType>("type", kLinkTypes);
@@ -38,6 +49,7 @@ void add_link(Reader& reader, const Json& json) {
   SystemLink link{.from = *from, .to = *to, .where = json.where, .type = *type};
   link.transport = read_transport(record, *type, reader.sources, reader.diagnostics);
   link.intermittent = record.flag("intermittent").value_or(is_usually_intermittent(reader.system, link));
+  link.balance = read_balance(reader, record, link);
   link.wiring = read_wiring(record, kLinkWiring);
   reader.system.links.push_back(link);
 }

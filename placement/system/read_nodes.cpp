@@ -71,7 +71,7 @@ SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
   const Record record(
       json, "a node", {"profile"},
-      with_wiring({"ram", "flash", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
+      with_wiring({"ram", "flash", "cpu", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
                   kNodeWiring),
       reader.diagnostics);
   SystemNode node{.name = json.key, .where = json.key_where};
@@ -87,6 +87,7 @@ SystemNode read_node(Reader& reader, const Json& json) {
   node.ram_bytes = static_cast<std::uint64_t>(ram);
   const double flash = record.positive("flash", Dimension::size).value_or(node.profile.flash_bytes.value.mean);
   node.flash_bytes = static_cast<std::uint64_t>(flash);
+  node.cpu = read_cpu(reader, record);
   node.min_life_s = record.positive("min_life", Dimension::duration);
   if (const Json* battery = record.find("battery")) {
     node.battery_mj = energy_of(reader, *battery, node.profile);

@@ -42,6 +42,10 @@ void read_links(Reader& reader, const Record& file);
 /// And `capacities` and `estimates`.
 void read_sources(Reader& reader, const Record& file);
 void read_outputs(Reader& reader, const Record& file);
+/// These three are in read_load.cpp.
+std::optional<ir::Quality> read_quality(Reader& reader, const Record& output);
+std::optional<double> read_cpu(Reader& reader, const Record& node);
+void read_costs(Reader& reader, const Record& file);
 /// `private`, `pins` and `objective`.
 void read_requirements(Reader& reader, const Record& file);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/quality.h"
 #include "ir/source.h"
 #include "ir/workload.h"
 #include "placement/cost/transport.h"
@@ -43,6 +44,8 @@ struct SystemLink {
   Transport transport;
   /// It can be down for long, so an `offline` output is computed before it.
   bool intermittent = false;
+  /// Its two ends move operators between them by their load.
+  bool balance = false;
   Wiring wiring;
 };
 
@@ -61,6 +64,8 @@ struct SystemNode {
   std::vector<Word> operators;
   std::uint64_t ram_bytes = 0;
   std::uint64_t flash_bytes = 0;
+  /// The share that it has of its profile's processor; by default all.
+  std::optional<double> cpu;
   Correction correction;
   std::optional<double> battery_mj;
   std::optional<double> min_life_s;
@@ -85,6 +90,8 @@ struct OutputEntry {
   std::optional<double> max_latency_s;
   /// Its results are computed before any intermittent link.
   std::optional<bool> offline;
+  /// One without curves says that it has none.
+  std::optional<ir::Quality> quality;
   Wiring wiring;
 };
 
@@ -109,6 +116,8 @@ struct System {
   std::vector<Named<Secret>> secrets;
   /// Operators or statements, and the nodes where they must run.
   std::vector<Named<DeviceId>> pins;
+  /// Operators or statements, and the seconds that they take for each row.
+  std::vector<Named<double>> costs;
   Objective objective = Objective::battery;
   /// The queries are written for one device, and run for each by itself.
   bool per_device = false;

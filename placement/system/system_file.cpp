@@ -7,9 +7,10 @@ namespace eplc::placement {
 std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagnostics& diagnostics) {
   const auto json = parse_json(sources, id, diagnostics);
   if (!json) return std::nullopt;
-  const Record file(*json, "a system file", {"nodes", "sources", "outputs"},
-                    {"links", "capacities", "estimates", "private", "pins", "objective", "per_device", "format"},
-                    diagnostics);
+  const Record file(
+      *json, "a system file", {"nodes", "sources", "outputs"},
+      {"links", "capacities", "estimates", "costs", "private", "pins", "objective", "per_device", "format"},
+      diagnostics);
   file.check_format();
   Reader reader{sources, diagnostics};
   if (!read_nodes(reader, file)) return std::nullopt;
@@ -18,6 +19,7 @@ std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagn
   read_sources(reader, file);
   read_outputs(reader, file);
   read_requirements(reader, file);
+  read_costs(reader, file);
   return diagnostics.has_errors() ? std::nullopt : std::optional(std::move(reader.system));
 }
 
