@@ -278,6 +278,8 @@ struct Shape {
   /// Rows are removed in the order in which they were inserted.
   bool fifo = true;
   bool ticks = false;
+  /// Each delivery is a batch, which takes the place of the one before.
+  bool batches = false;
 };
 
 /// The two ends of an edge that placement has cut. `channel` numbers the edges that share a link, and `shape` is

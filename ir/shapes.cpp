@@ -91,7 +91,7 @@ struct ShapeOf {
     const bool fifo = window.retention.size() == 1 && window.group_by.empty() && window.peeks.empty() && !modified &&
                       any<KeepLast, KeepRecent, KeepUntilQuiet, KeepBatch, KeepWhile>(window);
     return {in.single && !removes && !modified && std::ranges::none_of(window.retention, holds_batches), removes,
-            fifo || !removes, false};
+            fifo || !removes, false, is_lone_batch(window)};
   }
 
   Shape operator()(const Aggregate& aggregate) const {

@@ -112,4 +112,9 @@ struct Window {
   bool pass_through = false;
 };
 
+inline bool is_lone_batch(const Window& window) {
+  return window.retention.size() == 1 && std::holds_alternative<KeepBatch>(window.retention.front()) &&
+         window.group_by.empty() && window.peeks.empty();
+}
+
 }  // namespace eplc::ir

@@ -11,11 +11,6 @@ using namespace ir;
 
 namespace {
 
-bool is_lone_batch(const Window& window) {
-  return window.retention.size() == 1 && std::holds_alternative<KeepBatch>(window.retention.front()) &&
-         window.group_by.empty() && window.peeks.empty();
-}
-
 /// Whether forgetting a batch is the same as having its rows removed one by one.
 bool can_start_afresh(const Aggregate& aggregate) {
   return aggregate.report == Aggregate::Report::changed_groups && aggregate.lifetime == Aggregate::Lifetime::running &&

@@ -4,7 +4,8 @@
 A case is a folder with query.epl and one of:
   reject.txt           `eplc check` must refuse the query, with a position.
   expected.jsonl[.gz]  the rows of `eplc run query.epl --input input.jsonl --start 0`.
-Its meta.json may give other "args", and "order": "any" if rows of one stream and time may come in any order.
+Its meta.json may give other "args", more "modes" (lists of further options), and "order": "any" if rows of one
+stream and time may come in any order.
 """
 
 from __future__ import annotations
@@ -86,8 +87,9 @@ class Case:
             if (self.folder / "reject.txt").exists():
                 self.expect_refusal()
             else:
-                for mode in self.modes:
-                    self.expect_rows(mode)
+                meta = json.loads(self.read("meta.json") or "{}")
+                for mode in [*self.modes, *meta.get("modes", [])]:
+                    self.expect_rows(meta, mode)
         except (Mismatch, subprocess.TimeoutExpired, json.JSONDecodeError) as error:
             return f"{self.folder} {' '.join(mode)}: {error}"[:600]
         return None
@@ -101,8 +103,7 @@ class Case:
         if result.returncode != 1 or not re.search(r"^query\.epl:\d+:\d+: error: ", result.stderr, re.MULTILINE):
             raise Mismatch(f"expected an error with a position, but the exit status is {result.returncode}")
 
-    def expect_rows(self, mode: Mode) -> None:
-        meta = json.loads(self.read("meta.json") or "{}")
+    def expect_rows(self, meta: dict[str, Any], mode: Mode) -> None:
         result = self.call("run", *meta.get("args", ["--input", "input.jsonl", "--start", "0"]), *mode)
         if result.returncode != 0:
             raise Mismatch(f"exit status {result.returncode}: {result.stderr}")

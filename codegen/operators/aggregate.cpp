@@ -45,13 +45,20 @@ bool removals_undo(const Site& site) {
   return window != nullptr && window->peeks.empty();
 }
 
+/// The groups of a batch come oldest first, as they do where the optimizer has it store no rows.
+bool reports_by_age(const Site& site, const ir::Aggregate& aggregate) {
+  return site.in().batches && sees_removes(site, aggregate) && aggregate.report == Report::changed_groups &&
+         !aggregate.keys.empty();
+}
+
 /// Whether a group without rows is as good as none, and there is memory to spare for it.
 bool may_linger(const Site& site, const ir::Aggregate& aggregate) {
   const auto forgets = [](const ir::Aggregate::Result& result) {
     return !result.call.ever && !result.call.host && result.call.sketch == ir::Sketch();
   };
   return !site.graph.fixed && !site.node.context && aggregate.on_tick == OnTick::nothing &&
-         sees_removes(site, aggregate) && std::ranges::all_of(aggregate.results, forgets) && removals_undo(site);
+         sees_removes(site, aggregate) && std::ranges::all_of(aggregate.results, forgets) && removals_undo(site) &&
+         !reports_by_age(site, aggregate);
 }
 
 std::string lifetime_of(const Site& site, const ir::Aggregate& aggregate) {
@@ -215,6 +222,11 @@ class AggregatePrinter {
         block(loop, only_if(fmt::format("{}.key(slot).{}.value == set", state_, groups_.key.fields.back()), body)));
   }
 
+  std::string for_touched_groups(const std::string& body) const {
+    if (!reports_by_age(site_, aggregate_)) return for_groups("touched", body);
+    return for_groups("slots", only_if(state_ + ".is_touched(slot)", body));
+  }
+
   std::string on_delivery() const {
     Lines body;
     if (aggregate_.report == Report::changed_groups) {
@@ -228,7 +240,7 @@ class AggregatePrinter {
           reports_before(site_, aggregate_)
               ? site_.emit(kRemove, group.with(results_row(site_, aggregate_), state_ + "[slot].before"))
               : "";
-      body.push_back(for_groups("touched", lines({site_.emit(kInsert, group), before})));
+      body.push_back(for_touched_groups(lines({site_.emit(kInsert, group), before})));
     } else if (aggregate_.report == Report::each_row) {
       const Exprs held = group_at(site_.exprs().with(site_.in_row(), "held.row"));
       for (const std::string_view kind : {kInsert, kRemove}) {

@@ -79,6 +79,8 @@ class Groups {
     return SlotRange(first, [this](Slot slot) { return kKeyed ? groups_[slot].next_touched : kNoSlot; });
   }
 
+  bool is_touched(Slot slot) const { return groups_[slot].touched; }
+
   /// Ends the delivery.
   EPLC_INLINE void finish(Env& env) {
     const auto all = touched();
