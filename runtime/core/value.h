@@ -3,9 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 
-// The per-event path must stay one function even at -Os, so that null flags fold away.
-#define EPLC_INLINE inline __attribute__((always_inline))
+// The per-event path must stay one function even at -Os, so that null flags fold away. Without
+// optimization nothing folds, and inlining would only take the compiler's time.
+#ifdef __OPTIMIZE__
 #define EPLC_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define EPLC_INLINE_LAMBDA
+#endif
+#define EPLC_INLINE inline EPLC_INLINE_LAMBDA
 #define EPLC_APART __attribute__((noinline))
 #define EPLC_COLD __attribute__((cold, noinline))
 #define EPLC_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
