@@ -5,11 +5,23 @@
 #include <algorithm>
 
 #include "runtime/host/error.h"
+#include "runtime/host/text/words.h"
 
 namespace eplc::driver {
 namespace {
 
 using host::UsageError;
+
+/// Without this, a forgotten option would give a syntax error in a file that holds no queries.
+std::string parse_query_file(const std::string& path) {
+  static constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
+      {".csv", "--input"}, {".tsv", "--input"}, {".jsonl", "--input"}, {".json", "--system"}, {".h", "--host"}};
+  for (const auto& [extension, option] : kOthers) {
+    if (host::has_extension(path, extension))
+      throw UsageError(fmt::format("'{}' is no file of queries; put {} before it", path, option));
+  }
+  return path;
+}
 
 frontend::Define parse_define(const std::string& text) {
   const std::size_t equals = text.find('=');
@@ -37,7 +49,8 @@ placement::Objective parse_objective(const std::string& text) {
 }  // namespace
 
 Option& add_queries(Command& command, QueryOptions& query) {
-  Option& files = command.texts("queries", "FILE", "Files of EPL or streaming SQL, and operators (.op)", query.files);
+  Option& files = command.parsed("queries", "FILE", "Files of EPL or streaming SQL, and operators (.op)", query.files,
+                                 parse_query_file);
   command.texts("--host", "FILE.h", "C++ types and functions that the queries use", query.host_headers);
   command.parsed("-D", "NAME=VALUE", "A constant, or a parameter's value", query.defines, parse_define);
   command.flag("--no-optimize", "Keep the queries as they are written", query.optimize, false);

@@ -49,8 +49,9 @@ TimeColumn parse_time_column(std::string_view text) {
 }
 
 PrintOptions::Format parse_format(std::string_view text) {
-  if (text != "jsonl" && text != "csv") throw UsageError(quote(text) + " is not jsonl or csv");
-  return text == "csv" ? PrintOptions::Format::csv : PrintOptions::Format::jsonl;
+  if (is_one_of(text, {"jsonl"})) return PrintOptions::Format::jsonl;
+  if (is_one_of(text, {"csv"})) return PrintOptions::Format::csv;
+  throw UsageError(quote(text) + " is not jsonl or csv");
 }
 
 core::Time parse_instant(std::string_view text) {

@@ -42,9 +42,11 @@ class InFolder(unittest.TestCase):
 class Usage(InFolder):
     def test_wrong_usage_is_status_2(self) -> None:
         for line, complaint in {
-            "": "must be one of",
+            "": "name a command",
             "rnu": "did you mean 'run'",
-            "run": "queries is required",
+            "run": "FILE is missing",
+            "run echo.epl in.csv": "put --input before it",
+            "compile echo.epl --sytsem s.json": "did you mean '--system'",
             "run echo.epl": "there is no input",
             "run echo.epl --input S=in.csv --frobnicate": "--frobnicate",
             "run echo.epl --input S=in.csv --format xml": "jsonl or csv",

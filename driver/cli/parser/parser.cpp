@@ -9,6 +9,7 @@
 #include "driver/cli/commands.h"
 #include "driver/exit.h"
 #include "ir/diagnostics.h"
+#include "ir/text.h"
 #include "runtime/host/error.h"
 
 namespace eplc::driver {
@@ -27,7 +28,7 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
     try {
       for (const std::string& each : values) option.take(each);
     } catch (const host::UsageError& error) {
-      throw host::UsageError(fmt::format("{}: {}", option.name, error.what()));
+      throw CLI::ValidationError(option.name, error.what());
     }
     return true;
   };
@@ -54,15 +55,42 @@ void declare(CLI::App& app, const Command& command, const std::string& heading) 
   }
 }
 
-std::string explain(const CLI::ParseError& error, CLI::App& app, const char* first_argument) {
-  if (!app.get_subcommands().empty()) {
-    return fmt::format("{}\nsee 'eplc {} --help'", error.what(), app.get_subcommands()[0]->get_name());
-  }
+std::string explain_unknown_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> commands;
   for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
-  const std::string hint = first_argument != nullptr ? ir::did_you_mean(first_argument, commands) : "";
-  return fmt::format("the first argument must be one of {}\n{}", fmt::join(commands, ", "),
-                     hint.empty() ? "see 'eplc --help'" : hint);
+  const std::string hint = ir::did_you_mean(word, commands);
+  return fmt::format("there is no command '{}'\n{}", word, hint.empty() ? "see 'eplc --help'" : hint);
+}
+
+/// A misspelt option comes first, since it is the likely cause of whatever else is wrong.
+std::string explain(const CLI::ParseError& error, const CLI::App& command) {
+  const std::string see = fmt::format("see 'eplc {} --help'", command.get_name());
+  std::vector<std::string> known;
+  for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
+  for (const std::string& word : command.remaining()) {
+    if (!word.starts_with('-')) continue;
+    const std::string name = word.substr(0, word.find('='));
+    const std::string hint = ir::did_you_mean(name, known);
+    return fmt::format("'eplc {}' has no option {}\n{}", command.get_name(), name, hint.empty() ? see : hint);
+  }
+  for (const CLI::Option* option : command.get_options()) {
+    if (dynamic_cast<const CLI::RequiredError*>(&error) != nullptr && option->get_required() && option->count() == 0) {
+      return fmt::format("{} is missing: {}\n{}",
+                         ir::join({option->nonpositional() ? option->get_name() : "", option->get_type_name()}, " "),
+                         option->get_description(), see);
+    }
+  }
+  return fmt::format("{}\n{}", error.what(), see);
+}
+
+/// `help run` is `run --help`, and `version` is `--version`.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (!words.empty() && (words[0] == "help" || words[0] == "version")) {
+    words.push_back("--" + words[0]);
+    words.erase(words.begin());
+  }
+  return words;
 }
 
 }  // namespace
@@ -76,19 +104,23 @@ void dispatch(int argc, char** argv) {
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.footer("'eplc COMMAND --help' has a command's options, and examples.");
 
+  const std::vector<std::string> words = arguments_of(argc, argv);
   const std::vector<Topic> topics = all_commands();
   for (const Topic& topic : topics) {
     for (const Command& command : topic.commands) {
-      if (command.run_with && argc > 1 && argv[1] == command.name) return command.run_with({argv + 2, argv + argc});
+      if (command.run_with && !words.empty() && words[0] == command.name)
+        return command.run_with({words.begin() + 1, words.end()});
       declare(app, command, topic.heading);
     }
   }
+  if (words.empty()) throw Failure(Exit::usage, "name a command\n\n" + app.help());
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw Failure(Exit::usage, explain(error, app, argv[1]));
+    const std::vector<CLI::App*> named = app.get_subcommands();
+    throw Failure(Exit::usage, named.empty() ? explain_unknown_command(app, words[0]) : explain(error, *named[0]));
   }
 }
 

@@ -31,6 +31,11 @@ bool same_name(std::string_view a, std::string_view b);
 /// Whether `text` is one of `words`, in any letter case.
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
 
+/// In any letter case. `extension` has its dot.
+inline bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() > extension.size() && is_one_of(path.substr(path.size() - extension.size()), {extension});
+}
+
 /// The length of the longest beginning of `text` that is UTF-8.
 std::size_t utf8_length(std::string_view text);
 
