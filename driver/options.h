@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,6 +39,10 @@ struct SystemOptions {
   bool replan = false;
   /// Of `--sample`; without files, nothing is measured.
   host::InputOptions sample;
+  /// In place of `lock`: the `Plan::lock` of a plan that runs, whose operators stay. Empty if it is the first.
+  std::optional<std::string> running;
+  /// Streams, outputs and statements that the system file may name, though only other programs have them.
+  std::set<std::string> other_jobs;
 };
 
 /// `--silent`: the device with this key sends nothing for a while.
@@ -45,6 +50,13 @@ struct Outage {
   std::string device;
   core::Time from = 0;
   core::Time until = core::kNever;
+};
+
+/// `--add` and `--remove`.
+struct QueryChange {
+  std::string file;
+  core::Time time = 0;
+  bool adds = true;
 };
 
 struct RunOptions {
@@ -60,9 +72,11 @@ struct RunOptions {
   host::Faults faults;
   bool stats = false;
   std::vector<Outage> outages;
+  std::vector<QueryChange> changes;
 };
 
 void run(const RunOptions& options);
 void run_placed(const RunOptions& options);
+void run_changing(const RunOptions& options);
 
 }  // namespace eplc::driver

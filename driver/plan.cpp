@@ -131,6 +131,34 @@ bool is_idle(const placement::Lock& lock, const placement::Brief& brief, const p
                                 std::tie(lock.rewrites, lock.statements, lock.links, lock.routes);
 }
 
+void forget_other_jobs(placement::System& system, const std::set<std::string>& names) {
+  const auto is_other = [&](const auto& entry) {
+    return names.contains(entry.name) || names.contains(entry.name.substr(0, entry.name.rfind(':'))) ||
+           names.contains(entry.name.substr(0, entry.name.find('.')));
+  };
+  const auto forget = [&](auto&... entries) { (std::erase_if(entries, is_other), ...); };
+  forget(system.sources, system.outputs, system.capacities, system.estimates, system.pins, system.secrets);
+  for (auto& secret : system.secrets) forget(secret.value.releases);
+}
+
+/// The operators of the running plan stay where they are, and its links as they are if that is feasible.
+placement::Plan follow(const std::string& running, const placement::Brief& brief, const placement::System& system,
+                       const placement::PlanRequest& request) {
+  std::optional<placement::Lock> lock = lock_if_sound(running);
+  const auto choose_plan = [&] {
+    placement::Choice choice = settle(brief, system, lock ? &*lock : nullptr, request);
+    choice.plan.lock = to_json(choice.lock);
+    return std::move(choice.plan);
+  };
+  try {
+    return choose_plan();
+  } catch (const Failure& failure) {
+    if (!lock || failure.status != Exit::infeasible) throw;
+    lock->links.clear();
+    return choose_plan();
+  }
+}
+
 void plan(const PlanOptions& options) {
   refuse_to_overwrite_input(options.report, options);
   Program program = load_program(options.query);
@@ -148,9 +176,10 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
                              const Build& build) {
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
-  const auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
+  auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
   if (system) check_wiring(*system, diagnostics);
   report(diagnostics, sources);
+  forget_other_jobs(*system, options.other_jobs);
   const auto workload_of = [&](const placement::Deployment& deployment) {
     return placement::Workload{
         optimizer::estimate(deployment.graph, deployment.declarations, measure(program, deployment, options.sample)),
@@ -166,6 +195,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
     if (build) build(plan, evidence);
     return evidence;
   };
+  if (options.running) return follow(*options.running, brief, *system, request);
   const std::optional<placement::Lock> lock = lock_to_keep(options, sources);
   // Compiling the same files into the same folder again gives the same report.
   const bool is_bound =

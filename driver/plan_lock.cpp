@@ -40,12 +40,6 @@ Lock load_lock(const std::string& path, ir::Sources& sources) {
   return std::move(lock).value();
 }
 
-std::optional<Lock> lock_if_sound(const std::string& text) {
-  ir::Sources sources;
-  ir::Diagnostics ignored;
-  return placement::read_lock(sources.add(kLockName, text), sources, ignored);
-}
-
 bool asks_anew(const SystemOptions& options, const Lock& lock) {
   return options.replan || (options.goal && options.goal->name() != lock.place) ||
          (options.objective && to_string(*options.objective) != lock.objective);
@@ -107,6 +101,12 @@ void diff(const DiffOptions& options) {
 }
 
 }  // namespace
+
+std::optional<Lock> lock_if_sound(const std::string& text) {
+  ir::Sources sources;
+  ir::Diagnostics ignored;
+  return placement::read_lock(sources.add(kLockName, text), sources, ignored);
+}
 
 SystemOptions with_lock_in(const std::string& folder, SystemOptions options) {
   const fs::path own = fs::path(folder) / kLockName;

@@ -26,4 +26,7 @@ std::string complete_lock(placement::Lock lock, const Program& program, const pl
 /// plan's to a `--lock` file if that is missing, or if a new plan was asked for.
 void record_lock(const SystemOptions& options, const placement::Plan& plan);
 
+/// Nothing if the text is no lock.
+std::optional<placement::Lock> lock_if_sound(const std::string& text);
+
 }  // namespace eplc::driver

@@ -25,7 +25,8 @@ void add_placed_options(Command& command, RunOptions& options) {
       .parsed("--faults", "drop=P,repeat=P,reorder=P,kill=N,seed=S", "Spoil packets on every link, and kill nodes",
               options.faults, host::parse_faults)
       .needs("--system");
-  command.flag("--stats", "Report what the links and the emulated nodes did", options.stats).needs("--system");
+  command.flag("--stats", "Report what the links, the operators and the emulated nodes did", options.stats)
+      .needs("--system");
   command
       .parsed("--silent", "KEY@FROM[..UNTIL]", "Hold back the frames of one device of a fleet", options.outages,
               parse_outage)
@@ -53,6 +54,7 @@ void run_as_asked(RunOptions& options) {
   options.system.sample.time = options.input.time;
   options.system.sample.files_folder = options.input.files_folder;
   options.system.sample.lateness = options.input.lateness;
+  if (!options.changes.empty()) return run_changing(options);
   options.system.file.empty() ? run(options) : run_placed(options);
 }
 

@@ -33,6 +33,14 @@ const ir::Source& source_named(const ir::Graph& graph, std::string_view name) {
   return std::get<ir::Source>(std::ranges::find_if(graph.nodes, is_it)->op);
 }
 
+/// The device of that node which its frames pass, if there is one.
+const Device* ancestor_of(const Device& device, std::uint32_t node) {
+  for (const Route& route : device.routes) {
+    if (const Device* found = route.to->node == node ? route.to : ancestor_of(*route.to, node)) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Directory::Directory(const placement::Plan& plan, const std::vector<const core::Descriptor*>& code, host::Inputs whole)
@@ -75,46 +83,78 @@ void Directory::push(Network& network, const host::Event& event) {
 Device& Directory::find(Network& network, const Stream& stream, const host::Event& event) {
   const std::uint32_t node = stream.home.value();
   if (stream.key == nullptr) return network.device(node, 0);
-  Class& kind = classes_[node];
-  const auto [entry, is_new] = kind.numbers.try_emplace(text_of(*stream.key, event.fields), kind.keys.size());
-  if (!is_new) return network.device(node, entry->second);
-  const std::string& key = *kind.keys.emplace_back(&entry->first);
+  const Class& kind = classes_[node];
+  const std::string key = text_of(*stream.key, event.fields);
+  if (const auto known = kind.numbers.find(key); known != kind.numbers.end())
+    return network.device(node, known->second);
   const placement::Device& planned = plan_.devices[node];
-  if (kind.keys.size() > planned.count) {
+  if (kind.keys.size() >= planned.count) {
     throw host::Error(fmt::format(
         "at time {}, {}.{} is {}, which makes {} devices; raise the 'count' of '{}', which is {}", event.time,
-        inputs_[event.input].name, stream.key->name, key.c_str(), kind.keys.size(), planned.name, planned.count));
+        inputs_[event.input].name, stream.key->name, key.c_str(), kind.keys.size() + 1, planned.name, planned.count));
   }
-  Device& device = network.device(node, entry->second, [&](std::uint32_t parent) {
-    return leads_to_area(parent, stream) ? choose(parent, stream, event.fields)
-                                         : entry->second % plan_.devices[parent].count;
+  Areas areas;
+  for (const auto& [gateway, field] : stream.areas) areas[gateway] = text_of(*field, event.fields);
+  return enrol(network, node, key, std::move(areas), nullptr);
+}
+
+Device& Directory::enrol(Network& network, std::uint32_t node, const std::string& key, Areas areas,
+                         const Device* former) {
+  Class& kind = classes_[node];
+  const auto number = static_cast<std::uint32_t>(kind.keys.size());
+  kind.keys.push_back(&kind.numbers.emplace(key, number).first->first);
+  const Areas& own = kind.whereabouts.emplace_back(std::move(areas));
+  Device& device = network.device(node, number, [&](std::uint32_t parent) {
+    if (const Device* same = former != nullptr ? ancestor_of(*former, parent) : nullptr) return same->number;
+    return leads_to_area(parent, own) ? choose(parent, own) : number % plan_.devices[parent].count;
   });
   for (const Route& route : device.routes) {
     const auto identify = route.to->links().identify;
     if (identify != nullptr && key != kNullKey) identify(route.to->fragment(), route.sender, key.data(), key.size());
   }
+  claim_areas(device, own);
   return device;
 }
 
-bool Directory::leads_to_area(std::uint32_t node, const Stream& stream) const {
-  return stream.areas.contains(node) || std::ranges::any_of(plan_.links, [&](const placement::Link& link) {
-           return link.from == node && !link.channels.empty() && leads_to_area(link.to, stream);
+void Directory::claim_areas(const Device& device, const Areas& areas) {
+  if (const auto area = areas.find(device.node); area != areas.end())
+    classes_[device.node].areas.try_emplace(area->second, device.number);
+  for (const Route& route : device.routes) claim_areas(*route.to, areas);
+}
+
+void Directory::inherit(const Directory& earlier, const Network& old, Network& network) {
+  for (std::uint32_t node = 0; node < classes_.size(); ++node) {
+    classes_[node].given = earlier.classes_[node].given;
+    classes_[node].areas = earlier.classes_[node].areas;
+  }
+  for (std::uint32_t node = 0; node < classes_.size(); ++node) {
+    if (plan_.devices[node].graph.nodes.empty()) continue;
+    const Class& kind = earlier.classes_[node];
+    std::vector<const Device*> formers(plan_.devices[node].count);
+    for (const Device* device : old.devices_of(node)) formers.at(device->number) = device;
+    for (std::size_t i = 0; i < kind.keys.size(); ++i)
+      enrol(network, node, *kind.keys[i], kind.whereabouts[i], formers[i]);
+  }
+}
+
+bool Directory::leads_to_area(std::uint32_t node, const Areas& areas) const {
+  return areas.contains(node) || std::ranges::any_of(plan_.links, [&](const placement::Link& link) {
+           return link.from == node && !link.channels.empty() && leads_to_area(link.to, areas);
          });
 }
 
 /// Device n of a gateway class reports to device n modulo the count of the next, so a later area narrows the choice.
-std::uint32_t Directory::choose(std::uint32_t node, const Stream& stream, const void* event) {
+std::uint32_t Directory::choose(std::uint32_t node, const Areas& areas) {
   Class& kind = classes_[node];
-  if (const auto area = stream.areas.find(node); area != stream.areas.end()) {
-    if (const auto known = kind.areas.find(text_of(*area->second, event)); known != kind.areas.end())
-      return known->second;
+  if (const auto area = areas.find(node); area != areas.end()) {
+    if (const auto known = kind.areas.find(area->second); known != kind.areas.end()) return known->second;
   }
   const auto onward = std::ranges::find_if(plan_.links, [&](const placement::Link& link) {
-    return link.from == node && !link.channels.empty() && leads_to_area(link.to, stream);
+    return link.from == node && !link.channels.empty() && leads_to_area(link.to, areas);
   });
   const std::uint32_t count = plan_.devices[node].count;
   const std::uint32_t stride = onward != plan_.links.end() ? plan_.devices[onward->to].count : 1;
-  const std::uint32_t first = onward != plan_.links.end() ? choose(onward->to, stream, event) % count : 0;
+  const std::uint32_t first = onward != plan_.links.end() ? choose(onward->to, areas) % count : 0;
   const std::uint32_t choices = (count - first + stride - 1) / stride;
   return first + (stride * (kind.given[first]++ % choices));
 }

@@ -26,11 +26,15 @@ class Directory {
 
   /// Throws `host::Error` if there are more keys than devices, or if a device leaves its area.
   void push(Network& network, const host::Event& event);
+  /// Starts the devices that had keys in an earlier plan, under the same numbers and gateways.
+  void inherit(const Directory& earlier, const Network& old, Network& network);
   /// The key that the device has, if it has had an event.
   const std::string* key_of(const Device& device) const;
   std::vector<std::string> warnings() const;
 
  private:
+  /// By the node whose devices they tell apart: the areas that an event is in.
+  using Areas = std::map<std::uint32_t, std::string>;
   struct Stream {
     std::optional<std::uint32_t> home;
     /// Its position among that node's inputs.
@@ -43,6 +47,8 @@ class Directory {
   struct Class {
     std::unordered_map<std::string, std::uint32_t> numbers;
     std::vector<const std::string*> keys;
+    /// Of each device's first event.
+    std::vector<Areas> whereabouts;
     std::unordered_map<std::string, std::uint32_t> areas;
     /// How many devices or areas it has been given, by the device after it that they had to report to.
     std::map<std::uint32_t, std::uint32_t> given;
@@ -50,8 +56,11 @@ class Directory {
 
   void take_in(std::uint32_t node, const core::Descriptor& code, std::uint32_t input);
   Device& find(Network& network, const Stream& stream, const host::Event& event);
-  std::uint32_t choose(std::uint32_t node, const Stream& stream, const void* event);
-  bool leads_to_area(std::uint32_t node, const Stream& stream) const;
+  /// Starts the next device of a class. `former` is what it was in an earlier plan.
+  Device& enrol(Network& network, std::uint32_t node, const std::string& key, Areas areas, const Device* former);
+  std::uint32_t choose(std::uint32_t node, const Areas& areas);
+  bool leads_to_area(std::uint32_t node, const Areas& areas) const;
+  void claim_areas(const Device& device, const Areas& areas);
   void check_areas(const Device& device, const Device& origin, const Stream& stream, const host::Event& event);
 
   const placement::Plan& plan_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "driver/simulation/operator_counts.h"
 #include "runtime/core/env.h"
 #include "runtime/host/instance.h"
-#include "runtime/host/services.h"
 
 namespace eplc::driver::simulation {
 namespace {
@@ -93,7 +93,7 @@ void Network::init(Device& device) {
                            .on_results = on_results,
                            .user = &device,
                            .allocator = host::heap_allocator(),
-                           .services = host::services(),
+                           .services = counting_services(),
                            .uplink = uplinks.front(),
                            .more_uplinks = uplinks.data() + 1};
   settle(device, device.code->init(device.fragment(), &config));
@@ -111,6 +111,11 @@ void Network::reboot(Device& device) {
   sent_.resize(waiting);
   on_result_ = heard;
   settle(device, device.code->restore(device.fragment(), state.data(), state.size()));
+}
+
+void Network::change(Device& device, const std::function<void(Device&)>& act) {
+  act(device);
+  settle(device, EPLC_OK);
 }
 
 void Network::on_frame(void* route, const std::uint8_t* frame, std::size_t size) {

@@ -97,6 +97,8 @@ class Network {
   void arrive(const Route& route, Frame frame);
   /// Saves the device's state, and goes on with a new fragment that has restored it.
   void reboot(Device& device);
+  /// Lets `act` call the device's fragment, at the present time.
+  void change(Device& device, const std::function<void(Device&)>& act);
 
  private:
   struct Node {

@@ -1,102 +1,122 @@
 #include "driver/simulation/simulate.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
-#include "codegen/device.h"
 #include "driver/execution.h"
-#include "driver/placed/boundary.h"
-#include "driver/placed/fed_sources.h"
 #include "driver/progress.h"
-#include "driver/simulation/collator.h"
-#include "driver/simulation/lossy.h"
-#include "driver/simulation/outages.h"
-#include "placement/system/deployment.h"
+#include "driver/simulation/operator_counts.h"
+#include "driver/simulation/performance.h"
+#include "driver/simulation/shared_inputs.h"
 #include "runtime/host/error.h"
 
 namespace eplc::driver {
 namespace {
 
-using simulation::Device;
-using simulation::Network;
-using Code = std::vector<const core::Descriptor*>;
+using simulation::Performance;
+using simulation::Stage;
 
-/// Links of columns need the node program's codecs, so here they carry the same rows as frames.
-Code load_fragments(const Program& program, placement::Plan plan) {
-  for (placement::Link& link : plan.links) link.coding.columns.reset();
-  Code code(plan.devices.size());
-  for (std::size_t node = 0; node < code.size(); ++node) {
-    const placement::Device& device = plan.devices[node];
-    if (device.graph.nodes.empty()) continue;
-    code[node] = &load_fragment(program, device.symbol, codegen::print_device(plan, node, program.sources, true));
+std::set<std::string> output_names(const Stage& stage) {
+  std::set<std::string> names;
+  for (const ir::Node& node : stage.program.graph.nodes) {
+    if (const auto* sink = std::get_if<ir::Sink>(&node.op)) names.insert(sink->name);
   }
-  return code;
+  return names;
 }
 
-/// The events of a stream that no statement reads only move the clock.
-void refuse_if_read(const ir::Graph& graph, std::string_view stream) {
-  for (const ir::NodeId id : placement::sources_in_use(graph)) {
-    if (std::get<ir::Source>(graph[id].op).name == stream) refuse_homeless_events(stream);
+/// For each stage, how it prints; nothing if it lacks the one output that is wanted.
+std::vector<std::optional<host::PrintOptions>> printing_of(const std::vector<Stage>& stages, host::PrintOptions print) {
+  std::set<std::string> all;
+  for (const Stage& stage : stages) all.merge(output_names(stage));
+  if (stages.size() > 1 && print.format == host::PrintOptions::Format::csv && print.output.empty()) {
+    if (all.size() != 1) throw host::UsageError("CSV holds one output; choose it with --output");
+    print.output = *all.begin();
   }
+  std::vector<std::optional<host::PrintOptions>> each;
+  for (const Stage& stage : stages) {
+    const bool prints = !all.contains(print.output) || output_names(stage).contains(print.output);
+    each.push_back(prints ? std::optional(print) : std::nullopt);
+    print.header &= !prints;
+  }
+  return each;
 }
 
-void feed(const Program& program, host::Events events, simulation::Directory& directory, Network& network) {
-  for (const host::Event& event : events) {
-    network.pass_time(event.time);
-    if (event.input == host::kClockOnly) continue;
-    if (directory.is_taken_in(event.input)) {
-      directory.push(network, event);
-    } else {
-      refuse_if_read(program.graph, directory.inputs()[event.input].name);
+class Simulation {
+ public:
+  Simulation(const std::vector<Stage>& stages, const RunOptions& options) : stages_(stages), options_(options) {
+    const auto printing = printing_of(stages, progress_.make_way(options.print));
+    for (std::size_t i = 0; i < stages.size(); ++i)
+      inputs_.add(performances_.emplace_back(stages[i], options, printing[i]));
+  }
+
+  void run(const OnStageStats& on_stats) {
+    const auto input = open_events(stages_.front().program, inputs_.all(), options_.input);
+    progress_.watch(*input);
+    host::Events events = input->read();
+    times_ = {options_.input.start.value_or(events.size > 0 ? events[0].time : 0)};
+    current().begin(times_.front());
+    try {
+      for (; events.size > 0; events = input->read()) {
+        for (const host::Event& event : events) take(event);
+        current().catch_up();
+      }
+    } catch (const host::Error&) {
+      current().end(false);
+      throw;
+    }
+    current().end(options_.replay.drain);
+    close_stage();
+    progress_.erase();
+    print_report(report(*input));
+    for (std::size_t i = 0; options_.stats && i <= stage_; ++i) {
+      if (on_stats) on_stats(i, times_[i], times_[i + 1]);
+      performances_[i].print_stats();
+      for (const auto& [name, calls] : calls_[i]) fmt::print(stderr, "operator {}: {} calls\n", name, calls);
     }
   }
-}
 
-eplc_stats total_of(const std::vector<Device*>& devices) {
-  eplc_stats total{};
-  for (Device* device : devices) {
-    const eplc_stats& own = *device->code->stats(device->fragment());
-    total.events += own.events;
-    for (int loss = 0; loss < EPLC_LOSS_KINDS; ++loss)
-      total.lost[loss] += std::min(own.lost[loss], UINT32_MAX - total.lost[loss]);
-  }
-  return total;
-}
+ private:
+  Performance& current() { return performances_[stage_]; }
 
-host::ReplayReport summarize(const placement::Plan& plan, const Network& network, bool drain) {
-  host::ReplayReport report;
-  std::set<std::string> open;
-  for (std::uint32_t node = 0; node < plan.devices.size(); ++node) {
-    for (const std::string& loss : host::describe_losses(total_of(network.devices_of(node))))
-      report.warnings.push_back(fmt::format("node {}: {}", plan.devices[node].name, loss));
-    for (Device* device : network.devices_of(node)) {
-      for (std::size_t n = 0; const char* where = device->code->open_window(device->fragment(), n); ++n)
-        open.insert(where);
+  /// A stage begins after the timers of its time, and before the events.
+  void take(host::Event event) {
+    while (stage_ + 1 < stages_.size() && stages_[stage_ + 1].from <= event.time) {
+      performances_[stage_ + 1].succeed(current(), stages_[stage_ + 1].from);
+      close_stage();
+      ++stage_;
     }
+    event.input = inputs_.position_in(stage_, event.input);
+    current().take(event);
   }
-  if (!drain) report.notes = host::describe_open_windows({open.begin(), open.end()});
-  return report;
-}
 
-void print_fleet_stats(const placement::Plan& plan, const Network& network) {
-  for (std::uint32_t node = 0; node < plan.devices.size(); ++node) {
-    const placement::Device& device = plan.devices[node];
-    const std::vector<Device*>& started = network.devices_of(node);
-    if (device.count > 1 && !started.empty()) {
-      const std::uint64_t events = total_of(started).events;
-      fmt::print(stderr, "{}: {} of {} devices ran{} (simulated)\n", device.name, started.size(), device.count,
-                 events > 0 ? fmt::format(", with {} events", events) : "");
-    }
-    for (std::uint32_t link = 0; link < plan.links.size(); ++link) {
-      if (plan.links[link].from != node || plan.links[link].channels.empty()) continue;
-      fmt::print(stderr, "{} -> {}: {} B in {} frames\n", device.name, plan.devices[plan.links[link].to].name,
-                 network.traffic(link).bytes, network.traffic(link).frames);
-    }
+  void close_stage() {
+    times_.push_back(current().now());
+    calls_.push_back(simulation::take_operator_counts());
   }
-}
+
+  host::ReplayReport report(const host::Intake& input) {
+    host::ReplayReport whole = current().report(true);
+    for (std::size_t i = 0; i < stage_; ++i) whole.warn(performances_[i].report(false).warnings);
+    whole.warn(input.warnings());
+    if (stage_ + 1 < stages_.size())
+      whole.warn(
+          {fmt::format("the input ended at {}, before the change at {}", times_.back(), stages_[stage_ + 1].from)});
+    return whole;
+  }
+
+  const std::vector<Stage>& stages_;
+  const RunOptions& options_;
+  ProgressLine progress_;
+  std::deque<Performance> performances_;
+  simulation::SharedInputs inputs_;
+  std::size_t stage_ = 0;
+  /// The start, and then the end of each stage.
+  std::vector<core::Time> times_;
+  std::vector<simulation::OperatorCounts> calls_;
+};
 
 }  // namespace
 
@@ -110,39 +130,11 @@ void simulate(const Program& program, const placement::Plan& plan, const RunOpti
   if (options.emulate)
     fmt::print(stderr,
                "eplc: warning: a fleet runs as native code; to emulate a device, give each node a count of 1\n");
-  const Code code = load_fragments(program, plan);
-  const Boundary boundary(program.graph);
-  simulation::Directory directory(plan, code, boundary.inputs());
-  ProgressLine progress;
-  simulation::Collator results(plan, code, boundary.outputs(), progress.make_way(options.print), STDOUT_FILENO);
-  const auto input = open_events(program, directory.inputs(), options.input);
-  progress.watch(*input);
-  host::Events events = input->read();
-  simulation::Lossy links(options.faults, plan);
-  simulation::Outages medium(options.outages, directory, links);
-  Network network(plan, code, options.input.start.value_or(events.size > 0 ? events[0].time : 0), medium,
-                  [&](Device& device, const eplc_result& result) { results.take(device, result); });
-  if (!options.stats && options.outages.empty()) network.skip_idle_time();
-  const auto end = [&](bool drain) {
-    network.finish(drain);
-    results.pass_time(core::kNever);
-  };
-  try {
-    for (; events.size > 0; events = input->read()) {
-      feed(program, events, directory, network);
-      results.pass_time(network.settled());
-    }
-  } catch (const host::Error&) {
-    end(false);
-    throw;
-  }
-  end(options.replay.drain);
-  progress.erase();
-  host::ReplayReport report = summarize(plan, network, options.replay.drain);
-  for (const auto& more : {directory.warnings(), medium.warnings(), input->warnings(), results.printer().warnings()})
-    report.warn(more);
-  print_report(report);
-  if (options.stats) print_fleet_stats(plan, network);
+  simulate({Stage(program, plan, 0)}, options, {});
+}
+
+void simulate(const std::vector<Stage>& stages, const RunOptions& options, const OnStageStats& on_stats) {
+  Simulation(stages, options).run(on_stats);
 }
 
 }  // namespace eplc::driver

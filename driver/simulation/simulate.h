@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "driver/options.h"
-#include "driver/program.h"
-#include "placement/plan.h"
+#include "driver/simulation/stage.h"
 
 namespace eplc::driver {
 
@@ -11,5 +13,11 @@ bool is_of_fleet(const placement::Plan& plan);
 
 /// `eplc run --system` for such a plan: replays the input through every device's fragment, in this process.
 void simulate(const Program& program, const placement::Plan& plan, const RunOptions& options);
+
+/// For `--stats`: the stage at that position ran between these times.
+using OnStageStats = std::function<void(std::size_t stage, core::Time from, core::Time until)>;
+
+/// The same through several plans in turn. Each takes over the devices of the one before, with their state.
+void simulate(const std::vector<simulation::Stage>& stages, const RunOptions& options, const OnStageStats& on_stats);
 
 }  // namespace eplc::driver

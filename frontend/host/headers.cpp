@@ -47,9 +47,10 @@ class Operators {
     files->pushOverlay(memory);
     for (const auto& [file, entry] : all_)
       memory->addFile(sources_.path(file), 0, llvm::MemoryBuffer::getMemBufferCopy(entry.header.text()));
-    const std::string root = "/eplc-runtime/";
-    memory->addFile(root + std::string(OpHeader::kPorts), 0, llvm::MemoryBuffer::getMemBufferCopy(ports));
-    command.insert(command.end(), {"-isystem", root, "-Xclang", "-include", "-Xclang", std::string(OpHeader::kPorts)});
+    const std::string path = "/eplc-runtime/" + std::string(OpHeader::kPorts);
+    memory->addFile(path, 0,
+                    llvm::MemoryBuffer::getMemBufferCopy("#pragma clang system_header\n" + std::string(ports)));
+    command.insert(command.end(), {"-Xclang", "-include", "-Xclang", path});
     return files;
   }
 

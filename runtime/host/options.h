@@ -62,6 +62,8 @@ struct PrintOptions {
   std::function<void()> before_writing = {};
   /// Where the files in results are saved. Without it, they are written out in their rows.
   std::string files_folder = {};
+  /// False if other results came before.
+  bool header = true;
 };
 
 /// `STREAM=FILE` or `FILE`.

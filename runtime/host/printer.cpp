@@ -10,7 +10,7 @@ namespace eplc::host {
 
 Printer::Printer(Outputs outputs, const PrintOptions& options, int file)
     : format_(outputs, options), file_(file), before_writing_(options.before_writing) {
-  format_.put_header(text_);
+  if (options.header) format_.put_header(text_);
 }
 
 void Printer::take(const eplc_result* first, std::size_t count) {

@@ -25,7 +25,7 @@ struct Next {
   T& item;
 
   T& getNext() const { return item; }
-  [[gnu::unavailable("this %in has the window 'null'; call getNext(), or give it a window")]] std::vector<T>&
+  __attribute__((unavailable("this %in has the window 'null'; call getNext(), or give it a window"))) std::vector<T>&
   getWindow() const;
 };
 
@@ -36,7 +36,7 @@ struct Window {
 
   /// Oldest first, and never empty.
   std::vector<T>& getWindow() const { return items; }
-  [[gnu::unavailable("this %in has a window; call getWindow(), or make its window 'null'")]] T& getNext() const;
+  __attribute__((unavailable("this %in has a window; call getWindow(), or make its window 'null'"))) T& getNext() const;
 };
 
 /// A `%out`. An item has gone through the operators after this one when `pushItem` returns.

@@ -1,0 +1,122 @@
+#include "driver/simulation/performance.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "driver/placed/fed_sources.h"
+#include "placement/system/deployment.h"
+
+namespace eplc::driver::simulation {
+namespace {
+
+/// The events of a stream that no statement reads only move the clock.
+void refuse_if_read(const ir::Graph& graph, std::string_view stream) {
+  for (const ir::NodeId id : placement::sources_in_use(graph)) {
+    if (std::get<ir::Source>(graph[id].op).name == stream) refuse_homeless_events(stream);
+  }
+}
+
+eplc_stats total_of(const std::vector<Device*>& devices) {
+  eplc_stats total{};
+  for (Device* device : devices) {
+    const eplc_stats& own = *device->code->stats(device->fragment());
+    total.events += own.events;
+    for (int loss = 0; loss < EPLC_LOSS_KINDS; ++loss)
+      total.lost[loss] += std::min(own.lost[loss], UINT32_MAX - total.lost[loss]);
+  }
+  return total;
+}
+
+}  // namespace
+
+Performance::Performance(const Stage& stage, const RunOptions& options, const std::optional<host::PrintOptions>& print)
+    : stage_(stage),
+      options_(options),
+      boundary_(stage.program.graph),
+      directory_(stage.plan, stage.code, boundary_.inputs()),
+      links_(options.faults, stage.plan),
+      medium_(options.outages, directory_, links_) {
+  if (print) results_.emplace(stage.plan, stage.code, boundary_.outputs(), *print, STDOUT_FILENO);
+}
+
+void Performance::begin(core::Time start) {
+  network_.emplace(stage_.plan, stage_.code, start, medium_, [this](Device& device, const eplc_result& result) {
+    if (results_ && !is_muted_) results_->take(device, result);
+  });
+  if (!options_.stats && options_.outages.empty()) network_->skip_idle_time();
+}
+
+void Performance::succeed(Performance& earlier, core::Time time) {
+  Network& old = earlier.network_.value();
+  old.pass_time(time);
+  earlier.end(false);
+  is_muted_ = true;
+  begin(old.now());
+  Network& network = network_.value();
+  directory_.inherit(earlier.directory_, old, network);
+  is_muted_ = false;
+}
+
+void Performance::take(const host::Event& event) {
+  Network& network = network_.value();
+  network.pass_time(event.time);
+  if (event.input == host::kClockOnly) return;
+  if (directory_.is_taken_in(event.input)) {
+    directory_.push(network, event);
+  } else {
+    refuse_if_read(stage_.program.graph, inputs()[event.input].name);
+  }
+}
+
+void Performance::catch_up() {
+  if (results_) results_->pass_time(network_.value().settled());
+}
+
+void Performance::end(bool drain) {
+  network_.value().finish(drain);
+  if (results_) results_->pass_time(core::kNever);
+}
+
+host::ReplayReport Performance::report(bool is_last) {
+  host::ReplayReport report;
+  std::set<std::string> open;
+  for (std::uint32_t node = 0; is_last && node < stage_.code.size(); ++node) {
+    const std::vector<Device*>& devices = network_.value().devices_of(node);
+    const std::string where = stage_.code.size() > 1 ? fmt::format("node {}: ", stage_.plan.devices[node].name) : "";
+    for (const std::string& loss : host::describe_losses(total_of(devices))) report.warnings.push_back(where + loss);
+    for (Device* device : devices) {
+      for (std::size_t n = 0; const char* place = device->code->open_window(device->fragment(), n); ++n)
+        open.insert(place);
+    }
+  }
+  if (!options_.replay.drain) report.notes = host::describe_open_windows({open.begin(), open.end()});
+  report.warn(directory_.warnings());
+  report.warn(medium_.warnings());
+  if (results_) report.warn(results_->printer().warnings());
+  return report;
+}
+
+void Performance::print_stats() const {
+  const placement::Plan& plan = stage_.plan;
+  const Network& network = network_.value();
+  for (std::uint32_t node = 0; node < plan.devices.size(); ++node) {
+    const placement::Device& device = plan.devices[node];
+    const std::vector<Device*>& started = network.devices_of(node);
+    if (device.count > 1 && !started.empty()) {
+      const std::uint64_t events = total_of(started).events;
+      fmt::print(
+          stderr, "{}: {} of {} devices ran{} (simulated)\n", device.name, started.size(), device.count,
+          events > 0 ? fmt::format(", with {} events{}", events, options_.changes.empty() ? "" : " so far") : "");
+    }
+    for (std::uint32_t link = 0; link < plan.links.size(); ++link) {
+      if (plan.links[link].from != node || plan.links[link].channels.empty()) continue;
+      fmt::print(stderr, "{} -> {}: {} B in {} frames\n", device.name, plan.devices[plan.links[link].to].name,
+                 network.traffic(link).bytes, network.traffic(link).frames);
+    }
+  }
+}
+
+}  // namespace eplc::driver::simulation

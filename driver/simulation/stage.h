@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "driver/program.h"
+#include "placement/plan.h"
+#include "runtime/core/descriptor.h"
+
+namespace eplc::driver::simulation {
+
+/// A plan with its fragments loaded. It runs from a time on, until the next stage begins.
+struct Stage {
+  Stage(const Program& planned, const placement::Plan& chosen, core::Time begins);
+
+  const Program& program;
+  const placement::Plan& plan;
+  core::Time from;
+  /// For each node: its fragment, or null if it has no work; and what each statement's state is saved under there.
+  std::vector<const core::Descriptor*> code;
+  std::vector<std::map<ir::StatementId, std::uint64_t>> states;
+};
+
+/// Fails if a statement of both stages would lose its state between them.
+void check_succession(const Stage& earlier, const Stage& later);
+
+}  // namespace eplc::driver::simulation
