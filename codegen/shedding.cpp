@@ -28,7 +28,9 @@ void print(const Site& site, const ir::Shed& shed) {
   site.program.include("operators/shed");
   const Exprs exprs = site.input();
   const std::string state = site.declare(shed.value ? "SemanticShedder" : "Shedder");
-  const Lines arguments{fmt::format("/*planned=*/{:#}F, /*seed=*/{:#x}U", static_cast<float>(shed.keep), shed.seed),
+  const std::string quota = site.declare(fmt::format("Quota<{}>", site.program.room(1)), "quota");
+  const Lines arguments{fmt::format("{}.at(env.now, /*planned=*/{:#}F)", quota, static_cast<float>(shed.keep)),
+                        fmt::format("/*seed=*/{:#x}U", shed.seed),
                         shed.value ? fmt::format("worth_of({}, curve)", exprs(*shed.value)) : ""};
   site.handle(lines({shed.value ? worth_table(shed) : "",
                      fmt::format("if (!{}.keeps({})) return;", state, join(arguments)), site.emit(kInsert, exprs)}),
@@ -36,12 +38,13 @@ void print(const Site& site, const ir::Shed& shed) {
 }
 
 std::vector<CFunction> print_shedding_interface(const Program& program) {
-  const Lines setters = drop_cases(program, "return self.{}.set_keep(keep);");
+  const Lines setters = drop_cases(program, "return self.{}_quota.set(self.env, keep, from);");
   if (setters.empty()) return {};
   const std::string& name = program.options.name;
   return {
-      c_function(program, "From now on that drop of plan.json keeps this share of its rows, from 0 to 1.", "void",
-                 name + "_set_keep", {"uint32_t drop", "double keep"}, block("switch (drop)", lines(setters)), false),
+      c_function(program, "That drop of plan.json is to keep this share of its rows, 0 to 1, from that event time on.",
+                 "void", name + "_set_keep", {"uint32_t drop", "double keep", "int64_t from"},
+                 block("switch (drop)", lines(setters)), false),
       c_function(
           program, "What that drop has done; NULL if it is on another node.", "const eplc_drops*", name + "_drops",
           {"uint32_t drop"},

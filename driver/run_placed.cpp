@@ -43,8 +43,8 @@ void run_placed(const RunOptions& options) {
   ProgressLine progress;
   host::Printer printer(boundary.outputs(), progress.make_way(options.print), STDOUT_FILENO);
   const Emulate emulate = options.emulate ? Emulate::all : Emulate::none;
-  const PlanOutcome outcome =
-      run_plan(program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress}, printer);
+  const PlanOutcome outcome = run_plan(
+      program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress, options.stats}, printer);
   progress.erase();
   print_report(outcome.report);
   for (std::size_t i = 0; options.stats && i < outcome.nodes.size(); ++i) print_stats(plan, outcome.nodes[i]);

@@ -14,8 +14,8 @@
 namespace eplc::driver {
 
 Collector::Collector(host::Station& station, host::Outputs outputs, std::vector<NodeProcess>& nodes,
-                     host::ResultSink& results, const host::Faults& faults)
-    : outputs_(outputs), results_(results) {
+                     host::ResultSink& results, const host::Faults& faults, VirtualLoad* load)
+    : outputs_(outputs), results_(results), load_(load) {
   std::vector<host::SenderClass> classes;
   std::vector<host::Gangway> gangways;
   for (NodeProcess& node : nodes) {
@@ -82,6 +82,8 @@ void Collector::lose(std::uint32_t sender, const std::string& name) {
 
 core::Time Collector::work(core::Time /*now*/) {
   while (Stream* stream = next_in_order()) {
+    if (load_ != nullptr && !load_->is_settled(stream->next->time)) break;
+    if (load_ != nullptr) load_->mark(const_cast<eplc_result&>(*stream->next), stream->next->output);
     results_.take(stream->next, 1);
     advance(*stream);
   }

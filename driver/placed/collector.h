@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/load/virtual_load.h"
 #include "driver/placed/processes.h"
 #include "runtime/host/link/downlinks.h"
 #include "runtime/host/link/script_io.h"
@@ -25,7 +26,7 @@ class Collector final : public host::Duty, host::FrameTaker {
  public:
   /// Takes the nodes' report connections.
   Collector(host::Station& station, host::Outputs outputs, std::vector<NodeProcess>& nodes, host::ResultSink& results,
-            const host::Faults& faults);
+            const host::Faults& faults, VirtualLoad* load);
 
   core::Time work(core::Time now) override;
   bool is_done() const override { return ended(); }
@@ -53,6 +54,8 @@ class Collector final : public host::Duty, host::FrameTaker {
 
   host::Outputs outputs_;
   host::ResultSink& results_;
+  /// May be null.
+  VirtualLoad* load_;
   std::deque<Stream> streams_;
 };
 

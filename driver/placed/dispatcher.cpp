@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "driver/placed/boundary.h"
 #include "driver/placed/fed_sources.h"
@@ -52,6 +53,8 @@ Dispatcher::Dispatcher(host::Station& station, const ir::Graph& graph, host::Inp
 
 core::Time Dispatcher::work(core::Time now) {
   if (ended_ || !station_.is_open()) return core::kNever;
+  std::erase_if(ordered_, [](const host::Uplink* link) { return !link->has_backlog(); });
+  if (!ordered_.empty()) return core::kNever;
   if (saboteur_.strikes()) return now;
   // Until the last kill, the nodes are kept in step with the input.
   if (saboteur_.has_kills_left() && station_.has_backlog()) return now + 1;
@@ -84,17 +87,50 @@ void Dispatcher::start_clocks(core::Time start) {
 }
 
 void Dispatcher::send_slice() {
-  for (std::uint64_t left = saboteur_.slice(); left > 0 && block_.size > 0;) {
-    const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, block_[0].size - sent_));
-    send(block_[0].part(sent_, count));
+  for (std::uint64_t left = saboteur_.slice(); left > 0 && block_.size > 0 && ordered_.empty();) {
+    const std::uint32_t count = admitted(
+        block_[0].part(sent_, static_cast<std::uint32_t>(std::min<std::uint64_t>(left, block_[0].size - sent_))));
+    if (count > 0) send(block_[0].part(sent_, count));
+    if (options_.load != nullptr) pass_orders();
     saboteur_.pass(count);
     left -= count;
     sent_ += count;
-    if (sent_ < block_[0].size) break;
+    if (sent_ < block_[0].size) continue;
     block_ = {block_.data + 1, block_.size - 1};
     sent_ = 0;
   }
   tell_all(script::Call::clock);
+}
+
+/// How many of its events come before the drops are set again.
+std::uint32_t Dispatcher::admitted(const host::Batch& batch) {
+  if (options_.load == nullptr) return batch.size;
+  std::uint32_t count = 0;
+  while (count < batch.size && options_.load->admit(batch.input, batch.times[count])) ++count;
+  return count;
+}
+
+/// A node without links to it runs each event as it comes, so there an order holds at once.
+void Dispatcher::pass_orders() {
+  for (const VirtualLoad::Order& order : options_.load->take_orders()) {
+    Script& to =
+        *std::ranges::find(scripts_, order.node, [](const Script& script) { return script.node->device->name; });
+    const bool has_senders = std::ranges::any_of(to.node->device->graph.nodes, [](const ir::Node& node) {
+      return std::holds_alternative<ir::Receive>(node.op);
+    });
+    const script::Cue cue{has_senders ? order.from : INT64_MIN,
+                          std::bit_cast<std::uint32_t>(static_cast<float>(order.keep)),
+                          static_cast<std::uint16_t>(order.drop), script::Call::keep};
+    script::transfer(to.out, cue);
+    if (!has_senders) continue;
+    to.flush();
+    ordered_.push_back(to.link);
+  }
+}
+
+void Dispatcher::Script::flush() {
+  link->put(out.written());
+  out.clear();
 }
 
 void Dispatcher::send(const host::Batch& batch) {
@@ -117,13 +153,13 @@ void Dispatcher::tell_all(script::Call call) {
   for (Script& script : scripts_) {
     if (call != script::Call::start && !script.node->has_local_input) continue;
     script::transfer(script.out, cue);
-    script.link->put(script.out.written());
-    script.out.clear();
+    script.flush();
   }
 }
 
 void Dispatcher::end(script::Call call) {
   saboteur_.use_up();
+  if (options_.load != nullptr) options_.load->finish();
   tell_all(call);
   ended_ = true;
 }

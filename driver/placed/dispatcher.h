@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "driver/load/virtual_load.h"
 #include "driver/placed/saboteur.h"
 #include "runtime/host/link/block_reader.h"
 #include "runtime/host/link/script_io.h"
@@ -16,6 +17,8 @@ struct DispatchOptions {
   std::optional<core::Time> start;
   bool drain = false;
   host::Faults faults;
+  /// Null unless the plan has a load model.
+  VirtualLoad* load = nullptr;
 };
 
 /// Writes the nodes' scripts: each event goes to the node of its source, and the time to all that keep their own. If
@@ -36,6 +39,8 @@ class Dispatcher final : public host::Duty {
     const NodeProcess* node;
     host::Uplink* link;
     host::script::Writer out;
+
+    void flush();
   };
   /// Where the events of an input go.
   struct Route {
@@ -46,6 +51,8 @@ class Dispatcher final : public host::Duty {
   bool take_block();
   void start_clocks(core::Time start);
   void send_slice();
+  std::uint32_t admitted(const host::Batch& batch);
+  void pass_orders();
   void send(const host::Batch& batch);
   void tell_all(host::script::Call call);
   void end(host::script::Call call);
@@ -65,6 +72,8 @@ class Dispatcher final : public host::Duty {
   /// The latest time, and how many events have had it.
   core::Time now_ = 0;
   std::uint32_t order_ = 0;
+  /// Nodes that get rows over links must have their orders before those rows can set out.
+  std::vector<const host::Uplink*> ordered_;
   bool begun_ = false;
   bool ended_ = false;
   std::exception_ptr failure_;

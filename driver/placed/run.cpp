@@ -68,20 +68,22 @@ PlanOutcome run_plan(const Program& program, const placement::Plan& plan, const 
   if (run.progress != nullptr) run.progress->watch(*input->events);
   Processes processes(program, plan, run.emulate, run.faults);
 
+  const auto load = VirtualLoad::of(plan, input->boundary.inputs(), input->boundary.outputs());
   const QuietPipes quiet;
   host::Station station({});
   host::BlockReader reader(station.loop, [input] { return std::move(input->events); }, !host::is_repeatable(run.input));
   const auto& dispatcher =
       station.add<Dispatcher>("dispatcher", program.graph, input->boundary.inputs(), reader, processes.nodes(),
-                              DispatchOptions{run.input.start, run.drain, run.faults});
-  const auto& collector =
-      station.add<Collector>("collector", input->boundary.outputs(), processes.nodes(), results, run.faults);
+                              DispatchOptions{run.input.start, run.drain, run.faults, load.get()});
+  const auto& collector = station.add<Collector>("collector", input->boundary.outputs(), processes.nodes(), results,
+                                                 run.faults, load.get());
   station.run_until([&] { return dispatcher.is_done() && collector.is_done(); });
   dispatcher.throw_if_failed();
 
   PlanOutcome outcome = outcome_of(processes.nodes(), collector, run.drain);
   outcome.report.warn(reader.warnings());
   outcome.report.warn(results.warnings());
+  if (load) load->report(outcome.report, run.stats);
   return outcome;
 }
 

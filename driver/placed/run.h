@@ -19,6 +19,7 @@ struct PlanRun {
   host::Faults faults;
   /// May be null.
   ProgressLine* progress = nullptr;
+  bool stats = false;
 };
 
 struct NodeTotals {

@@ -62,7 +62,7 @@ struct StateOf {
   Footprint operator()(const ir::Enter&) const { return {24}; }
   Footprint operator()(const ir::Close&) const { return {8}; }
   Footprint operator()(const ir::Rank&) const { return {8}; }
-  Footprint operator()(const ir::Shed& shed) const { return {shed.value ? 552.0 : 32.0}; }
+  Footprint operator()(const ir::Shed& shed) const { return {shed.value ? 584.0 : 64.0}; }
   /// One more row, since a kept string is copied before the old one goes.
   Footprint operator()(const ir::Combine&) const { return map(keys + 1, {}, of(graph[id].output) + 16) + 24; }
   Footprint operator()(const ir::Send&) const { return {}; }

@@ -112,7 +112,8 @@ void add_remarks(Report& report, const Bans& bans, const Plan& plan) {
   report.kept_off = kept_off(report.chosen.candidate.scheme->space, bans);
   note_some(report, report.kept_off, [](const Remark& remark) { return "Kept off " + remark.text + "."; });
   for (const Unit& unit : problem.units) {
-    if (unit.nodes.size() > 1)
+    const bool is_gated_source = unit.nodes.size() == 2 && is_gate(problem.graph, unit.nodes.back());
+    if (unit.nodes.size() > 1 && !is_gated_source)
       report.together.push_back({numbers_in(unit), fmt::format("{}", fmt::join(unit.bonds, "; "))});
   }
   note_some(report, report.together, [](const Remark& remark) {

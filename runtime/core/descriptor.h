@@ -110,7 +110,7 @@ struct LinkInfo {
 
 /// The drops of a fragment, by their numbers in the plan.
 struct SheddingInfo {
-  void (*set_keep)(void* fragment, std::uint32_t drop, double keep);
+  void (*set_keep)(void* fragment, std::uint32_t drop, double keep, std::int64_t from);
   /// Null for a drop of another node.
   const eplc_drops* (*drops)(const void* fragment, std::uint32_t drop);
 };

@@ -84,6 +84,7 @@ typedef struct eplc_result {
   uint32_t size; /* bytes from here to the next result */
   uint16_t output;
   bool removed;
+  uint8_t mark; /* 0 from a fragment; whoever steers its drops puts there the percentage of its input that was shed */
 } eplc_result;
 
 typedef struct eplc_allocator {

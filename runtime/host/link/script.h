@@ -17,9 +17,10 @@ inline constexpr std::uint8_t kVersion = 2;
 
 /// A script is `start`, any events and clock readings, and `finish` or `drain`. A node that has no input but its links
 /// is sent only `start`. A microcontroller is sent no `batch`. Calls travel in frames, whole ones in each.
-enum class Call : std::uint8_t { start, event, batch, clock, finish, drain };
+enum class Call : std::uint8_t { start, event, batch, clock, finish, drain, keep };
 
-/// The fields of an event follow its cue.
+/// The fields of an event follow its cue. With `keep`, which a microcontroller is not sent either, the drop `input`
+/// keeps the share whose `float` is in `order`, from `time` on.
 struct Cue {
   core::Time time = 0;
   std::uint32_t order = 0;

@@ -3,6 +3,7 @@
 
 #include "runtime/host/live/cells.h"
 #include "runtime/host/live/sink.h"
+#include "runtime/host/load/mark.h"
 #include "runtime/host/net/http.h"
 #include "runtime/host/text/text_window.h"
 #include "runtime/host/text/words.h"
@@ -97,6 +98,7 @@ class InfluxSink final : public Sink {
     put_cells(result, true);
     line_.put(result->removed ? " eplc_removed=true" : " eplc_removed=false");
     if (coverage != nullptr) line_.put(",eplc_silent=" + std::to_string(coverage->silent) + "i");
+    if (shed_percent(*result) > 0) line_.put(",eplc_shed=" + shed_share(*result));
     put_cells(result, false);
     line_.put(' ');
     line_.put_integer(stamp);

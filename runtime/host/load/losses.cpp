@@ -101,6 +101,11 @@ double Losses::shed_of(const LoadModel::Output& output, core::Time time) const {
   return missed.offered > 0 ? missed.shed / missed.offered : shed_now;
 }
 
+void Losses::mark(const LoadModel::Output& output, eplc_result& result) const {
+  const double share = shed_of(output, result.time);
+  result.mark = share > 1e-9 ? static_cast<std::uint8_t>(std::clamp(std::round(100 * share), 1.0, 100.0)) : 0;
+}
+
 void Losses::save(Encoder& state) const {
   state(history_.size());
   for (const History& history : history_) {

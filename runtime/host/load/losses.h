@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "runtime/core/eplc.h"
 #include "runtime/host/load/model.h"
 #include "runtime/host/store/coding.h"
 
@@ -34,6 +35,8 @@ class Losses {
 
   /// The share that was shed of the rows on which a result of that time would rest.
   double shed_of(const LoadModel::Output& output, core::Time time) const;
+  /// Gives the result that share, to the nearest percent but 0 only if it lacks nothing.
+  void mark(const LoadModel::Output& output, eplc_result& result) const;
 
   void save(Encoder& state) const;
   void restore(Decoder& state);

@@ -93,6 +93,16 @@ double sum_at(const LoadModel::Terms& per_event, const Rates& rates) {
 
 }  // namespace
 
+std::uint32_t LoadModel::source_named(std::string_view name) const {
+  const auto found = std::find_if(sources.begin(), sources.end(), [&](const Source& x) { return x.name == name; });
+  return found != sources.end() ? static_cast<std::uint32_t>(found - sources.begin()) : kClock;
+}
+
+const LoadModel::Output* LoadModel::output_named(std::string_view name) const {
+  const auto found = std::find_if(outputs.begin(), outputs.end(), [&](const Output& x) { return x.name == name; });
+  return found != outputs.end() ? &*found : nullptr;
+}
+
 Rates LoadModel::planned_rates() const {
   Rates rates;
   for (const Source& source : sources) rates.push_back(source.rate);

@@ -89,6 +89,9 @@ struct LoadModel {
   std::vector<Resource> resources;
   std::vector<Output> outputs;
 
+  /// The clock, or null, if there is none of that name.
+  std::uint32_t source_named(std::string_view name) const;
+  const Output* output_named(std::string_view name) const;
   Rates planned_rates() const;
   /// As much as each drop can.
   Keeps most_keeps() const;

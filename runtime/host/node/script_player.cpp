@@ -13,10 +13,18 @@ void ScriptPlayer::perform(const script::Cue& cue) {
       return machine_.feed(reader_.take_batch(cue, input_of(cue)), cue.order);
     case script::Call::clock:
       return machine_.push({cue.time, kClockOnly, nullptr});
+    case script::Call::keep:
+      return set_keep(cue);
     case script::Call::finish:
     case script::Call::drain:
       return machine_.finish(cue.call == script::Call::drain);
   }
+}
+
+void ScriptPlayer::set_keep(const script::Cue& cue) {
+  const core::SheddingInfo* shedding = machine_.descriptor().shedding;
+  if (shedding == nullptr || machine_.fragment() == nullptr) throw Error("the script is for another program");
+  shedding->set_keep(machine_.fragment(), cue.input, load<float>(&cue.order), cue.time);
 }
 
 const core::InputInfo& ScriptPlayer::input_of(const script::Cue& cue) const {

@@ -16,6 +16,7 @@ class ScriptPlayer {
 
  private:
   void perform(const script::Cue& cue);
+  void set_keep(const script::Cue& cue);
   const core::InputInfo& input_of(const script::Cue& cue) const;
 
   Machine& machine_;

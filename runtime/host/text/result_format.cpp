@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/host/error.h"
+#include "runtime/host/load/mark.h"
 #include "runtime/host/text/json_writer.h"
 #include "runtime/host/text/number_text.h"
 #include "runtime/host/text/payload_files.h"
@@ -214,10 +215,14 @@ void ResultFormat::put_run(const Layout& layout, const char** rows, std::size_t 
 std::size_t ResultFormat::put(const eplc_result* first, std::size_t count, TextBuffer& text,
                               const eplc_coverage* coverage) const {
   if (!is_json_) return put_lines<false>(first, count, ending_, text);
-  if (coverage == nullptr || coverage->silent == 0) return put_lines<true>(first, count, ending_, text);
-  const Fixed ending(R"(},"coverage":{"heard":)" + std::to_string(coverage->devices - coverage->silent) + R"(,"of":)" +
-                     std::to_string(coverage->devices) + "}}\n");
-  return put_lines<true>(first, count, ending, text);
+  std::string marks;
+  if (coverage != nullptr && coverage->silent > 0) {
+    marks += R"(,"coverage":{"heard":)" + std::to_string(coverage->devices - coverage->silent) + R"(,"of":)" +
+             std::to_string(coverage->devices) + "}";
+  }
+  if (count > 0 && shed_percent(*first) > 0) marks += R"(,"shed":)" + shed_share(*first);
+  if (marks.empty()) return put_lines<true>(first, count, ending_, text);
+  return put_lines<true>(first, count, Fixed("}" + marks + "}\n"), text);
 }
 
 template <bool Json>

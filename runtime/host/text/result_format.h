@@ -23,7 +23,7 @@ class ResultFormat {
   /// JSON has none.
   void put_header(TextBuffer& text) const;
   /// Returns how many remove-stream rows it left out, since CSV cannot mark them. While a device of `coverage` is
-  /// silent, a line of JSON says how many were heard.
+  /// silent, a line of JSON says how many were heard. All the results have the mark of the first.
   std::size_t put(const eplc_result* first, std::size_t count, TextBuffer& text,
                   const eplc_coverage* coverage = nullptr) const;
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/core/eplc.h"
+
+namespace eplc::host {
+
+/// The percentage of a result's input that was shed. The results of one run have the same.
+inline int shed_percent(const eplc_result& result) { return result.mark <= 100 ? result.mark : 0; }
+
+/// The same as a share: `0.09`.
+inline std::string shed_share(const eplc_result& result) {
+  const int percent = shed_percent(result);
+  return percent == 100 ? "1"
+                        : "0." + std::to_string(percent / 10) + (percent % 10 != 0 ? std::to_string(percent % 10) : "");
+}
+
+}  // namespace eplc::host
