@@ -20,15 +20,13 @@ std::size_t port_of(const Program& program, const ir::Receive& receive) {
   return std::ranges::find(in, receive.link, &LinkEnd::number) - in.begin();
 }
 
-/// The lanes of all incoming links are merged, so they are saved together.
-std::uint64_t inbox_id(const Links& links) {
-  std::string ids = "inbox";
-  for (const LinkEnd& in : links.in) ids += fmt::format(" {:x}", in.id);
-  return ir::stable_hash(ids);
-}
-
-void declare_for_inbox(Program& program, std::string type, std::string name) {
-  program.link.members.push_back({std::move(type), std::move(name), inbox_id(program.options.links)});
+/// `end` is the link that it serves; null, or the lane of the node's own events, for none.
+void declare_for_inbox(Program& program, std::string type, std::string name, const LinkEnd* end = nullptr) {
+  const Links& links = program.options.links;
+  LinkMember& member = program.link.members.emplace_back(LinkMember{std::move(type), std::move(name), inbox_id(links)});
+  for (std::size_t port = 0; end != nullptr && port < links.in.size(); ++port) {
+    if (links.in[port].first_sender == end->first_sender) member.port = port;
+  }
 }
 
 std::string decoders_type(std::string_view coder, const LinkEnd& end) {
@@ -41,7 +39,7 @@ void define_take(const Site& site, std::string_view coder, const LinkEnd& end, b
   const RowType& row = site.program.row_of(site.id);
   const auto is_view = [&](ir::ColumnId column) { return ir::is_view(site.graph[column].type); };
   site.program.effects.uses_scratch |= std::ranges::any_of(row.columns, is_view);
-  declare_for_inbox(site.program, decoders_type(coder, end), site.name() + "_decoders");
+  declare_for_inbox(site.program, decoders_type(coder, end), site.name() + "_decoders", &end);
   site.define("void", "take", {},
               fmt::format("inbox.take<{}>(env, {}_decoders, /*timeless=*/{}, {}, {});", row.name, site.name(), timeless,
                           block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
@@ -49,13 +47,14 @@ void define_take(const Site& site, std::string_view coder, const LinkEnd& end, b
 }
 
 /// Defines `release_NAME`, and gives what holds a row and an end back for it.
-std::pair<std::string, std::string> define_gathering(const Site& site, const ir::Gathering& gathering,
-                                                     const std::string& on_row, const std::string& on_end) {
+std::pair<std::string, std::string> define_gathering(const Site& site, const LinkEnd& end,
+                                                     const ir::Gathering& gathering, const std::string& on_row,
+                                                     const std::string& on_end) {
   site.program.include("link/gather");
   const RowType& row = site.program.row_of(site.id);
   const std::string gather = site.name() + "_gather";
   const std::string rank = "row." + row.field(gathering.rank);
-  declare_for_inbox(site.program, fmt::format("link::Gather<{}>", row.name), gather);
+  declare_for_inbox(site.program, fmt::format("link::Gather<{}>", row.name), gather, &end);
   site.define("void", "release", {},
               fmt::format("{}.release(env, /*together=*/{}, {}, {});", gather, gathering.together,
                           block(fmt::format("[&](Change change, const {}& row)", row.name),
@@ -92,8 +91,9 @@ class InboxPrinter {
     for (const LinkEnd& in : links_.in) connect(in);
     if (has_sources(program_.graph)) add_local_lane();
     declare_for_inbox(program_,
-                      fmt::format("link::Inbox<{}, {}>", ports_.size(),
-                                  is_open_ended(links_) ? "kGrowing" : std::to_string(ports_.size())),
+                      fmt::format("link::Inbox<{}, {}{}>", ports_.size(),
+                                  is_open_ended(links_) ? "kGrowing" : std::to_string(ports_.size()),
+                                  program_.graph.fixed ? "" : ", /*Stops=*/true"),
                       "inbox");
     if (program_.graph.fixed) add_fixed_buffer();
     if (links_.devices > 0) code_.init.push_back(fmt::format("inbox.coverage().devices = {};", links_.devices));
@@ -182,7 +182,7 @@ class InboxPrinter {
   std::string take_silence(std::size_t port) {
     program_.include("link/plain_column");
     const std::string decoders = fmt::format("silence_decoders{}", port + 1);
-    declare_for_inbox(program_, decoders_type(kSilenceCoder, ports_[port]), decoders);
+    declare_for_inbox(program_, decoders_type(kSilenceCoder, ports_[port]), decoders, &ports_[port]);
     return fmt::format("return inbox.take_silence(env, {});", decoders);
   }
 
@@ -227,12 +227,18 @@ void print(const Site& site, const ir::Receive& receive) {
   const RowType& row = site.program.row_of(site.id);
   const std::string on_row = site.emit(receive.shape.removes ? "change" : kInsert, site.exprs().with(row, "row"));
   const std::string on_end = site.emit_end("end");
-  const auto [hold_row, hold_end] = receive.gathering ? define_gathering(site, *receive.gathering, on_row, on_end)
+  const auto [hold_row, hold_end] = receive.gathering ? define_gathering(site, end, *receive.gathering, on_row, on_end)
                                                       : std::pair<std::string, std::string>();
   const std::string vouch =
       receive.device_key ? fmt::format("if (!inbox.vouches(row.{})) return;", row.field(*receive.device_key)) : "";
   define_take(site, declare_coder_type(site, row, end.coding), end, receive.timeless, lines({vouch, hold_row, on_row}),
               lines({hold_end, on_end}));
+}
+
+std::uint64_t inbox_id(const Links& links) {
+  std::string ids = "inbox";
+  for (const LinkEnd& in : links.in) ids += fmt::format(" {:x}", in.id);
+  return ir::stable_hash(ids);
 }
 
 Lines print_inbox(Program& program) { return InboxPrinter(program).print(); }

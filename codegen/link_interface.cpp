@@ -127,6 +127,14 @@ Lines device_key_positions(const Program& program) {
   return positions;
 }
 
+std::string seams_entry(const Program& program) {
+  const Links& links = program.options.links;
+  if (program.graph.fixed) return "nullptr";
+  const bool merges = !links.in.empty() && !receives_columns(links);
+  return fmt::format("&link::Seams<Fragment, /*Merges=*/{}, /*HasLocalLane=*/{}>::kInfo", merges,
+                     merges && has_sources(program.graph));
+}
+
 }  // namespace
 
 std::vector<CFunction> print_link_interface(const Program& program) { return LinkInterface(program).functions(); }
@@ -165,7 +173,8 @@ std::string print_link_info(const Program& program) {
                       links.count > 1
                           ? "[](const void* fragment) { return &static_cast<const Fragment*>(fragment)->turn; }"
                           : "nullptr",
-                      entries_of({"advice_for", "advise"})};
+                      entries_of({"advice_for", "advise"}),
+                      seams_entry(program)};
   return lines({lines(tables), fmt::format("static constexpr LinkInfo links = {{{}}};", join(entries))});
 }
 

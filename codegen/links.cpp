@@ -65,19 +65,38 @@ void add_shared_members(Program& program) {
       lines({only_if("asks_for_anchor", lines({"asks_for_anchor = false;", flush})), program.link.leave});
 }
 
+std::string name_of(const LinkMember& member) { return member.name.substr(0, member.name.find('[')); }
+
+std::string print_visits(const std::map<std::uint64_t, Lines>& saved) {
+  Lines visits;
+  for (const auto& [id, names] : saved) visits.push_back(fmt::format("visit({:#x}U, {});", id, join(names)));
+  return lines(visits);
+}
+
 std::string print_saved_links(LinkCode& code) {
   std::map<std::uint64_t, Lines> saved;
-  for (const LinkMember& member : code.members)
-    saved[member.id].push_back(member.name.substr(0, member.name.find('[')));
-  Lines visits;
-  Lines all;
-  for (const auto& [id, names] : saved) {
-    visits.push_back(fmt::format("visit({:#x}U, {});", id, join(names)));
-    all.insert(all.end(), names.begin(), names.end());
-  }
-  if (!all.empty()) code.destroy = "links([&](std::uint64_t, auto&... state) { (dispose(env, state), ...); });";
+  for (const LinkMember& member : code.members) saved[member.id].push_back(name_of(member));
+  if (!saved.empty()) code.destroy = "links([&](std::uint64_t, auto&... state) { (dispose(env, state), ...); });";
   return "// The state of each link, under its id.\n" +
-         block("template <class Visit> void links(Visit&& visit)", lines(visits));
+         block("template <class Visit> void links(Visit&& visit)", print_visits(saved));
+}
+
+/// The lane of the node's own events is left out: it is empty at a cut.
+std::string print_seams(Program& program) {
+  const Links& links = program.options.links;
+  program.include("link/seams");
+  std::map<std::uint64_t, Lines> saved;
+  Lines parts;
+  for (std::size_t port = 0; port < links.in.size() && !receives_columns(links); ++port) {
+    parts.push_back(fmt::format("auto lanes{} = inbox.part_of({});", port + 1, port));
+    saved[links.in[port].id].push_back(fmt::format("lanes{}", port + 1));
+  }
+  for (const LinkMember& member : program.link.members) {
+    if (member.port || member.id != inbox_id(links))
+      saved[member.port ? links.in[*member.port].id : member.id].push_back(name_of(member));
+  }
+  return "// The same for a fragment that takes over, and may share only some of the links.\n" +
+         block("template <class Visit> void seams(Visit&& visit)", lines({lines(parts), print_visits(saved)}));
 }
 
 }  // namespace
@@ -132,6 +151,7 @@ std::string print_links(Program& program) {
             lines({for_uplinks(links, "{0}.set_order(order);"), takes_turns(program) ? "turn.order = order;" : ""}))};
   if (!links.in.empty()) functions.push_back(join(print_inbox(program), "\n\n"));
   functions.push_back(print_saved_links(program.link));
+  if (!program.graph.fixed) functions.push_back(print_seams(program));
   return join(functions, "\n\n");
 }
 

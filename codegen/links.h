@@ -22,6 +22,9 @@ std::string print_link_info(const Program& program);
 /// The receiving half of `print_links`.
 Lines print_inbox(Program& program);
 
+/// The lanes of all incoming links are merged, so they are saved together, under this.
+std::uint64_t inbox_id(const Links& links);
+
 /// The member that sends on `links.out[n]`.
 std::string uplink_name(std::size_t n);
 

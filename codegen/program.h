@@ -55,7 +55,10 @@ struct Hooks {
 struct LinkMember {
   std::string type;
   std::string name;
+  /// What it is saved under.
   std::uint64_t id = 0;
+  /// Of a member of the merging inbox: the position among the incoming links of the one that it serves alone.
+  std::optional<std::size_t> port;
 };
 
 /// What links add to the fragment. Each is C++; the defaults are those of a fragment without links.

@@ -65,6 +65,21 @@ struct UplinkInfo {
   std::uint64_t id;
 };
 
+/// How a fragment with links stops at a cut, and leaves its state to another.
+struct SeamInfo {
+  /// As `save` and `restore`, but each link's state stands by itself, so it is kept if only other links change.
+  std::size_t (*hand_over)(void* fragment, std::uint8_t* bytes, std::size_t capacity);
+  eplc_status (*inherit)(void* fragment, const std::uint8_t* bytes, std::size_t size);
+  /// The latest event time that it has run or been pushed.
+  std::int64_t (*clock)(void* fragment);
+  /// What its links bring runs only up to that time's timers, or also its events. Null if frames run as they come.
+  void (*stop_at)(void* fragment, std::int64_t time, bool after_events);
+  /// Runs what may run. If nothing more can come before the stop, it moves the clock there and gives true.
+  bool (*run_to_stop)(void* fragment);
+  /// Whether nothing of that sender waits. The node's own events are of the sender after the last.
+  bool (*is_drained)(void* fragment, std::uint32_t sender);
+};
+
 /// The links of a placed fragment. A function that it has no use for is null.
 struct LinkInfo {
   /// Takes a frame from one of the senders that `downlinks` numbers.
@@ -106,6 +121,8 @@ struct LinkInfo {
   std::size_t (*advice_for)(void* fragment, std::uint32_t sender, double link_bytes_per_s, std::uint8_t* out,
                             std::size_t capacity) = nullptr;
   void (*advise)(void* fragment, std::uint32_t uplink, const std::uint8_t* advice, std::size_t size) = nullptr;
+  /// Null on a microcontroller.
+  const SeamInfo* seams = nullptr;
 };
 
 /// The drops of a fragment, by their numbers in the plan.

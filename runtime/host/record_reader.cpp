@@ -45,14 +45,32 @@ RowParser& RecordReader::json_parser() {
 
 RowParser* RecordReader::csv_parser() {
   if (has_columns_) return csv_.get();
-  const std::uint32_t input = input_for(inputs_, stream_, text_);
-  const std::vector<FieldTree> trees = field_trees(fields_of(inputs_[input]));
+  first_line_.assign(text_.begin(), text_.end());
+  csv_ = make_csv_parser(inputs_, input_for(inputs_, stream_, text_), csv_header(false).value(), options_);
+  return has_header_ ? nullptr : csv_.get();
+}
+
+std::optional<CsvHeader> RecordReader::csv_header(bool is_header_required) {
+  const std::vector<FieldTree> trees = field_trees(fields_of(inputs_[input_for(inputs_, stream_, text_)]));
   const std::vector<FlatField> fields = flatten(trees);
-  const std::optional<CsvHeader> header = as_csv_header(text_.begin(), fields, options_.time);
+  std::optional<CsvHeader> header = as_csv_header(text_.begin(), fields, options_.time);
+  if (!header && is_header_required) return std::nullopt;
+  has_header_ = header.has_value();
   if (!header && fields.empty()) throw text_.diagnose({text_.begin(), "the stream has no fields for these cells"});
-  csv_ = make_csv_parser(inputs_, input, header ? *header : implied_csv_header(text_.begin(), fields, options_.time),
-                         options_);
-  return header ? nullptr : csv_.get();
+  return header ? std::move(*header) : implied_csv_header(text_.begin(), fields, options_.time);
+}
+
+void RecordReader::refit(Inputs inputs) {
+  if (inputs.data == inputs_.data) return;
+  inputs_ = inputs;
+  json_.reset();
+  if (!has_columns_ || (stream_.empty() && inputs.size > 1)) return;
+  text_.assign(first_line_, records_);
+  if (std::optional<CsvHeader> header = csv_header(has_header_)) {
+    const Habits habits = csv_->habits;
+    csv_ = make_csv_parser(inputs_, input_for(inputs_, stream_, text_), std::move(*header), options_);
+    csv_->habits = habits;
+  }
 }
 
 std::optional<Event> RecordReader::read_with(RowParser& parser, core::Time now) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/host/text/csv_header.h"
 #include "runtime/host/text/row_parser.h"
 
 namespace eplc::host {
@@ -21,10 +22,15 @@ class RecordReader {
   /// comment or a CSV header. Until a header comes, cells are the stream's fields in order. Throws `InputError`.
   std::optional<Event> read(std::string_view record, core::Time now);
 
+  /// Reads on for inputs that begin with the same streams, and may use other fields of them. Records whose header lacks
+  /// such a field have it null.
+  void refit(Inputs inputs);
+
  private:
   RowParser& json_parser();
   /// Null if the record is a header.
   RowParser* csv_parser();
+  std::optional<CsvHeader> csv_header(bool is_header_required);
   std::optional<Event> read_with(RowParser& parser, core::Time now);
 
   Inputs inputs_;
@@ -34,6 +40,9 @@ class RecordReader {
   std::uint64_t records_ = 0;
   std::unique_ptr<RowParser> json_;
   std::unique_ptr<RowParser> csv_;
+  /// The line that `csv_` was made from, and whether that is a header.
+  std::string first_line_;
+  bool has_header_ = false;
   /// A header or a row of CSV has been accepted.
   bool has_columns_ = false;
 };

@@ -26,7 +26,9 @@ inline constexpr Time kMostSkew = 60'000;
 ///   place_of(link, channel)
 ///   start_draining()
 ///   end_input()
-template <std::uint32_t Links, std::uint32_t Capacity>
+///
+/// One that `Stops` can be held at a time, at which another fragment takes over.
+template <std::uint32_t Links, std::uint32_t Capacity, bool Stops = false>
 class Inbox {
  public:
   Roster<Links, Capacity>& senders() { return roster_; }
@@ -81,6 +83,40 @@ class Inbox {
     const Slot slot = roster_.find(sender);
     return slot == kNoSlot || (!roster_[slot].receiver.has_record() && !roster_[slot].receiver.finished());
   }
+
+  bool is_drained(std::uint32_t sender) {
+    const Slot slot = roster_.find(sender);
+    return slot == kNoSlot || !roster_[slot].receiver.has_record();
+  }
+
+  /// It is not saved.
+  void stop_at(Time time, bool after_events) {
+    last_ = {time, after_events ? Phase::event : Phase::timers, UINT32_MAX};
+  }
+
+  /// True once no sender can bring anything before the stop. The clock is then there.
+  template <class Node>
+  bool run_to_stop(Node& node) {
+    run(node);
+    const LaneQueue<Capacity>& queue = roster_.queue();
+    if (last_.time == kNever || limit() < last_.time || !(queue.empty() || last_ < queue.front().position))
+      return false;
+    close_round(node);
+    move_to(node, last_.time);
+    return true;
+  }
+
+  /// What it keeps for one link, as a part of saved state.
+  struct LinkPart {
+    Inbox& inbox;
+    std::uint32_t link;
+
+    void archive(Archive& a) {
+      inbox.roster_.archive_link(a, link);
+      a(inbox.round_, inbox.coverage_.ahead, inbox.coverage_.forged, inbox.in_round_, inbox.draining_);
+    }
+  };
+  LinkPart part_of(std::uint32_t link) { return {*this, link}; }
 
   void expect(std::uint32_t link, std::uint32_t senders) {
     const Port& port = roster_.port(link);
@@ -145,6 +181,11 @@ class Inbox {
 
   enum class Fate : std::uint8_t { timely, late, ahead };
 
+  static constexpr auto no_stop() {
+    if constexpr (Stops) return Position{kNever, Phase::event, UINT32_MAX};
+    if constexpr (!Stops) return Unit{};
+  }
+
   static bool refuse(Env& env, eplc_status why) {
     env.lose(why == EPLC_NO_ROOM ? EPLC_LOSS_LINK_FULL : EPLC_LOSS_BAD_FRAME);
     env.status = why;
@@ -195,6 +236,9 @@ class Inbox {
   template <class Node>
   bool serve_front(Node& node, Lane& lane) {
     const Position position = roster_.queue().front().position;
+    if constexpr (Stops) {
+      if (last_ < position) return false;
+    }
     const bool ready = lane.receiver.has_record();
     const bool late = (kOpenEnded || lane.receiver.has_own_clock()) && position.time < node.env.now;
     if (!ready && (lane.receiver.finished() || (has_deadline(lane.link) && position.time <= horizon(lane.link)))) {
@@ -220,8 +264,10 @@ class Inbox {
   /// Time passes for the node even when every sender is silent.
   template <class Node>
   void follow_wall_clock(Node& node) {
-    const Time until = limit();
-    if (until == kNever || until < node.env.now) return;
+    Time until = limit();
+    if (until == kNever) return;
+    if constexpr (Stops) until = earliest(until, last_.time);
+    if (until < node.env.now) return;
     if (!roster_.queue().empty() && roster_.queue().front().position.time <= until) return;
     close_round(node);
     move_to(node, until);
@@ -293,6 +339,8 @@ class Inbox {
   eplc_coverage coverage_{};
   bool in_round_ = false;
   bool draining_ = false;
+  /// The last step that may run.
+  std::conditional_t<Stops, Position, Unit> last_ = no_stop();
 };
 
 }  // namespace eplc::core::link

@@ -30,6 +30,7 @@ class LocalLane {
     sender_.row(time, number, channel, Change::insert, row);
   }
 
+  Time now() const { return now_; }
   void advance(Time time) { now_ = time > now_ ? time : now_; }
   /// Nothing from the links runs until the local clock has passed it, so that must move once a `period`.
   Time deadline(Time period) const { return sender_.finished() ? kNever : Env::after(now_, period); }

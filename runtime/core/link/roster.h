@@ -95,6 +95,21 @@ class Roster {
     }
   }
 
+  /// The lanes of one link, for a roster whose other links may differ. They load as merging, and retire again.
+  void archive_link(Archive& a, std::uint32_t link) {
+    const Port& port = ports_[link];
+    Slot next = 0;
+    for (std::uint32_t left = a.count(tallies_[link].lanes); left > 0 && a.ok(); --left, ++next) {
+      while (!a.loading() && lanes_[next].link != link) ++next;
+      const std::uint32_t device = a.count(a.loading() ? 0 : lanes_[next].sender - port.first_sender);
+      if (!a.require(device < port.senders, EPLC_CORRUPT)) return;
+      const Slot slot = open(a.env(), port.first_sender + device);
+      if (!a.require(slot != kNoSlot, EPLC_NO_ROOM)) return;
+      Lane& lane = lanes_[slot];
+      update(lane, [&] { a(lane.reached, lane.identity, lane.silent_behind, lane.drains, lane.receiver); });
+    }
+  }
+
  private:
   static constexpr bool kOpenEnded = Capacity == kGrowing;
 

@@ -21,6 +21,9 @@ class Outlet : public Duty {
   /// From within a step. False if it was dropped.
   bool put(ByteView frame, bool urgent = false, bool stands_alone = true);
 
+  /// The same for what must not be dropped.
+  void put_note(ByteView note) { spool_.append(note); }
+
   bool drops() const { return options_.when_full == SpoolOptions::WhenFull::drop; }
   bool needs_restart_point() const { return gate_.broken; }
   std::uint64_t frames() const { return frames_; }

@@ -27,6 +27,13 @@ void transfer_values(Io& io, const core::FieldInfo& field, const eplc_column& co
 
 }  // namespace
 
+void Writer::put_event(const Event& event, std::uint32_t order, Inputs inputs) {
+  const bool is_clock = event.input == kClockOnly;
+  const Cue cue{event.time, order, static_cast<std::uint16_t>(event.input), is_clock ? Call::clock : Call::event};
+  transfer(*this, cue);
+  if (!is_clock) transfer_fields(*this, fields_of(inputs[event.input]), const_cast<void*>(event.fields));
+}
+
 void Writer::put_batch(Cue cue, Inputs inputs, const Batch& batch, bool as_columns) {
   if (batch.input == kClockOnly) {
     const Cue clock{batch.times[batch.size - 1], 0, 0, Call::clock};

@@ -26,6 +26,9 @@ class Writer {
   ByteView written() const { return {bytes_.data(), static_cast<std::uint32_t>(size_)}; }
   void clear() { size_ = 0; }
 
+  /// An event or a clock reading.
+  void put_event(const Event& event, std::uint32_t order, Inputs inputs);
+
   /// Events or clock readings, as columns where that is allowed and pays. `cue` has the reader's number for their
   /// input, and the first one's order.
   void put_batch(Cue cue, Inputs inputs, const Batch& batch, bool as_columns = true);

@@ -25,7 +25,7 @@ bool Station::has_backlog() const {
 
 bool Station::run() {
   ledger.recover();
-  for (const auto& duty : duties_) duty->begin();
+  begin_new_duties();
   for (core::Time deadline = turn(); !is_stopping(); deadline = turn()) {
     if (is_done() && ledger.checkpoint(steady_now())) {
       for (const auto& duty : duties_) duty->take_leave();
@@ -38,14 +38,21 @@ bool Station::run() {
 }
 
 void Station::run_until(const std::function<bool()>& is_over) {
-  for (const auto& duty : duties_) duty->begin();
+  begin_new_duties();
   for (core::Time deadline = turn(); !is_over(); deadline = turn()) loop.wait(deadline);
+}
+
+void Station::begin_new_duties() {
+  while (begun_ < duties_.size()) duties_[begun_++]->begin();
 }
 
 core::Time Station::turn() {
   const bool was_open = is_open();
   core::Time deadline = core::kNever;
-  for (const auto& duty : duties_) deadline = core::earliest(deadline, duty->work(steady_now()));
+  for (std::size_t i = 0; i < duties_.size(); ++i) {
+    deadline = core::earliest(deadline, duties_[i]->work(steady_now()));
+    begin_new_duties();
+  }
   const bool had_room = is_open();
   const core::Time now = steady_now();
   const bool durable = ledger.commit(now);

@@ -41,7 +41,7 @@ class Station {
  public:
   explicit Station(LedgerOptions options) : ledger(std::move(options)) {}
 
-  /// Makes a `T(station, arguments...)`. Its saved state goes by `name`.
+  /// Makes a `T(station, arguments...)`. Its saved state goes by `name`. One that another's `work` adds begins then.
   template <class T, class... Arguments>
   T& add(std::string name, Arguments&&... arguments) {
     auto duty = std::make_unique<T>(*this, std::forward<Arguments>(arguments)...);
@@ -70,11 +70,13 @@ class Station {
 
  private:
   core::Time turn();
+  void begin_new_duties();
   bool is_done() const;
   bool is_stopping() const { return stop_at_ != core::kNever || failure_; }
   void wind_down();
 
   std::vector<std::unique_ptr<Duty>> duties_;
+  std::size_t begun_ = 0;
   std::atomic<core::Time> stop_at_ = core::kNever;
   std::exception_ptr failure_;
 };

@@ -34,6 +34,8 @@ class Uplink final : public Outlet, PeerListener {
   /// Sends advice to the receiver now, ahead of any frames that wait. It is lost if nobody is there to read it.
   void tell(ByteView advice);
   bool is_connected() const { return peer_ != nullptr; }
+  /// From now on it greets as a link of that id.
+  void rename(std::uint32_t id) { options_.id = id; }
 
   void begin() override;
   core::Time release(core::Time now, bool durable) override;
@@ -56,7 +58,7 @@ class Uplink final : public Outlet, PeerListener {
   bool send_bare_frame();
   void greet(core::Time now);
 
-  const UplinkOptions options_;
+  UplinkOptions options_;
   /// The most bytes of the stream in one packet.
   const std::uint32_t piece_;
   core::delivery::Sending sending_;

@@ -38,11 +38,36 @@ LiveInput::Source::Source(const Attachment& attachment, std::string name, const 
 
 LiveInput::LiveInput(Station& station, Machine& machine, WaitingRoom& room, LiveOptions options)
     : station_(station), machine_(machine), room_(room), options_(std::move(options)) {
-  for (const Attachment& source : options_.sources) {
+  add_sources(options_.sources);
+}
+
+const LiveInput::Source* LiveInput::source_at(const Endpoint& endpoint) const {
+  const auto found = std::find_if(sources_.begin(), sources_.end(),
+                                  [&](const Source& source) { return source.settings.endpoint.text == endpoint.text; });
+  return found == sources_.end() ? nullptr : &*found;
+}
+
+void LiveInput::check(const std::vector<Attachment>& sources) const {
+  for (const Attachment& source : sources) {
+    const Source* known = source_at(source.endpoint);
+    if (known != nullptr && !known->stream.empty() && known->stream != source.name) {
+      throw Error(source.endpoint.text + " brings the rows of " + quote(known->stream) + " alone; give " +
+                  quote(source.name) + " an endpoint of its own");
+    }
+  }
+}
+
+void LiveInput::extend(const std::vector<Attachment>& sources) {
+  add_sources(sources);
+  open_feeds();
+}
+
+void LiveInput::add_sources(const std::vector<Attachment>& sources) {
+  for (const Attachment& source : sources) {
+    if (source_at(source.endpoint) != nullptr) continue;
     const auto shares = [&](const Attachment& other) { return other.endpoint.text == source.endpoint.text; };
-    if (&*std::find_if(options_.sources.begin(), options_.sources.end(), shares) != &source) continue;
-    const bool is_log = std::count_if(options_.sources.begin(), options_.sources.end(), shares) > 1;
-    sources_.emplace_back(source, is_log ? "" : source.name, machine.descriptor(), options_.input);
+    const bool is_log = std::count_if(sources.begin(), sources.end(), shares) > 1;
+    sources_.emplace_back(source, is_log ? "" : source.name, machine_.descriptor(), options_.input);
   }
   stamps_all_ = std::all_of(sources_.begin(), sources_.end(),
                             [](const Source& source) { return is_arrival(source.options.time); });
@@ -53,32 +78,39 @@ void LiveInput::begin() {
   open_feeds();
 }
 
+/// A broker with a new topic is connected anew, and brings again what was not acknowledged.
 void LiveInput::open_feeds() {
   std::map<std::string, std::pair<Endpoint, std::vector<Subscription>>> brokers;
-  for (Source& source : sources_) {
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    Source& source = sources_[i];
     const Endpoint& endpoint = source.settings.endpoint;
-    if (endpoint.kind != Endpoint::Kind::mqtt) {
-      feeds_.push_back(
-          open_line_feed(station_.loop, endpoint, options_.keys, [this, &source] { return taker_for(source); }));
-      continue;
+    if (endpoint.kind == Endpoint::Kind::mqtt) {
+      const std::string name = endpoint.place + ":" + std::to_string(endpoint.number);
+      if (i >= opened_) feeds_.erase(name);
+      brokers[name].first = endpoint;
+      brokers[name].second.push_back({endpoint.path, taker_for(source)});
+    } else if (i >= opened_) {
+      feeds_[endpoint.text] =
+          open_line_feed(station_.loop, endpoint, options_.keys, [this, &source] { return taker_for(source); });
     }
-    auto& [broker, subscriptions] = brokers[endpoint.place + ":" + std::to_string(endpoint.number)];
-    broker = endpoint;
-    subscriptions.push_back({endpoint.path, taker_for(source)});
   }
-  for (auto& [name, broker] : brokers)
-    feeds_.push_back(open_mqtt_feed(station_.loop, broker.first, options_.keys, std::move(broker.second), room_));
+  opened_ = sources_.size();
+  for (auto& [name, broker] : brokers) {
+    if (feeds_.count(name) == 0)
+      feeds_[name] = open_mqtt_feed(station_.loop, broker.first, options_.keys, std::move(broker.second), room_);
+  }
 }
 
 /// Each connection may have a CSV header of its own.
 MessageTaker LiveInput::taker_for(Source& source) {
-  auto reader = std::make_shared<RecordReader>(inputs_of(machine_.descriptor()), source.stream,
-                                               source.settings.endpoint.text, source.options);
+  auto reader =
+      std::make_shared<RecordReader>(machine_.inputs(), source.stream, source.settings.endpoint.text, source.options);
   return [this, &source, reader](const Message& message) { take(source, *reader, message); };
 }
 
 void LiveInput::take(Source& source, RecordReader& reader, const Message& message) {
   source.heard_at = steady_now();
+  reader.refit(machine_.inputs());
   const auto attempt = [&](const auto& parse) {
     try {
       parse();
@@ -149,13 +181,13 @@ core::Time LiveInput::work(core::Time now) {
   const bool is_open = machine_.takes_local_input();
   if (is_open && !std::exchange(has_begun_, true)) resume(now);
   core::Time deadline = core::kNever;
-  for (const auto& feed : feeds_) deadline = core::earliest(deadline, feed->tend(now, !is_open));
+  for (const auto& [name, feed] : feeds_) deadline = core::earliest(deadline, feed->tend(now, !is_open));
   if (is_listening_) listened_ += now - listened_at_;
   listened_at_ = now;
   is_listening_ =
-      is_open && std::none_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed->is_cut_off(); });
+      is_open && std::none_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed.second->is_cut_off(); });
   if (!is_open) return deadline;
-  if (std::all_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed->is_exhausted(); })) {
+  if (std::all_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed.second->is_exhausted(); })) {
     room_.finish(options_.drain);
     return core::kNever;
   }
@@ -182,8 +214,8 @@ core::Time LiveInput::move_clock(core::Time now) {
                              : watermarks_.is_idle() ? time_of_day(now)
                                                      : std::min(mark, time_of_day(now));
   for (;;) {
-    const core::Time timer =
-        machine_.fragment() != nullptr ? machine_.descriptor().next_deadline(machine_.fragment()) : core::kNever;
+    if (machine_.threshold().is_reached()) return core::kNever;
+    const core::Time timer = machine_.next_deadline();
     const core::Time next = core::earliest(room_.first(), timer > room_.released() ? timer : core::kNever);
     if (next <= reached || room_.bytes() > kMostWaiting) {
       room_.release_up_to(next <= promised_ ? promised_ : next);
@@ -199,7 +231,7 @@ core::Time LiveInput::move_clock(core::Time now) {
 }
 
 core::Time LiveInput::release(core::Time /*now*/, bool durable) {
-  for (const auto& feed : feeds_) {
+  for (const auto& [name, feed] : feeds_) {
     if (durable) feed->acknowledge();
   }
   return core::kNever;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -24,6 +25,11 @@ class LiveInput final : public Duty {
  public:
   LiveInput(Station& station, Machine& machine, WaitingRoom& room, LiveOptions options);
 
+  /// Throws `Error` unless it can go over to these sources, and read those that it has as it does.
+  void check(const std::vector<Attachment>& sources) const;
+  /// Opens those of a new fragment that it does not have yet.
+  void extend(const std::vector<Attachment>& sources);
+
   void begin() override;
   core::Time work(core::Time now) override;
   core::Time release(core::Time now, bool durable) override;
@@ -44,6 +50,8 @@ class LiveInput final : public Duty {
     core::Time heard_at = 0;
   };
 
+  void add_sources(const std::vector<Attachment>& sources);
+  const Source* source_at(const Endpoint& endpoint) const;
   void open_feeds();
   MessageTaker taker_for(Source& source);
   void take(Source& source, RecordReader& reader, const Message& message);
@@ -59,7 +67,10 @@ class LiveInput final : public Duty {
   WaitingRoom& room_;
   const LiveOptions options_;
   std::deque<Source> sources_;
-  std::vector<std::unique_ptr<Feed>> feeds_;
+  /// By endpoint or broker.
+  std::map<std::string, std::unique_ptr<Feed>> feeds_;
+  /// How many of the sources have one.
+  std::size_t opened_ = 0;
   Watermarks watermarks_;
   LiveClock clock_;
   /// All rows take the time of their arrival.

@@ -30,50 +30,80 @@ constexpr core::FieldInfo kLateFields[] = {late_field("stream", core::FieldType:
 
 eplc_text c_text(std::string_view text) { return {text.data(), static_cast<std::uint32_t>(text.size())}; }
 
-}  // namespace
-
-Results::Results(Station& station, const core::Descriptor& fragment, const ResultOptions& options)
-    : outputs_(outputs_of(fragment).begin(), outputs_of(fragment).end()), routes_(outputs_.size() + 1) {
-  const bool is_taken = std::any_of(outputs_.begin(), outputs_.end(),
-                                    [](const auto& output) { return std::string_view(output.name) == kLateOutput; });
-  outputs_.push_back({is_taken ? "late_input" : kLateOutput, kLateFields, std::size(kLateFields), sizeof(LateResult)});
-  std::map<std::string, std::vector<Attachment>> by_endpoint;
-  for (const Attachment& sink : with_standard_output(options)) by_endpoint[sink.endpoint.text].push_back(sink);
-  for (const auto& [endpoint, sinks] : by_endpoint) open(station, sinks, options);
-  for (std::size_t i = 0; i < outputs_.size(); ++i)
-    routes_[i].urgent = std::count(options.urgent.begin(), options.urgent.end(), outputs_[i].name) > 0;
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::count(names.begin(), names.end(), name) > 0;
 }
 
-std::vector<Attachment> Results::with_standard_output(const ResultOptions& options) const {
+std::vector<core::OutputInfo> with_late_output(const core::Descriptor& fragment) {
+  std::vector<core::OutputInfo> outputs(outputs_of(fragment).begin(), outputs_of(fragment).end());
+  const bool is_taken = std::any_of(outputs.begin(), outputs.end(),
+                                    [](const auto& output) { return std::string_view(output.name) == kLateOutput; });
+  outputs.push_back({is_taken ? "late_input" : kLateOutput, kLateFields, std::size(kLateFields), sizeof(LateResult)});
+  return outputs;
+}
+
+std::vector<Attachment> with_standard_output(const std::vector<core::OutputInfo>& outputs,
+                                             const ResultOptions& options) {
   std::vector<Attachment> sinks = options.sinks;
   const std::string& only = options.print.output;
-  if (!only.empty() &&
-      std::none_of(outputs_.begin(), outputs_.end(), [&](const auto& output) { return output.name == only; }))
-    throw UsageError("this node has no output " + quote(only) + "; it has " + list_names(outputs_));
-  for (const core::OutputInfo& output : outputs_) {
+  if (!only.empty() && !lists(options.muted, only) &&
+      std::none_of(outputs.begin(), outputs.end(), [&](const auto& output) { return output.name == only; }))
+    throw UsageError("this node has no output " + quote(only) + "; it has " + list_names(outputs));
+  for (const core::OutputInfo& output : outputs) {
     const bool has_sink = std::any_of(options.sinks.begin(), options.sinks.end(),
                                       [&](const Attachment& sink) { return sink.name == output.name; });
-    const bool would_spoil_csv = &output == &outputs_.back() && options.print.format == PrintOptions::Format::csv;
+    const bool would_spoil_csv = &output == &outputs.back() && options.print.format == PrintOptions::Format::csv;
     if (only.empty() ? !has_sink && !would_spoil_csv : only == output.name)
       sinks.push_back(make_attachment(Role::sink, output.name, "stdout"));
   }
   return sinks;
 }
 
-void Results::open(Station& station, const std::vector<Attachment>& sinks, const ResultOptions& options) {
-  SinkOptions sink{sinks.front().endpoint, view_of(outputs_), {}, {}, options.print.format, options.keys};
-  SpoolOptions spool = sinks.front().spool;
-  sink.files_folder = options.print.files_folder;
-  for (const Attachment& one : sinks) {
-    if (std::count(sink.chosen.begin(), sink.chosen.end(), one.name) == 0) sink.chosen.push_back(one.name);
+struct Destination {
+  SinkOptions sink;
+  SpoolOptions spool;
+};
+
+/// By endpoint. One that only muted outputs name is there for what it may still hold.
+std::map<std::string, Destination> destinations(const std::vector<core::OutputInfo>& outputs,
+                                                const ResultOptions& options) {
+  std::map<std::string, Destination> all;
+  for (const Attachment& one : with_standard_output(outputs, options)) {
+    const Destination first{{one.endpoint, view_of(outputs), {}, {}, options.print.format, options.keys}, one.spool};
+    auto& [sink, spool] = all.try_emplace(one.endpoint.text, first).first->second;
+    sink.files_folder = options.print.files_folder;
+    if (!lists(sink.chosen, one.name) && !lists(options.muted, one.name)) sink.chosen.push_back(one.name);
     sink.tags.insert(sink.tags.end(), one.tags.begin(), one.tags.end());
     // No output loses rows for the sake of another's policy.
     if (one.spool.when_full == SpoolOptions::WhenFull::wait) spool.when_full = one.spool.when_full;
   }
-  auto& outlet = station.add<SinkOutlet>("results for " + sink.endpoint.text, sink, spool);
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    if (std::count(sink.chosen.begin(), sink.chosen.end(), outputs_[i].name) > 0) routes_[i].outlets.push_back(&outlet);
+  return all;
+}
+
+}  // namespace
+
+Results::Results(Station& station, const core::Descriptor& fragment, const ResultOptions& options) : station_(station) {
+  refit(fragment, options);
+}
+
+void Results::check(const core::Descriptor& fragment, const ResultOptions& options) {
+  const std::vector<core::OutputInfo> outputs = with_late_output(fragment);
+  for (const auto& [endpoint, destination] : destinations(outputs, options)) open_sink(destination.sink);
+}
+
+void Results::refit(const core::Descriptor& fragment, const ResultOptions& options) {
+  outputs_ = with_late_output(fragment);
+  routes_.assign(outputs_.size(), {});
+  for (const auto& [endpoint, destination] : destinations(outputs_, options)) {
+    SinkOutlet*& outlet = outlets_[endpoint];
+    if (outlet != nullptr) outlet->refit(destination.sink);
+    if (outlet == nullptr)
+      outlet = &station_.add<SinkOutlet>("results for " + endpoint, destination.sink, destination.spool);
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      if (lists(destination.sink.chosen, outputs_[i].name)) routes_[i].outlets.push_back(outlet);
+    }
   }
+  for (std::size_t i = 0; i < outputs_.size(); ++i) routes_[i].urgent = lists(options.urgent, outputs_[i].name);
 }
 
 void Results::take(const eplc_result* first, std::size_t count) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ struct ResultOptions {
   PrintOptions print;
   std::vector<std::string> urgent;
   Keys keys;
+  /// Outputs that have been removed, but are still computed.
+  std::vector<std::string> muted;
 };
 
 /// A live row that did not go into the queries.
@@ -31,6 +34,11 @@ class Results final : public ResultSink {
  public:
   Results(Station& station, const core::Descriptor& fragment, const ResultOptions& options);
 
+  /// Throws `Error` if `refit` would.
+  static void check(const core::Descriptor& fragment, const ResultOptions& options);
+  /// For a fragment that takes over. Sinks that it has no use for go on delivering what they hold.
+  void refit(const core::Descriptor& fragment, const ResultOptions& options);
+
   // From within steps.
   void take(const eplc_result* first, std::size_t count) override;
   void take_late(core::Time now, const LateRow& row);
@@ -43,9 +51,8 @@ class Results final : public ResultSink {
     bool urgent = false;
   };
 
-  std::vector<Attachment> with_standard_output(const ResultOptions& options) const;
-  void open(Station& station, const std::vector<Attachment>& sinks, const ResultOptions& options);
-
+  Station& station_;
+  std::map<std::string, SinkOutlet*> outlets_;
   /// The fragment's, and then `late`.
   std::vector<core::OutputInfo> outputs_;
   std::vector<Route> routes_;

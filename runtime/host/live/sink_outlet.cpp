@@ -5,14 +5,14 @@ namespace {
 
 constexpr std::size_t kConsignmentBytes = 1 << 20;
 
+}  // namespace
+
 std::unique_ptr<Sink> open_sink(const SinkOptions& options) {
   if (options.endpoint.kind == Endpoint::Kind::mqtt) return open_mqtt_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::influx) return open_influx_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::sqlite) return open_sqlite_sink(options);
   return open_text_sink(options);
 }
-
-}  // namespace
 
 SinkOutlet::SinkOutlet(Station& station, const SinkOptions& options, const SpoolOptions& spool)
     : Outlet(station, options.endpoint.text, spool), sink_(open_sink(options)), position_(sink_->first_position()) {}
@@ -24,7 +24,7 @@ void SinkOutlet::take(const ResultRun& results, bool urgent) {
   for (std::size_t done = 0; done < results.count; done += each, first = eplc_next_result(first)) {
     Sink::Position position = position_;
     record_.clear();
-    sink_->encode({first, each, results.coverage}, position, record_);
+    encoder_->encode({first, each, results.coverage}, position, record_);
     if (put(bytes_of(record_), urgent)) position_ = position;
   }
 }

@@ -7,10 +7,16 @@
 
 namespace eplc::host {
 
+/// Throws `Error` for what would make every write fail.
+std::unique_ptr<Sink> open_sink(const SinkOptions& options);
+
 /// A sink and its spool.
 class SinkOutlet final : public Outlet {
  public:
   SinkOutlet(Station& station, const SinkOptions& options, const SpoolOptions& spool);
+
+  /// The results from now on are of other outputs. What is in the spool needs no schema, so its writer stays.
+  void refit(const SinkOptions& options) { encoder_ = open_sink(options); }
 
   /// From within a step.
   void take(const ResultRun& results, bool urgent);
@@ -24,6 +30,7 @@ class SinkOutlet final : public Outlet {
 
   /// Shared with the thread that writes.
   std::shared_ptr<Sink> sink_;
+  std::shared_ptr<Sink> encoder_ = sink_;
   Sink::Position position_;
   Bytes record_;
   /// Gives the end of what it has written.

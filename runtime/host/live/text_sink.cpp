@@ -15,7 +15,7 @@ PrintOptions print_options(const SinkOptions& options) {
   const bool is_csv = options.endpoint.kind == Endpoint::Kind::standard
                           ? options.format == PrintOptions::Format::csv
                           : path.size() > 4 && path.substr(path.size() - 4) == ".csv";
-  if (!is_csv) return {PrintOptions::Format::jsonl, {}, {}, options.files_folder};
+  if (!is_csv || options.chosen.empty()) return {PrintOptions::Format::jsonl, {}, {}, options.files_folder};
   if (options.chosen.size() != 1)
     throw UsageError(options.endpoint.text + " takes CSV, which holds one output; choose it with --output");
   return {PrintOptions::Format::csv, options.chosen.front(), {}, options.files_folder};

@@ -32,14 +32,8 @@ bool WaitingRoom::is_repeat(const Event& event, const Origin& origin) const {
 }
 
 void WaitingRoom::hold(const Event& event, const Origin& origin) {
-  const bool is_clock = event.input == kClockOnly;
-  const script::Cue cue{event.time, 0, static_cast<std::uint16_t>(event.input),
-                        is_clock ? script::Call::clock : script::Call::event};
   writer_.clear();
-  script::transfer(writer_, cue);
-  if (!is_clock)
-    script::transfer_fields(writer_, fields_of(machine_.descriptor().inputs[event.input]),
-                            const_cast<void*>(event.fields));
+  writer_.put_event(event, 0, machine_.inputs());
   station_.ledger.step(*this, RoomStep::hold, event.time, numbering_key(event, origin), origin.sequence, origin.device,
                        origin.mark, writer_.written());
 }

@@ -35,6 +35,8 @@ class WaitingRoom final : public Duty, public Redeliveries {
   core::Time released() const { return released_; }
   /// The time of the first row that waits.
   core::Time first() const { return rows_.empty() ? core::kNever : rows_.begin()->first; }
+  /// The time of the last.
+  core::Time last() const { return rows_.empty() ? Watermarks::kUnknown : rows_.rbegin()->first; }
   bool is_stamping() const { return stamping_; }
   std::size_t bytes() const { return bytes_; }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/core/link/frame.h"
 #include "runtime/host/link/script_io.h"
+#include "runtime/host/node/script_player.h"
 #include "runtime/host/options.h"
 #include "runtime/host/text/number_in.h"
 
@@ -40,23 +41,26 @@ bool has_local_input(const core::Descriptor& fragment) {
 
 Machine::Machine(Station& station, const core::Descriptor& descriptor, const eplc_services* services,
                  MachineOptions options)
-    : station_(station),
-      descriptor_(descriptor),
-      links_(descriptor.links != nullptr ? *descriptor.links : core::LinkInfo{}),
-      services_(services),
-      options_(std::move(options)),
-      feeder_(descriptor, ReplayOptions().batch_size),
-      layouts_(inputs_of(descriptor).begin(), inputs_of(descriptor).end()) {
-  for (std::uint32_t input = 0; input < descriptor.input_count; ++input)
+    : station_(station), descriptor_(&descriptor), services_(services), options_(std::move(options)) {
+  fit();
+}
+
+void Machine::fit() {
+  links_ = descriptor_->links != nullptr ? *descriptor_->links : core::LinkInfo{};
+  inputs_ = inputs_of(*descriptor_);
+  feeder_.emplace(*descriptor_, ReplayOptions().batch_size);
+  layouts_ = std::vector<EventLayout>(inputs_.begin(), inputs_.end());
+  for (std::uint32_t input = 0; input < inputs_.size; ++input)
     with_device_key({0, input, layouts_[input].blank().data()});
+  singly_ = links_.set_order != nullptr || links_.device_keys != nullptr ||
+            std::any_of(uplinks_.begin(), uplinks_.end(), [](const Uplink* uplink) { return uplink->drops(); });
 }
 
 void Machine::connect(ResultSink& results, std::vector<Uplink*> uplinks) {
   results_ = &results;
   uplinks_ = std::move(uplinks);
-  singly_ = links_.set_order != nullptr || links_.device_keys != nullptr;
+  fit();
   for (std::uint32_t i = 0; i < uplinks_.size(); ++i) {
-    singly_ |= uplinks_[i]->drops();
     uplinks_[i]->on_advice = [this, i](ByteView advice) {
       station_.ledger.step(*this, MachineStep::advice, i, advice);
     };
@@ -73,8 +77,13 @@ void Machine::start(core::Time time) {
   start_ = time;
   std::vector<eplc_uplink> callbacks;
   for (Uplink* uplink : uplinks_) callbacks.push_back({put_frame<false>, uplink, put_frame<true>});
-  instance_.emplace(descriptor_, time, *results_, services_, std::move(callbacks));
-  if (links_.coverage != nullptr) results_->cover(links_.coverage(fragment()));
+  instance_.emplace(*descriptor_, time, *results_, services_, std::move(callbacks));
+  results_->cover(links_.coverage != nullptr ? links_.coverage(fragment()) : nullptr);
+  stop_links();
+}
+
+core::Time Machine::next_deadline() {
+  return instance_ ? core::earliest(descriptor_->next_deadline(fragment()), threshold_.deadline()) : core::kNever;
 }
 
 bool Machine::ended() const {
@@ -86,12 +95,12 @@ std::vector<std::string> Machine::open_windows() {
 }
 
 void Machine::feed(const Batch& batch, std::uint32_t order) {
-  start(batch.times[0]);
+  if (!threshold_.stops(batch.times[0])) start(batch.times[0]);
   if (batch.input == kClockOnly) return push({batch.times[batch.size - 1], kClockOnly, nullptr});
-  if (!singly_) {
+  if (!singly_ && !threshold_.stops(batch.times[batch.size - 1])) {
     Arena memory;
     for (Batch rest = batch; rest.size > 0 && !has_failed();)
-      after_call(feeder_.take_call(rest, memory).make(descriptor_, fragment()));
+      after_call(feeder_->take_call(rest, memory).make(*descriptor_, fragment()));
     return;
   }
   event_ = layouts_[batch.input].blank();
@@ -104,15 +113,16 @@ void Machine::feed(const Batch& batch, std::uint32_t order) {
 
 void Machine::push(const Event& event, std::uint32_t order) {
   if (has_failed()) return;
+  if (threshold_.stops(event.time)) return threshold_.defer(event, order, inputs_);
   start(event.time);
   if (links_.set_order != nullptr) links_.set_order(fragment(), order);
-  after_call(push_event(descriptor_, fragment(), {event.time, event.input, with_device_key(event)}));
+  after_call(push_event(*descriptor_, fragment(), {event.time, event.input, with_device_key(event)}));
 }
 
 /// The event, or a copy of it that says which device this is.
 const void* Machine::with_device_key(const Event& event) {
   if (options_.device.empty() || links_.device_keys == nullptr || event.input == kClockOnly) return event.fields;
-  const core::InputInfo& input = descriptor_.inputs[event.input];
+  const core::InputInfo& input = inputs_[event.input];
   const std::int32_t key = links_.device_keys[event.input];
   if (key < 0 || !load<bool>(event.fields, input.fields[key].null_offset)) return event.fields;
   keyed_event_.resize((input.event_size + 7) / 8);
@@ -122,9 +132,69 @@ const void* Machine::with_device_key(const Event& event) {
 }
 
 void Machine::finish(bool drain) {
+  if (threshold_.cut().holds_own_input()) return threshold_.defer_end(drain);
   start(0);
-  after_call(descriptor_.finish(fragment(), drain));
+  after_call(descriptor_->finish(fragment(), drain));
   finished_ = true;
+}
+
+void Machine::flush() {
+  if (!instance_ || frozen_ || uplinks_.empty()) return;
+  links_.flush(fragment());
+  after_call(EPLC_OK);
+  called_ = false;
+}
+
+void Machine::stop_links() {
+  const Cut& cut = threshold_.cut();
+  if (instance_ && links_.seams != nullptr && links_.seams->stop_at != nullptr)
+    links_.seams->stop_at(fragment(), cut.time, !cut.is_at_time());
+}
+
+void Machine::move_threshold(const Cut& cut) {
+  const Bytes deferred = threshold_.move(cut);
+  stop_links();
+  ScriptPlayer(*this).play(bytes_of(deferred));
+  if (instance_ && links_.seams != nullptr && cut.time == core::kNever) {
+    links_.seams->run_to_stop(fragment());
+    after_call(EPLC_OK);
+  }
+}
+
+bool Machine::run_to_threshold() {
+  const core::Time time = threshold_.cut().time;
+  if (descriptor_->input_count > 0 && !finished_) {
+    if (!threshold_.is_reached()) return false;
+    after_call(descriptor_->advance(fragment(), time));
+  }
+  const bool is_there = links_.seams->run_to_stop(fragment());
+  after_call(EPLC_OK);
+  return is_there;
+}
+
+void Machine::widen_inputs(Inputs inputs) {
+  inputs_ = inputs;
+  for (const auto& refit : refits_) refit();
+}
+
+/// The first frame on a new link says how far its sender has come, which a merge waits for.
+void Machine::replace(const core::Descriptor& descriptor, const eplc_services* services,
+                      const std::optional<Estate>& estate, const std::function<void()>& refit) {
+  instance_.reset();
+  descriptor_ = &descriptor;
+  services_ = services;
+  frozen_ = false;
+  fit();
+  refit();
+  const Bytes deferred = threshold_.move({});
+  if (estate) {
+    start(start_);
+    estate->bequeath(descriptor, fragment());
+    if (finished_) after_call(descriptor.finish(fragment(), false));
+    flush();
+  }
+  for (const auto& refit_part : refits_) refit_part();
+  ScriptPlayer(*this).play(bytes_of(deferred));
 }
 
 eplc_status Machine::after_call(eplc_status status) {
@@ -140,10 +210,7 @@ void Machine::apply(Decoder& step) {
     case MachineStep::start:
       return start(step.number<core::Time>());
     case MachineStep::flush:
-      links_.flush(fragment());
-      after_call(EPLC_OK);
-      called_ = false;
-      return;
+      return flush();
     case MachineStep::advice:
       const auto uplink = step.number<std::uint32_t>();
       return take_advice(uplink, Decoder(step.bytes()));
@@ -153,7 +220,8 @@ void Machine::apply(Decoder& step) {
 /// It comes from another machine, so it may make no sense.
 void Machine::take_advice(std::uint32_t uplink, Decoder advice) try {
   const auto kind = advice.number<Advice>();
-  if (!instance_) return;
+  if (const auto advisee = advisees_.find(kind); advisee != advisees_.end()) return advisee->second(uplink, advice);
+  if (!instance_ || frozen_) return;
   if (kind == Advice::restart_point) links_.restart(fragment());
   if (kind == Advice::codec && links_.advise != nullptr) {
     const ByteView bytes = advice.bytes();
@@ -185,15 +253,25 @@ void Machine::wind_down() {
 }
 
 void Machine::save(Encoder& state) {
-  if (instance_) state(start_, finished_, instance_->save());
+  const bool is_changing = frozen_ || threshold_.cut().kind != Cut::Kind::none;
+  if (instance_ || is_changing) state(start_, finished_, instance_ ? instance_->save() : Bytes());
+  if (!is_changing) return;
+  state(frozen_);
+  threshold_.save(state);
 }
 
 void Machine::restore(Decoder& state) {
   if (state.at_end()) return;
-  start(state.number<core::Time>());
+  const auto started = state.number<core::Time>();
   state(finished_);
   const ByteView bytes = state.bytes();
-  const eplc_status status = descriptor_.restore(fragment(), bytes.data, bytes.size);
+  if (!state.at_end()) {
+    state(frozen_);
+    threshold_.restore(state);
+  }
+  if (bytes.size == 0) return;
+  start(started);
+  const eplc_status status = descriptor_->restore(fragment(), bytes.data, bytes.size);
   if (status == EPLC_STATE_RESET)
     return say("note", "the queries have changed: changed statements start afresh, and the others keep their state");
   if (status != EPLC_OK)
@@ -201,7 +279,7 @@ void Machine::restore(Decoder& state) {
 }
 
 void Machine::measure(Metrics& metrics) const {
-  const eplc_stats stats = instance_ ? *descriptor_.stats(instance_->fragment()) : eplc_stats{};
+  const eplc_stats stats = instance_ ? *descriptor_->stats(instance_->fragment()) : eplc_stats{};
   metrics.add("rows_in_total", {}, stats.events);
   metrics.add("rows_out_total", {}, stats.results);
   for (int loss = 0; loss < EPLC_LOSS_KINDS; ++loss)

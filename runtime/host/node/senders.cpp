@@ -6,7 +6,7 @@
 namespace eplc::host {
 namespace {
 
-enum class SendersStep : std::uint8_t { start, wall_clock };
+enum class SendersStep : std::uint8_t { start, wall_clock, resume };
 
 constexpr core::Time kTickMs = 250;
 /// After a restart or a stall, devices get this long to bring their backlog before any counts as silent.
@@ -24,12 +24,6 @@ std::string explain_refusal(eplc_status status, ByteView frame) {
   return "a frame is damaged, or comes from a program of another plan";
 }
 
-void send_advice(Peer& peer, const Bytes& advice) {
-  Packet packet{core::delivery::Kind::advice};
-  packet.payload = bytes_of(advice);
-  peer.send(packet);
-}
-
 }  // namespace
 
 std::vector<SenderClass> sender_classes(const core::Descriptor& fragment) {
@@ -42,7 +36,12 @@ std::vector<SenderClass> sender_classes(const core::Descriptor& fragment) {
 }
 
 Senders::Senders(Station& station, Machine& machine, bool live)
-    : station_(station), machine_(machine), links_(machine.links()), live_(live) {}
+    : station_(station), machine_(machine), links_(machine.links()), live_(live) {
+  machine.on_change([this] {
+    for (auto& [sender, known] : known_) known = {known.name};
+    tick_at_ = 0;
+  });
+}
 
 const core::DownlinkInfo& Senders::link_of(std::uint32_t sender) const {
   const core::DownlinkInfo* link = links_.downlinks;
@@ -56,7 +55,8 @@ std::optional<bool> Senders::is_ours(std::uint32_t sender, const Packet& packet)
   if (packet.kind == core::delivery::Kind::relayed &&
       core::link::peek_greeting(packet.payload.data, packet.payload.size, greeting))
     id = greeting.plan;
-  return id == 0 ? std::nullopt : std::optional(id == static_cast<std::uint32_t>(link_of(sender).id));
+  return id == 0 ? std::nullopt
+                 : std::optional(id == static_cast<std::uint32_t>(link_of(sender).id) || expects_link(id));
 }
 
 /// A sender of another plan gets no acknowledgement, and so keeps its frames. Bare ones are counted as they are
@@ -69,8 +69,13 @@ bool Senders::welcomes(std::uint32_t sender, const std::string& name, Peer& /*pe
 
 void Senders::meet(std::uint32_t sender, const std::string& name) { known_[sender].name = name; }
 
-/// A frame that says nothing of its start is let through, to be refused.
 bool Senders::is_ready_for(std::uint32_t sender, ByteView next) {
+  return barriers.holds(sender) || may_start_with(sender, next);
+}
+
+/// A frame that says nothing of its start is let through, to be refused.
+bool Senders::may_start_with(std::uint32_t sender, ByteView next) {
+  if (is_change_note(next)) return true;
   core::link::Greeting greeting;
   if (machine_.fragment() != nullptr || !live_) return machine_.fragment() != nullptr;
   if (!core::link::peek_greeting(next.data, next.size, greeting)) return true;
@@ -93,6 +98,28 @@ core::Time Senders::start_clock(core::Time now) {
 }
 
 void Senders::take(std::uint32_t sender, ByteView frame) {
+  try {
+    if (barriers.keep(sender, frame, machine_.is_frozen())) return;
+  } catch (const Error&) {
+    return refuse(sender, EPLC_CORRUPT, {});
+  }
+  run(sender, frame);
+}
+
+/// Gives a new fragment the frames that have waited for it.
+bool Senders::resume_lanes() {
+  std::vector<std::uint32_t> ready;
+  for (const auto& [sender, lane] : barriers.lanes()) {
+    ByteView rest = bytes_of(lane.waiting);
+    ByteView next;
+    if (!lane.barrier && core::delivery::take_frame(rest, next) && may_start_with(sender, next))
+      ready.push_back(sender);
+  }
+  for (const std::uint32_t sender : ready) station_.ledger.step(*this, SendersStep::resume, sender);
+  return !ready.empty();
+}
+
+void Senders::run(std::uint32_t sender, ByteView frame) {
   if (machine_.fragment() == nullptr) {
     core::link::Greeting greeting;
     if (!core::link::peek_greeting(frame.data, frame.size, greeting))
@@ -116,23 +143,21 @@ void Senders::refuse(std::uint32_t sender, eplc_status status, ByteView frame) {
 }
 
 bool Senders::awaits(std::uint32_t sender) {
-  return machine_.fragment() == nullptr || links_.awaits(machine_.fragment(), sender);
+  return !barriers.holds(sender) && (machine_.fragment() == nullptr || links_.awaits(machine_.fragment(), sender));
 }
 
 void Senders::advise(std::uint32_t sender, Peer& peer, bool greeted) {
   Known& known = known_.at(sender);
-  if (std::exchange(known.needs_restart_point, false))
-    send_advice(peer, {static_cast<std::uint8_t>(Advice::restart_point)});
-  if (machine_.fragment() == nullptr) return;
+  if (std::exchange(known.needs_restart_point, false)) send_advice(peer, Advice::restart_point);
+  barriers.answer(sender, peer);
+  for (const auto& adviser : advisers_) adviser(sender, peer, greeted);
+  if (machine_.fragment() == nullptr || barriers.holds(sender)) return;
   if (greeted) known.anchors = 0;
   tell_anchors(known, peer);
   std::uint8_t profile[256];
   const std::size_t size =
       links_.advice_for != nullptr ? links_.advice_for(machine_.fragment(), sender, 0, profile, sizeof profile) : 0;
-  if (size == 0) return;
-  Bytes advice;
-  Encoder{advice}(Advice::codec, ByteView{profile, static_cast<std::uint32_t>(size)});
-  send_advice(peer, advice);
+  if (size > 0) send_advice(peer, Advice::codec, ByteView{profile, static_cast<std::uint32_t>(size)});
 }
 
 void Senders::tell_anchors(Known& known, Peer& peer) {
@@ -144,10 +169,12 @@ void Senders::tell_anchors(Known& known, Peer& peer) {
     Encoder{advice}(anchor);
     count += anchor != core::kNever ? 1 : 0;
   }
-  if (std::exchange(known.anchors, count) < count) send_advice(peer, advice);
+  if (std::exchange(known.anchors, count) < count)
+    peer.send({core::delivery::Kind::advice, 0, 0, 0, 0, 0, bytes_of(advice)});
 }
 
 core::Time Senders::work(core::Time now) {
+  if (!barriers.lanes().empty() && !machine_.is_frozen() && station_.is_open() && resume_lanes()) return now;
   if (machine_.fragment() == nullptr) return early_.empty() ? core::kNever : start_clock(now);
   if (!live_ || links_.wall_clock == nullptr) return core::kNever;
   if (!station_.is_open()) open_since_ = now;
@@ -158,9 +185,25 @@ core::Time Senders::work(core::Time now) {
 
 void Senders::apply(Decoder& step) {
   const auto kind = step.number<SendersStep>();
+  if (kind == SendersStep::resume) {
+    const auto sender = step.number<std::uint32_t>();
+    const Bytes frames = barriers.release(sender);
+    for (ByteView rest = bytes_of(frames), frame; core::delivery::take_frame(rest, frame);) take(sender, frame);
+    return;
+  }
   const auto time = step.number<core::Time>();
   if (kind == SendersStep::start) return machine_.start(time);
   machine_.call([&](void* fragment) { return links_.wall_clock(fragment, time); });
+}
+
+void Senders::save(Encoder& state) {
+  state(refused_);
+  barriers.save(state);
+}
+
+void Senders::restore(Decoder& state) {
+  state(refused_);
+  if (!state.at_end()) barriers.restore(state);
 }
 
 }  // namespace eplc::host

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/host/change/barriers.h"
 #include "runtime/host/link/downlinks.h"
 #include "runtime/host/node/machine.h"
 
@@ -22,6 +23,12 @@ class Senders final : public Duty, public FrameTaker {
   /// Whether a `hello`, or a `relayed` frame, is of this plan's link; nothing if it does not say.
   std::optional<bool> is_ours(std::uint32_t sender, const Packet& packet) const;
   std::uint64_t refused() const { return refused_; }
+  /// `advise(sender, peer, greeted)` may `send_advice` with each reply, after the commit.
+  void add_adviser(std::function<void(std::uint32_t, Peer&, bool)> advise) { advisers_.push_back(std::move(advise)); }
+
+  Barriers barriers;
+  /// Whether a fragment that is ready to take over has a link of that id.
+  std::function<bool(std::uint32_t)> expects_link = [](std::uint32_t /*id*/) { return false; };
 
   void meet(std::uint32_t sender, const std::string& name) override;
   void take(std::uint32_t sender, ByteView frame) override;
@@ -44,10 +51,13 @@ class Senders final : public Duty, public FrameTaker {
   };
 
   void apply(Decoder& step) override;
-  void save(Encoder& state) override { state(refused_); }
-  void restore(Decoder& state) override { state(refused_); }
+  void save(Encoder& state) override;
+  void restore(Decoder& state) override;
 
   const core::DownlinkInfo& link_of(std::uint32_t sender) const;
+  void run(std::uint32_t sender, ByteView frame);
+  bool may_start_with(std::uint32_t sender, ByteView next);
+  bool resume_lanes();
   void refuse(std::uint32_t sender, eplc_status status, ByteView frame);
   core::Time start_clock(core::Time now);
   void tell_anchors(Known& known, Peer& peer);
@@ -57,6 +67,7 @@ class Senders final : public Duty, public FrameTaker {
   const core::LinkInfo& links_;
   const bool live_;
   std::map<std::uint32_t, Known> known_;
+  std::vector<std::function<void(std::uint32_t, Peer&, bool)>> advisers_;
   std::uint64_t refused_ = 0;
   /// Until the clock has started: who has begun to send, when the first did, and the earliest of their starts.
   std::set<std::uint32_t> early_;

@@ -74,6 +74,14 @@ class Ledger {
     take_step();
   }
 
+  /// State has been changed outside any step, so the next commit is a checkpoint.
+  void demand_checkpoint() { owes_checkpoint_ = true; }
+  /// The same, and the steps from there on are of another program.
+  void change_program(std::string program) {
+    options_.program = std::move(program);
+    demand_checkpoint();
+  }
+
   /// False, with a warning, while the disk refuses.
   bool commit(core::Time now);
   bool checkpoint(core::Time now);
@@ -93,7 +101,7 @@ class Ledger {
   bool wants_checkpoint(core::Time now) const;
   void settle();
 
-  const LedgerOptions options_;
+  LedgerOptions options_;
   std::optional<StateFolder> folder_;
   std::optional<Journal> journal_;
   std::vector<Entry> parts_;
