@@ -60,7 +60,12 @@ std::string Installation::state_path(Release release) const {
   return root_.path_of("state-" + std::to_string(release.state));
 }
 
-std::string Installation::links_of(Release release) const { return output_of({program_path(release), "--link-ids"}); }
+std::string Installation::links_of(Release release) const {
+  Command command{program_path(release), "--link-ids"};
+  // A change may have left another fragment there.
+  if (release.state != 0) command.insert(command.end(), {"--state", state_path(release)});
+  return output_of(command);
+}
 
 Command Installation::command_for(Release release, Command more) const {
   Command command{program_path(release), "--state", state_path(release), "--keys", options_.keys.folder};

@@ -34,6 +34,19 @@ void Writer::put_event(const Event& event, std::uint32_t order, Inputs inputs) {
   if (!is_clock) transfer_fields(*this, fields_of(inputs[event.input]), const_cast<void*>(event.fields));
 }
 
+Bytes renumber(ByteView script, Inputs from, Inputs to) {
+  Reader in;
+  Writer out;
+  for (in.begin(script); !in.at_end();) {
+    const auto cue = in.take<Cue>();
+    if (cue.call != Call::event) transfer(out, cue);
+    if (cue.call != Call::event) continue;
+    const core::InputInfo& input = from[cue.input];
+    out.put_event({cue.time, find_input(to, input.name).value(), in.take_event(input)}, cue.order, to);
+  }
+  return {out.written().begin(), out.written().end()};
+}
+
 void Writer::put_batch(Cue cue, Inputs inputs, const Batch& batch, bool as_columns) {
   if (batch.input == kClockOnly) {
     const Cue clock{batch.times[batch.size - 1], 0, 0, Call::clock};

@@ -82,6 +82,9 @@ class Reader {
   Arena memory_;
 };
 
+/// A script of single events for the inputs `from`, as one for the inputs of the same names among `to`.
+Bytes renumber(ByteView script, Inputs from, Inputs to);
+
 /// The order of an event within its millisecond, given that of the one before.
 inline std::uint32_t next_order(std::uint32_t order, core::Time before, core::Time time) {
   return time > before ? 0 : order + 1;

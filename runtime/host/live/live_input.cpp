@@ -19,11 +19,24 @@ std::uint64_t hash_of(std::string_view bytes) {
   return core::checkpoint_format::checksum(bytes_of(bytes).data, bytes.size());
 }
 
+bool has_endpoint(const std::vector<Attachment>& sources, const Endpoint& endpoint) {
+  return std::any_of(sources.begin(), sources.end(),
+                     [&](const Attachment& one) { return one.endpoint.text == endpoint.text; });
+}
+
 Fields fields_of_stream(const core::Descriptor& fragment, const std::string& stream) {
   return stream.empty() ? Fields{} : fields_of(fragment.inputs[find_input(inputs_of(fragment), stream).value()]);
 }
 
 }  // namespace
+
+void try_new_listeners(Loop& loop, const std::vector<Attachment>& sources, const std::vector<Attachment>& next,
+                       const Keys& keys) {
+  for (const Attachment& source : next) {
+    if (source.endpoint.kind == Endpoint::Kind::listen && !has_endpoint(sources, source.endpoint))
+      open_line_feed(loop, source.endpoint, keys, [] { return [](const Message& /*message*/) {}; });
+  }
+}
 
 LiveInput::Source::Source(const Attachment& attachment, std::string name, const core::Descriptor& fragment,
                           const InputOptions& defaults)
@@ -54,6 +67,10 @@ void LiveInput::check(const std::vector<Attachment>& sources) const {
       throw Error(source.endpoint.text + " brings the rows of " + quote(known->stream) + " alone; give " +
                   quote(source.name) + " an endpoint of its own");
     }
+  }
+  for (const Source& source : sources_) {
+    if (!has_endpoint(sources, source.settings.endpoint))
+      throw Error("it cannot stop reading " + source.settings.endpoint.text + " while it runs");
   }
 }
 

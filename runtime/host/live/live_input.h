@@ -20,6 +20,10 @@ struct LiveOptions {
   bool drain = false;
 };
 
+/// Throws `Error` if a port that only `next` listens on is taken.
+void try_new_listeners(Loop& loop, const std::vector<Attachment>& sources, const std::vector<Attachment>& next,
+                       const Keys& keys);
+
 /// Takes rows as they come, judges each by itself, and lets event time go on, also while nothing comes.
 class LiveInput final : public Duty {
  public:

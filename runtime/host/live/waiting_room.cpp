@@ -24,6 +24,24 @@ std::string layout_of(const core::Descriptor& fragment) {
 
 }  // namespace
 
+WaitingRoom::WaitingRoom(Station& station, Machine& machine, Results& results)
+    : station_(station), machine_(machine), results_(results), player_(machine), inputs_(machine.inputs()) {
+  machine.on_change([this] { refit(); });
+}
+
+/// A new stream may come before the others. Devices' numberings go by stream, and then begin again.
+void WaitingRoom::refit() {
+  const Inputs former = std::exchange(inputs_, machine_.inputs());
+  const auto same = [](const auto& one, const auto& other) { return std::string_view(one.name) == other.name; };
+  if (std::equal(former.begin(), former.end(), inputs_.begin(), same)) return;
+  for (auto& [time, script] : rows_) {
+    bytes_ -= script.size();
+    script = script::renumber(bytes_of(script), former, inputs_);
+    bytes_ += script.size();
+  }
+  numberings_.clear();
+}
+
 bool WaitingRoom::is_repeat(const Event& event, const Origin& origin) const {
   const auto last = origin.sequence == 0 ? numberings_.end() : numberings_.find(numbering_key(event, origin));
   if (last == numberings_.end() || origin.sequence > last->second.sequence) return false;

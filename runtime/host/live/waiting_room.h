@@ -28,8 +28,7 @@ struct Origin {
 /// What live input must not lose in a crash: the rows that wait for their turn, and what has been seen and refused.
 class WaitingRoom final : public Duty, public Redeliveries {
  public:
-  WaitingRoom(Station& station, Machine& machine, Results& results)
-      : station_(station), machine_(machine), results_(results), player_(machine) {}
+  WaitingRoom(Station& station, Machine& machine, Results& results);
 
   /// The fragment's clock: an earlier row is late.
   core::Time released() const { return released_; }
@@ -71,6 +70,7 @@ class WaitingRoom final : public Duty, public Redeliveries {
   void save(Encoder& state) override;
   void restore(Decoder& state) override;
 
+  void refit();
   void number(Decoder& step, core::Time time);
   void keep(core::Time time, ByteView script);
   void run_up_to(core::Time time);
@@ -82,6 +82,8 @@ class WaitingRoom final : public Duty, public Redeliveries {
   Results& results_;
   script::Writer writer_;
   ScriptPlayer player_;
+  /// Those that the rows are numbered by.
+  Inputs inputs_;
 
   /// The calls that push them, in order of arrival.
   std::map<core::Time, Bytes> rows_;

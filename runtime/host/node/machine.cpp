@@ -172,21 +172,17 @@ bool Machine::run_to_threshold() {
   return is_there;
 }
 
-void Machine::widen_inputs(Inputs inputs) {
-  inputs_ = inputs;
-  for (const auto& refit : refits_) refit();
-}
-
 /// The first frame on a new link says how far its sender has come, which a merge waits for.
 void Machine::replace(const core::Descriptor& descriptor, const eplc_services* services,
                       const std::optional<Estate>& estate, const std::function<void()>& refit) {
+  const Inputs former = inputs_;
   instance_.reset();
   descriptor_ = &descriptor;
   services_ = services;
   frozen_ = false;
   fit();
   refit();
-  const Bytes deferred = threshold_.move({});
+  const Bytes deferred = script::renumber(bytes_of(threshold_.move({})), former, inputs_);
   if (estate) {
     start(start_);
     estate->bequeath(descriptor, fragment());

@@ -50,8 +50,8 @@ class Machine final : public Duty {
 
   /// `take(uplink, rest)` gets advice of that kind, from within a step. An `Error` that it throws is ignored.
   void on_advice(Advice kind, std::function<void(std::uint32_t, Decoder)> take) { advisees_[kind] = std::move(take); }
-  /// Called outside steps, when another fragment has taken the place of the running one, or `inputs` have changed.
-  /// Its nodes, and the inputs that it had, keep their numbers.
+  /// Called outside steps, when another fragment has taken the place of the running one; a checkpoint follows. Senders
+  /// and uplinks keep their numbers, but inputs and outputs may not.
   void on_change(std::function<void()> refit) { refits_.push_back(std::move(refit)); }
 
   const core::Descriptor& descriptor() const { return *descriptor_; }
@@ -93,9 +93,9 @@ class Machine final : public Duty {
   void move_threshold(const Cut& cut);
   /// Whether all before the threshold has run, and nothing else can come. The clock is then there.
   bool run_to_threshold();
-  void widen_inputs(Inputs inputs);
+  void use_inputs(Inputs inputs) { inputs_ = inputs; }
   /// A frozen fragment is not called: it has been cut, and waits for `replace`.
-  void freeze() { frozen_ = true; }
+  void freeze(bool frozen) { frozen_ = frozen; }
   bool is_frozen() const { return frozen_; }
   bool has_finished() const { return finished_; }
   /// `estate` is missing if the fragment has not started. `refit` makes the result sink ready for the new one.

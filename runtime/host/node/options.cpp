@@ -118,6 +118,7 @@ class OptionParser {
         {"--device", [&] { o.device = value; }},
         {"--node", [&] { o.keys.name = value; }},
         {"--program", [&] { o.ledger.program = value; }},
+        {"--mute", [&] { o.muted.push_back(value); }},
         {"--urgent", [&] { o.urgent.push_back(value); }},
         {"--predicted",
          [&] { o.predictions[value.substr(0, value.find('='))] = std::strtod(&value[value.find('=') + 1], nullptr); }},

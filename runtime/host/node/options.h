@@ -24,6 +24,8 @@ struct NodeOptions {
   std::optional<Endpoint> control;
   /// Outputs that a full spool spares.
   std::vector<std::string> urgent;
+  /// Outputs that have been removed, but are still computed.
+  std::vector<std::string> muted;
   /// What the plan expects, for the figures: `power_mw`, and `bytes_per_s:NODE` and so on for each uplink.
   std::map<std::string, double> predictions;
 

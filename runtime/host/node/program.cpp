@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "runtime/host/change/requests.h"
 #include "runtime/host/live/live_input.h"
 #include "runtime/host/live/results.h"
 #include "runtime/host/node/assembly.h"
@@ -42,24 +43,27 @@ void print_link_ids(const core::Descriptor& descriptor) {
     std::printf("to %s %016" PRIx64 "\n", links.uplinks[i].node, links.uplinks[i].id);
 }
 
+ResultOptions result_options(const NodeOptions& options) {
+  return {options.sinks, options.print, options.urgent, options.keys, options.muted};
+}
+
 /// It stays in place until the process ends, since threads may still use its parts.
-class Program {
+class Program final : Outfit {
  public:
-  Program(const core::Descriptor& descriptor, const eplc_services* services, const NodeOptions& options)
+  Program(Editions& editions, const NodeOptions& options)
       : options_(options),
-        node_(descriptor, services, options),
-        results_(node_.station, descriptor, {options.sinks, options.print, options.urgent, options.keys}) {
+        node_(*editions.running().descriptor, editions.running().services, options_),
+        results_(node_.station, node_.machine.descriptor(), result_options(options)),
+        file_inputs_(node_.machine.inputs()) {
     Station& station = node_.station;
     if (!options.input.files.empty())
       files_ = &station.add<FileFeed>(kFilesPart, node_.machine, options.input, options.drain);
-    if (!options.sources.empty()) {
-      auto& room = station.add<WaitingRoom>(kLiveInputPart, node_.machine, results_);
-      if (!options.retired)
-        station.add<LiveInput>("sources", node_.machine, room,
-                               LiveOptions{options.sources, options.input, options.keys, options.drain});
-    }
-    station.add<Monitor>("monitor", node_.machine, options);
+    if (!options.sources.empty()) add_live_input();
+    station.add<Monitor>("monitor", node_.machine, options_);
     node_.connect(results_);
+    Outfit& outfit = *this;
+    auto& changes = station.add<Changes>(kChangesPart, node_.machine, node_.senders, editions, outfit);
+    take_change_requests(node_.control, changes);
   }
 
   /// Gives the exit status.
@@ -74,6 +78,35 @@ class Program {
   }
 
  private:
+  void add_live_input() {
+    room_ = &node_.station.add<WaitingRoom>(kLiveInputPart, node_.machine, results_);
+    if (options_.retired) return;
+    live_ = &node_.station.add<LiveInput>("sources", node_.machine, *room_,
+                                          LiveOptions{options_.sources, options_.input, options_.keys, options_.drain});
+  }
+
+  const NodeOptions& options() const override { return options_; }
+
+  void check(const core::Descriptor& next, const NodeOptions& options) override {
+    Results::check(next, result_options(options));
+    if (files_ != nullptr && (next.input_count != file_inputs_.size || reads_more(file_inputs_, next)))
+      throw Error("it replays --input, of which it cannot begin to read other streams or fields; use --read");
+    if (files_ == nullptr && !options.input.files.empty()) throw Error("it cannot begin to replay a file");
+    if (live_ != nullptr) live_->check(options.sources);
+    try_new_listeners(node_.station.loop, options_.sources, options.sources, options.keys);
+  }
+
+  void refit(const core::Descriptor& next, NodeOptions options) override {
+    options_ = std::move(options);
+    results_.refit(next, result_options(options_));
+    if (live_ != nullptr) live_->extend(options_.sources);
+    if (live_ == nullptr && !options_.sources.empty()) add_live_input();
+  }
+
+  std::pair<core::Time, core::Time> waiting_rows() const override {
+    return room_ != nullptr ? std::pair(room_->first(), room_->last()) : std::pair(core::kNever, INT64_MIN);
+  }
+
   /// Whether data was lost on the way in or out.
   bool report(bool is_done) {
     Machine& machine = node_.machine;
@@ -91,29 +124,38 @@ class Program {
     return forgets || (is_done && node_.senders.refused() > 0);
   }
 
-  const NodeOptions& options_;
+  NodeOptions options_;
   Assembly node_;
   Results results_;
+  /// What files are read for.
+  const Inputs file_inputs_;
   FileFeed* files_ = nullptr;
+  WaitingRoom* room_ = nullptr;
+  LiveInput* live_ = nullptr;
 };
 
 }  // namespace
 
-void run_node_program(const core::Descriptor& descriptor, const eplc_services* services,
-                      const std::vector<std::string>& defaults, int argc, char** argv) {
+void run_node_program(const core::Descriptor& own, const eplc_services* services,
+                      const std::vector<std::string>& defaults, int argc, char** argv, Alternatives alternatives) {
   const std::string path = argv[0];
   const std::string name = path.substr(path.rfind('/') + 1);
   set_log_name(name);
   NodeOptions options;
+  std::optional<Editions> editions;
   std::optional<Program> program;
   try {
-    options = parse_node_options(descriptor, defaults, {argv + 1, argv + argc});
+    editions.emplace(Edition{&own, services, defaults}, std::move(alternatives),
+                     std::vector<std::string>(argv + 1, argv + argc));
+    const core::Descriptor& descriptor = *editions->running().descriptor;
+    options = editions->options_for(editions->running());
     if (options.help) std::fputs(node_usage(descriptor, name).c_str(), stdout);
     if (options.link_ids) print_link_ids(descriptor);
     if (options.help || options.link_ids) end_process(0);
     if (options.script) run_scripted_node(descriptor, services, options);
+    if (&descriptor != &own) say("note", "going on with the queries as they were last changed");
     allow_many_descriptors();
-    end_process(program.emplace(descriptor, services, options).run());
+    end_process(program.emplace(*editions, options).run());
   } catch (const UsageError& error) {
     say("error", error.what() + std::string("; see --help"));
     end_process(2);

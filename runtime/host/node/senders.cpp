@@ -39,6 +39,7 @@ Senders::Senders(Station& station, Machine& machine, bool live)
     : station_(station), machine_(machine), links_(machine.links()), live_(live) {
   machine.on_change([this] {
     for (auto& [sender, known] : known_) known = {known.name};
+    early_.clear();
     tick_at_ = 0;
   });
 }
@@ -67,6 +68,12 @@ bool Senders::welcomes(std::uint32_t sender, const std::string& name, Peer& /*pe
   return false;
 }
 
+std::map<std::uint32_t, std::string> Senders::names() const {
+  std::map<std::uint32_t, std::string> names;
+  for (const auto& [sender, known] : known_) names.emplace_hint(names.end(), sender, known.name);
+  return names;
+}
+
 void Senders::meet(std::uint32_t sender, const std::string& name) { known_[sender].name = name; }
 
 bool Senders::is_ready_for(std::uint32_t sender, ByteView next) {
@@ -87,6 +94,9 @@ bool Senders::may_start_with(std::uint32_t sender, ByteView next) {
 
 /// A row from before the start would be late, so it waits for all senders or, in a fleet, for those that are there.
 core::Time Senders::start_clock(core::Time now) {
+  for (const auto& [sender, lane] : barriers.lanes()) {
+    if (lane.barrier && lane.barrier->is_agreed) early_.insert(sender);
+  }
   const core::DownlinkInfo& last = links_.downlinks[links_.downlink_count - 1];
   const core::Time due = links_.wall_clock != nullptr ? first_heard_at_ + kGraceMs : core::kNever;
   if (early_.size() < last.first_sender + last.count && now < due) return due;

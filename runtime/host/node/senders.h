@@ -23,6 +23,8 @@ class Senders final : public Duty, public FrameTaker {
   /// Whether a `hello`, or a `relayed` frame, is of this plan's link; nothing if it does not say.
   std::optional<bool> is_ours(std::uint32_t sender, const Packet& packet) const;
   std::uint64_t refused() const { return refused_; }
+  /// Of all that have connected, by number.
+  std::map<std::uint32_t, std::string> names() const;
   /// `advise(sender, peer, greeted)` may `send_advice` with each reply, after the commit.
   void add_adviser(std::function<void(std::uint32_t, Peer&, bool)> advise) { advisers_.push_back(std::move(advise)); }
 

@@ -77,8 +77,9 @@ class Ledger {
   /// State has been changed outside any step, so the next commit is a checkpoint.
   void demand_checkpoint() { owes_checkpoint_ = true; }
   /// The same, and the steps from there on are of another program.
-  void change_program(std::string program) {
-    options_.program = std::move(program);
+  void change_program(const LedgerOptions& options) {
+    options_.program = options.program;
+    options_.checkpoint_ms = options.checkpoint_ms;
     demand_checkpoint();
   }
 
