@@ -132,6 +132,8 @@ struct SheddingInfo {
   const eplc_drops* (*drops)(const void* fragment, std::uint32_t drop);
 };
 
+struct ControlInfo;
+
 struct Descriptor {
   std::size_t size;
   const InputInfo* inputs;
@@ -156,6 +158,8 @@ struct Descriptor {
   /// Null if the fragment has none.
   const LinkInfo* links = nullptr;
   const SheddingInfo* shedding = nullptr;
+  /// Null if it has no variable that can be set.
+  const ControlInfo* (*control)() = nullptr;
 };
 
 }  // namespace eplc::core

@@ -18,8 +18,8 @@ void take_change_format(Decoder& in) {
 }
 
 void put(Encoder& out, const Change& change) {
-  out(kChangeFormat, change.id, change.from, change.to, change.transfers.size());
-  for (const Transfer& transfer : change.transfers) out(transfer.fingerprint, transfer.from, transfer.to);
+  out(kChangeFormat, change.id, change.from, change.to, change.relocations.size());
+  for (const Relocation& relocation : change.relocations) out(relocation.fingerprint, relocation.from, relocation.to);
   for (const auto* words : {&change.senders, &change.receivers, &change.defaults, &change.devices}) put(out, *words);
 }
 
@@ -27,7 +27,7 @@ Change take_change(Decoder& in) {
   take_change_format(in);
   Change change{in.number(), in.text(), in.text()};
   for (std::uint64_t left = in.number(); left > 0; --left)
-    change.transfers.push_back({in.number(), in.text(), in.text()});
+    change.relocations.push_back({in.number(), in.text(), in.text()});
   for (auto* words : {&change.senders, &change.receivers, &change.defaults, &change.devices}) *words = take_words(in);
   return change;
 }

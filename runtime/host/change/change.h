@@ -22,7 +22,7 @@ inline constexpr const char* kCommitRequest = "change-commit";
 inline constexpr const char* kAbortRequest = "change-abort";
 
 /// The state of a statement that leaves a node, arrives there or passes it. An empty name is of the node itself.
-struct Transfer {
+struct Relocation {
   std::uint64_t fingerprint = 0;
   std::string from;
   std::string to;
@@ -38,7 +38,7 @@ struct Change {
   /// The neighbours whose links to this node get a barrier, and those to which it sends one.
   std::vector<std::string> senders;
   std::vector<std::string> receivers;
-  std::vector<Transfer> transfers;
+  std::vector<Relocation> relocations;
   /// What the new program starts with; none if it is built in.
   std::vector<std::string> defaults;
   /// Of the classes among `senders`, the devices that take part; none for all that the node knows.

@@ -12,16 +12,16 @@ bool takes_part(const std::string& sender, const Change& change) {
   return !is_left_out && std::any_of(change.senders.begin(), change.senders.end(), is_its_node);
 }
 
-bool has_transfer(const Change& change, std::string Transfer::* end, const std::string& node) {
-  return std::any_of(change.transfers.begin(), change.transfers.end(),
-                     [&](const Transfer& transfer) { return transfer.*end == node; });
+bool has_relocation(const Change& change, std::string Relocation::* end, const std::string& node) {
+  return std::any_of(change.relocations.begin(), change.relocations.end(),
+                     [&](const Relocation& relocation) { return relocation.*end == node; });
 }
 
 Bytes parcel_for(const std::string& node, const Change& change, const std::optional<Estate>& estate) {
   Parcel parcel;
-  for (const Transfer& transfer : change.transfers) {
-    if (transfer.to == node && estate && estate->blocks.count(transfer.fingerprint) > 0)
-      parcel[transfer.fingerprint] = estate->blocks.at(transfer.fingerprint);
+  for (const Relocation& relocation : change.relocations) {
+    if (relocation.to == node && estate && estate->blocks.count(relocation.fingerprint) > 0)
+      parcel[relocation.fingerprint] = estate->blocks.at(relocation.fingerprint);
   }
   return encode(parcel);
 }
@@ -56,7 +56,7 @@ bool Courier::has_all_barriers(const Change& change) const {
 
 void Courier::send_barriers(const Change& change, const Barrier& barrier) {
   const bool sends_state = std::any_of(change.receivers.begin(), change.receivers.end(), [&](const std::string& node) {
-    return has_transfer(change, &Transfer::to, node);
+    return has_relocation(change, &Relocation::to, node);
   });
   const std::optional<Estate> estate = sends_state ? gather(change) : std::nullopt;
   for (const std::string& node : change.receivers) {
@@ -79,7 +79,7 @@ void Courier::rename_links(const Change& change, const core::Descriptor& next) {
 std::optional<std::uint32_t> Courier::missing_parcel(const Change& change) const {
   for (const std::string& node : change.receivers) {
     const auto fetched = fetched_.find(uplink_to(node));
-    if (has_transfer(change, &Transfer::from, node) && (fetched == fetched_.end() || !fetched->second.is_whole))
+    if (has_relocation(change, &Relocation::from, node) && (fetched == fetched_.end() || !fetched->second.is_whole))
       return uplink_to(node);
   }
   return std::nullopt;
@@ -122,7 +122,7 @@ void Courier::conclude(const Change& change, const std::optional<Estate>& estate
   for (const std::uint32_t sender : senders_in(change)) {
     const std::string name = senders_.names().at(sender);
     const std::string node = name.substr(0, name.find('/'));
-    if (has_transfer(change, &Transfer::to, node))
+    if (has_relocation(change, &Relocation::to, node))
       senders_.barriers.offer(sender, change.id, parcel_for(node, change, estate));
   }
   for (const auto& [uplink, fetched] : std::exchange(fetched_, {}))

@@ -23,7 +23,8 @@ struct Alternatives {
   std::vector<Change> changes;
 };
 
-/// The one symbol that the shared object of a fragment exports.
+/// The one symbol that the shared object of a fragment exports. It brings services only if it needs regular
+/// expressions.
 inline constexpr const char* kFragmentEntry = "eplc_fragment";
 using FragmentEntry = void(const core::Descriptor** descriptor, const eplc_services** services);
 

@@ -102,6 +102,7 @@ Edition Editions::find(const std::string& program, const Arguments& defaults) {
     learn(program, bytes_of(*shared_object));
   }
   Edition edition = own != built_in_.end() ? *own : loaded_.at(program);
+  if (edition.services == nullptr) edition.services = built_in_.front().services;
   if (!defaults.empty()) edition.defaults = defaults;
   return edition;
 }

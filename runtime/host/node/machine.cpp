@@ -80,6 +80,7 @@ void Machine::start(core::Time time) {
   instance_.emplace(*descriptor_, time, *results_, services_, std::move(callbacks));
   results_->cover(links_.coverage != nullptr ? links_.coverage(fragment()) : nullptr);
   stop_links();
+  for (const auto& set_up : set_ups_) set_up();
 }
 
 core::Time Machine::next_deadline() {

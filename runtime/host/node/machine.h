@@ -50,6 +50,8 @@ class Machine final : public Duty {
 
   /// `take(uplink, rest)` gets advice of that kind, from within a step. An `Error` that it throws is ignored.
   void on_advice(Advice kind, std::function<void(std::uint32_t, Decoder)> take) { advisees_[kind] = std::move(take); }
+  /// Called right after a fragment has been initialised: at the start, before a restore, and for each that takes over.
+  void on_start(std::function<void()> set_up) { set_ups_.push_back(std::move(set_up)); }
   /// Called outside steps, when another fragment has taken the place of the running one; a checkpoint follows. Senders
   /// and uplinks keep their numbers, but inputs and outputs may not.
   void on_change(std::function<void()> refit) { refits_.push_back(std::move(refit)); }
@@ -140,6 +142,7 @@ class Machine final : public Duty {
   ResultSink* results_ = nullptr;
   std::vector<Uplink*> uplinks_;
   std::map<Advice, std::function<void(std::uint32_t, Decoder)>> advisees_;
+  std::vector<std::function<void()>> set_ups_;
   std::vector<std::function<void()>> refits_;
   std::optional<Feeder> feeder_;
   std::vector<EventLayout> layouts_;
