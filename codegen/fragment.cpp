@@ -52,8 +52,8 @@ std::string root_members(const Program& program) {
   for (const Member& member : members) {
     if (!member.scope) declarations.push_back(fmt::format("{} {}{{}};", member.type, member.name));
   }
-  for (const auto& [type, name, id] : program.link.members)
-    declarations.push_back(fmt::format("{} {}{{}};", type, name));
+  for (const LinkMember& member : program.link.members)
+    declarations.push_back(fmt::format("{} {}{{}};", member.type, member.name));
   return lines(declarations);
 }
 

@@ -18,7 +18,7 @@ bool has_relocation(const Change& change, std::string Relocation::* end, const s
 }
 
 Bytes parcel_for(const std::string& node, const Change& change, const std::optional<Estate>& estate) {
-  Parcel parcel;
+  StateBlocks parcel;
   for (const Relocation& relocation : change.relocations) {
     if (relocation.to == node && estate && estate->blocks.count(relocation.fingerprint) > 0)
       parcel[relocation.fingerprint] = estate->blocks.at(relocation.fingerprint);
@@ -103,7 +103,7 @@ bool Courier::take_piece(const Change& change, std::uint32_t uplink, Decoder adv
 
 /// State can come downstream before any frame has, and so starts the clock.
 std::optional<Estate> Courier::gather(const Change& change) {
-  Parcel arrived;
+  StateBlocks arrived;
   for (const std::uint32_t sender : senders_in(change)) {
     const Barriers::Lane& lane = senders_.barriers.lanes().at(sender);
     if (!lane.parcel.empty()) machine_.start(lane.barrier->start);

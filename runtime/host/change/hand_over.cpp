@@ -36,14 +36,14 @@ void append_fixed(Bytes& bytes, Number number) {
 
 }  // namespace
 
-Bytes encode(const Parcel& parcel) {
+Bytes encode(const StateBlocks& parcel) {
   Bytes bytes;
   for (const auto& [fingerprint, state] : parcel) Encoder{bytes}(fingerprint, state);
   return bytes;
 }
 
-Parcel decode_parcel(ByteView bytes) {
-  Parcel parcel;
+StateBlocks decode_parcel(ByteView bytes) {
+  StateBlocks parcel;
   for (Decoder in(bytes); !in.at_end();) {
     Bytes& state = parcel[in.number()];
     append(state, in.bytes());

@@ -10,11 +10,11 @@
 namespace eplc::host {
 
 /// The saved state of statements, by fingerprint.
-using Parcel = std::map<std::uint64_t, Bytes>;
+using StateBlocks = std::map<std::uint64_t, Bytes>;
 
-Bytes encode(const Parcel& parcel);
+Bytes encode(const StateBlocks& parcel);
 /// Throws `Error` if the bytes are no parcel.
-Parcel decode_parcel(ByteView bytes);
+StateBlocks decode_parcel(ByteView bytes);
 
 /// All that a fragment holds, between two calls.
 class Estate {
@@ -22,7 +22,7 @@ class Estate {
   Estate(const core::Descriptor& descriptor, void* fragment);
 
   /// By the fingerprint of each statement and the id of each link. Those of another node's fragment may be added.
-  Parcel blocks;
+  StateBlocks blocks;
 
   /// Gives a fragment that has just been initialised what it knows of these. Its other statements start at the old
   /// one's clock, and its other links afresh. Throws `Error` if the state does not fit.
