@@ -11,6 +11,14 @@
 
 namespace eplc::codegen {
 
+/// How a stage of a Flink job divides the rows of a link among the shards of the next.
+struct Scattering {
+  std::uint32_t shards = 1;
+  /// Where their callbacks begin in `eplc_config::more_uplinks`.
+  std::uint32_t first_uplink = 0;
+  const placement::Exchange* exchange = nullptr;
+};
+
 /// One end of a link, as `placement::Link` describes it.
 struct LinkEnd {
   /// The node at the other end.
@@ -34,6 +42,7 @@ struct LinkEnd {
   std::int64_t patience_ms = 0;
   /// Its last channel says how many devices behind the sender are silent.
   bool tells_silence = false;
+  std::optional<Scattering> scattering;
 };
 
 struct Links {

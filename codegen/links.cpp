@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codegen/column_links.h"
+#include "codegen/flink/scatter.h"
 #include "codegen/link_coding.h"
 #include "codegen/operators/printers.h"
 #include "ir/hash.h"
@@ -14,6 +15,7 @@ namespace {
 
 void add_uplink(Program& program, std::size_t n) {
   const LinkEnd& out = program.options.links.out[n];
+  if (out.scattering) return add_scatter(program, n);
   LinkCode& code = program.link;
   program.include("link/sender");
   const std::string callbacks = n == 0 ? "config.uplink" : fmt::format("config.more_uplinks[{}]", n - 1);
@@ -127,6 +129,7 @@ void print(const Site& site, const ir::Send& send) {
   const std::vector<LinkEnd>& out = site.program.options.links.out;
   const auto end = std::ranges::find(out, send.link, &LinkEnd::number);
   const std::string uplink = uplink_name(end - out.begin());
+  if (end->scattering) return print_scattered(site, send, *end, uplink);
   const RowType& row = site.program.row_of(site.id);
   const std::string coder = end->coding.columns ? "" : site.name() + "_encoder";
   if (!coder.empty()) site.program.link.members.push_back({declare_coder_type(site, row, end->coding), coder, end->id});

@@ -1,3 +1,5 @@
+#include "driver/flink/compile.h"
+
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -42,7 +44,8 @@ std::vector<Project> write_projects(const Program& program, const placement::Pla
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
-    Project project = project_of(program, plan, device);
+    Project project =
+        plan.devices[device].job ? ingress_project(program, plan, device) : project_of(program, plan, device);
     if (codegen::has_port(plan.devices[device])) codegen::add_port(project, plan, device, self_tests[device]);
     codegen::add_uplink_decoders(project, plan, device);
     for (const auto& [path, text] : project.files) files[project.name + "/" + path] = text;
@@ -80,6 +83,8 @@ Output build(const Program& program, const placement::Plan& plan, const CompileO
     }
     output.lines += '\n';
   }
+  for (const std::string& jar : add_jobs(program, plan, options.sources_only, workshop.path(), output.files))
+    output.lines += (std::filesystem::path(options.folder) / jar).string() + '\n';
   return output;
 }
 

@@ -14,16 +14,6 @@
 namespace eplc::driver {
 namespace {
 
-codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
-  codegen::NativeJob job{.name = name, .compiler = program.compiler};
-  job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
-  for (const ir::FileId header : program.graph.host_headers) {
-    const std::string& path = job.host_headers.emplace_back(program.sources.path(header));
-    if (frontend::OpHeader::is_path(path)) job.made_headers[path] = program.sources.text(header);
-  }
-  return job;
-}
-
 bool is_fed(const ir::Source& source, host::Inputs inputs, const host::InputOptions& options) {
   return std::ranges::any_of(options.files, [&](const host::InputFile& file) {
     return file.stream.empty() || host::find_input(inputs, file.stream) == host::find_input(inputs, source.name);
@@ -44,6 +34,16 @@ const core::Descriptor& load_descriptor(const codegen::NativeJob& job) {
 }
 
 }  // namespace
+
+codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
+  codegen::NativeJob job{.name = name, .compiler = program.compiler};
+  job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
+  for (const ir::FileId header : program.graph.host_headers) {
+    const std::string& path = job.host_headers.emplace_back(program.sources.path(header));
+    if (frontend::OpHeader::is_path(path)) job.made_headers[path] = program.sources.text(header);
+  }
+  return job;
+}
 
 codegen::NativeJob native_job(const Program& program, bool brief) {
   const std::string name = "eplc_query";

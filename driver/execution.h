@@ -12,6 +12,9 @@
 // What the commands that run a program in this process share.
 namespace eplc::driver {
 
+/// Any part of the program, with the host code that it may call.
+codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text);
+
 /// The whole program as one fragment, not yet formatted. A `brief` one is quick to compile rather than to run.
 codegen::NativeJob native_job(const Program& program, bool brief = false);
 

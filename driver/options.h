@@ -59,6 +59,8 @@ struct QueryChange {
   bool adds = true;
 };
 
+enum class RunEngine : std::uint8_t { native, flink };
+
 struct RunOptions {
   QueryOptions query;
   host::InputOptions input;
@@ -73,6 +75,8 @@ struct RunOptions {
   bool stats = false;
   std::vector<Outage> outages;
   std::vector<QueryChange> changes;
+  RunEngine engine = RunEngine::native;
+  std::optional<std::uint32_t> parallelism;
 };
 
 void run(const RunOptions& options);

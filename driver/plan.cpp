@@ -24,6 +24,7 @@
 #include "optimizer/optimizer.h"
 #include "placement/advice/why_not.h"
 #include "placement/planner.h"
+#include "placement/stages/scale_out.h"
 #include "placement/system/system_file.h"
 
 namespace eplc::driver {
@@ -98,19 +99,27 @@ std::variant<placement::Choice, placement::Infeasible, placement::Refuted> choos
 }
 
 /// Plans again, with corrected estimates, for as long as building or running a plan shows that it breaks a limit.
+/// If nothing fits, it tries once more with the cloud on Flink.
 placement::Choice settle(const placement::Brief& brief, placement::System system, const placement::Lock* lock,
                          const placement::PlanRequest& request) {
   constexpr int kMostRounds = 6;
+  std::string explanation;
   for (int round = 1;; ++round) {
     ir::Diagnostics diagnostics;
     const auto study = placement::Study::make(brief, system, lock, diagnostics);
     if (round == 1) report(diagnostics, brief.sources);
     auto outcome = choose(*study, request);
     if (auto* choice = std::get_if<placement::Choice>(&outcome)) return std::move(*choice);
-    if (const auto* failure = std::get_if<placement::Infeasible>(&outcome))
-      throw Failure(Exit::infeasible, failure->explanation);
+    if (const auto* failure = std::get_if<placement::Infeasible>(&outcome)) {
+      std::optional<placement::System> scaled = placement::with_flink_where_needed(system);
+      if (explanation.empty()) explanation = failure->explanation;
+      if (failure->is_of_job) explanation += "\n  " + failure->explanation;
+      if (!scaled) throw Failure(Exit::infeasible, explanation);
+      system = std::move(*scaled);
+      continue;
+    }
     const auto& [reasons, corrections] = std::get<placement::Refuted>(outcome);
-    if (round == kMostRounds)
+    if (round >= kMostRounds)
       throw Failure(Exit::infeasible, fmt::format("no feasible plan was found\n  {}", reasons.front()));
     fmt::print(stderr, "eplc: note: planning again, since an estimate was low: {}\n", reasons.front());
     for (std::size_t node = 0; node < corrections.size(); ++node) system.nodes[node].correction = corrections[node];

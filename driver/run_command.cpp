@@ -4,6 +4,7 @@
 
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
+#include "driver/flink/run.h"
 #include "runtime/host/error.h"
 
 namespace eplc::driver {
@@ -54,6 +55,7 @@ void run_as_asked(RunOptions& options) {
   options.system.sample.time = options.input.time;
   options.system.sample.files_folder = options.input.files_folder;
   options.system.sample.lateness = options.input.lateness;
+  if (runs_on_flink(options)) return run_on_flink(options);
   if (!options.changes.empty()) return run_changing(options);
   options.system.file.empty() ? run(options) : run_placed(options);
 }
@@ -71,6 +73,7 @@ Command run_command() {
   add_input(command, options.input, options.replay);
   add_printing(command, options.print);
   add_placed_options(command, options);
+  add_engine(command, options);
   command.flag("--print-code", "Print the generated C++ and stop", options.print_code).excludes("--system");
   add_options_for_tests(command, options);
   return command;

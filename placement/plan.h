@@ -9,6 +9,7 @@
 #include "ir/graph.h"
 #include "placement/coding.h"
 #include "placement/profile.h"
+#include "placement/stages/job.h"
 
 namespace eplc::placement {
 
@@ -38,6 +39,8 @@ struct Device {
   std::vector<std::string> arguments;
   /// Where `eplc deploy` finds its machines: `HOST[:PORT]`, by `NODE` or `NODE/DEVICE`.
   std::map<std::string, std::string> agents;
+  /// If it runs on Flink. Its program is then only the ingress.
+  std::optional<Job> job;
 };
 
 /// An edge that crosses a link.

@@ -15,6 +15,7 @@
 #include "placement/load/relief.h"
 #include "placement/lock/keeping.h"
 #include "placement/report/report.h"
+#include "placement/stages/scale_out.h"
 
 namespace eplc::placement {
 namespace {
@@ -138,8 +139,13 @@ std::variant<Choice, Infeasible, Refuted> make_plan(Study& study, const PlanRequ
     return lighter ? make_plan(*lighter, request) : explain_failure(study, request, aim, found);
   }
   auto [plan, notes] = plan_of(study, found.best);
+  const ScaledOut jobs = scale_out(plan, found.best);
+  if (jobs.failure) return Infeasible{*jobs.failure, true};
+  notes.insert(notes.end(), jobs.notes.begin(), jobs.notes.end());
   Choice choice{std::move(plan), study.variant_of(*found.best.scheme).rewriting};
-  for (const Candidate& cut : other_cuts_of(found.best, study.catalog.measures))
+  // No operator moves to or from a running job.
+  for (const Candidate& cut :
+       jobs.notes.empty() ? other_cuts_of(found.best, study.catalog.measures) : std::vector<Candidate>())
     choice.plan.alternatives.push_back(plan_of(study, cut).first);
   choice.lock = lock_of(found.best, choice.plan);
   choice.lock.place = request.goal.name();

@@ -19,6 +19,8 @@ struct Choice {
 /// Why nothing fits and what would help, for a person.
 struct Infeasible {
   std::string explanation;
+  /// All would fit, but for what Flink runs at parallelism 1.
+  bool is_of_job = false;
 };
 
 /// Throws `BadQuestion` if one of the request's `why_not` makes no sense.

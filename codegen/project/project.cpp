@@ -17,11 +17,6 @@ namespace {
 
 constexpr const char* kLinkerScript = "targets/wearable/mps2/image.ld";
 
-bool uses_regexp(const ir::Graph& graph) {
-  return std::any_of(graph.nodes.begin(), graph.nodes.end(),
-                     [&](const ir::Node& node) { return ir::effects_of(graph, node.op).needs.regexp; });
-}
-
 /// Of all that decides what a journal's steps do.
 std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
   std::string text = fragment.source;
@@ -151,6 +146,16 @@ class ProjectMaker {
 
 }  // namespace
 
+bool uses_regexp(const ir::Graph& graph) {
+  return std::any_of(graph.nodes.begin(), graph.nodes.end(),
+                     [&](const ir::Node& node) { return ir::effects_of(graph, node.op).needs.regexp; });
+}
+
+void complete_for_linux(Project& project) {
+  set_common_flags(project);
+  add_linux_runtime(project);
+}
+
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files) {
   return ProjectMaker(plan, device).make(fragment, host_files);
@@ -158,9 +163,8 @@ Project make_project(const placement::Plan& plan, std::size_t device, const Frag
 
 Project make_agent_project(placement::Processor processor) {
   Project project{"eplc-agent", "agent", {{"agent.cpp", ""}}, platform_of(processor)};
-  set_common_flags(project);
   add_with_includes(project.files, kMainFile, fill_template("agent_main.cpp", {}));
-  add_linux_runtime(project);
+  complete_for_linux(project);
   return project;
 }
 

@@ -41,6 +41,12 @@ inline constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
                      const Files& host_files);
 
+/// Whether a program with this graph needs `kRegexpSource`.
+bool uses_regexp(const ir::Graph& graph);
+
+/// Sets the flags of a project that is no node's, and adds the runtime that its files lead to.
+void complete_for_linux(Project& project);
+
 /// `eplc agent` as a program of its own, for a machine that has no eplc. Its library is empty.
 Project make_agent_project(placement::Processor processor);
 

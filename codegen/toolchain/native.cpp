@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "codegen/project/files.h"
 #include "codegen/toolchain/cache.h"
 #include "codegen/toolchain/clang.h"
 #include "codegen/toolchain/other_compiler.h"
@@ -32,16 +33,24 @@ std::string compile_into(Cache& cache, const std::string& key, const NativeJob& 
   return cache.add(key, std::move(headers), library);
 }
 
-void* load(const NativeJob& job) {
-  Cache cache;
+std::string path_in_cache(Cache& cache, const NativeJob& job) {
   const std::string key = key_of(job);
   const std::optional<std::string> cached = cache.find(key);
-  const std::string path = cached ? *cached : compile_into(cache, key, job);
-  if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  return cached ? *cached : compile_into(cache, key, job);
+}
+
+void* load(const NativeJob& job) {
+  Cache cache;
+  if (void* library = dlopen(path_in_cache(cache, job).c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
   throw ToolchainError(std::string("cannot load the compiled queries: ") + dlerror());
 }
 
 }  // namespace
+
+std::string library_of(const NativeJob& job) {
+  Cache cache;
+  return read_file(path_in_cache(cache, job));
+}
 
 NativeFragment::NativeFragment(const NativeJob& job) : name_(job.name), library_(load(job)) {}
 

@@ -29,6 +29,9 @@ struct ToolchainError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The bytes of its shared library, for another process to load.
+std::string library_of(const NativeJob& job);
+
 /// A fragment in this process, where it stays.
 class NativeFragment {
  public:

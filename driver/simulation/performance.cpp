@@ -39,11 +39,14 @@ Performance::Performance(const Stage& stage, const RunOptions& options, const st
       directory_(stage.plan, stage.code, boundary_.inputs()),
       links_(options.faults, stage.plan),
       medium_(options.outages, directory_, links_) {
-  if (print) results_.emplace(stage.plan, stage.code, boundary_.outputs(), *print, STDOUT_FILENO);
+  std::vector<const core::Descriptor*> printing = stage.code;
+  if (stage.spool != nullptr) printing[stage.ingress] = nullptr;
+  if (print) results_.emplace(stage.plan, printing, boundary_.outputs(), *print, STDOUT_FILENO);
 }
 
 void Performance::begin(core::Time start) {
   network_.emplace(stage_.plan, stage_.code, start, medium_, [this](Device& device, const eplc_result& result) {
+    if (stage_.spool != nullptr && device.node == stage_.ingress) return stage_.spool->take(&result, 1);
     if (results_ && !is_muted_) results_->take(device, result);
   });
   if (!options_.stats && options_.outages.empty()) network_->skip_idle_time();

@@ -7,6 +7,7 @@
 #include "driver/program.h"
 #include "placement/plan.h"
 #include "runtime/core/descriptor.h"
+#include "runtime/host/printer.h"
 
 namespace eplc::driver::simulation {
 
@@ -20,6 +21,9 @@ struct Stage {
   /// For each node: its fragment, or null if it has no work; and what each statement's state is saved under there.
   std::vector<const core::Descriptor*> code;
   std::vector<std::map<ir::StatementId, std::uint64_t>> states;
+  /// A node whose `code` is the ingress of a Flink job, and where its results go in place of being printed.
+  std::uint32_t ingress = 0;
+  host::ResultSink* spool = nullptr;
 };
 
 /// Fails if a statement of both stages would lose its state between them.

@@ -75,10 +75,7 @@ class LinkFinisher {
         if (keying.is_area) plan_.areas.push_back({source, field, keying.node});
       }
     }
-    for (const ir::Node& node : deployment_.graph.nodes) {
-      const auto* combine = std::get_if<ir::Combine>(&node.op);
-      if (combine != nullptr && !combine->reference) plan_.anchors = std::max(plan_.anchors, combine->anchor + 1);
-    }
+    plan_.anchors = anchors_of(deployment_.graph);
   }
 
   /// How far behind the wall clock the sender's rows may be when they arrive.
@@ -98,29 +95,6 @@ class LinkFinisher {
     for (Link* link : incoming)
       link->patience_ms =
           std::llround(lag_ms(*link) + (1000 * grace_s(system_[device], link->batch_ms, link->progress)));
-  }
-
-  /// For each node that rows get to with a rank, whether the devices' deliveries are one on one machine.
-  static ir::Table<NodeId, std::optional<bool>> ranked_rows(const ir::Graph& graph) {
-    ir::Table<NodeId, std::optional<bool>> together(graph.nodes.size());
-    const ir::Consumers consumers = ir::consumers_of(graph);
-    std::vector<NodeId> pending;
-    for (const NodeId id : graph.nodes.ids()) {
-      const auto* receive = std::get_if<ir::Receive>(&graph[id].op);
-      if (const auto* rank = std::get_if<ir::Rank>(&graph[id].op)) together[id] = rank->together;
-      if (receive != nullptr && receive->gathering) together[id] = receive->gathering->together;
-      if (together[id]) pending.push_back(id);
-    }
-    while (!pending.empty()) {
-      const NodeId id = pending.back();
-      pending.pop_back();
-      for (const NodeId reader : consumers[id]) {
-        if (together[reader]) continue;
-        together[reader] = together[id].value() && !std::holds_alternative<ir::Stream>(graph[reader].op);
-        pending.push_back(reader);
-      }
-    }
-    return together;
   }
 
   void describe_class(DeviceId device) {
@@ -204,6 +178,37 @@ class LinkFinisher {
 };
 
 }  // namespace
+
+ir::Table<NodeId, std::optional<bool>> ranked_rows(const ir::Graph& graph) {
+  ir::Table<NodeId, std::optional<bool>> together(graph.nodes.size());
+  const ir::Consumers consumers = ir::consumers_of(graph);
+  std::vector<NodeId> pending;
+  for (const NodeId id : graph.nodes.ids()) {
+    const auto* receive = std::get_if<ir::Receive>(&graph[id].op);
+    if (const auto* rank = std::get_if<ir::Rank>(&graph[id].op)) together[id] = rank->together;
+    if (receive != nullptr && receive->gathering) together[id] = receive->gathering->together;
+    if (together[id]) pending.push_back(id);
+  }
+  while (!pending.empty()) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    for (const NodeId reader : consumers[id]) {
+      if (together[reader]) continue;
+      together[reader] = together[id].value() && !std::holds_alternative<ir::Stream>(graph[reader].op);
+      pending.push_back(reader);
+    }
+  }
+  return together;
+}
+
+std::uint32_t anchors_of(const ir::Graph& graph) {
+  std::uint32_t anchors = 0;
+  for (const ir::Node& node : graph.nodes) {
+    const auto* combine = std::get_if<ir::Combine>(&node.op);
+    if (combine != nullptr && !combine->reference) anchors = std::max(anchors, combine->anchor + 1);
+  }
+  return anchors;
+}
 
 /// With progress, waiting costs nothing until a device fails, so by default one frame may be lost or repeated.
 double grace_s(const SystemNode& receiver, std::int64_t batch_ms, bool progress) {

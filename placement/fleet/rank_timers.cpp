@@ -57,7 +57,7 @@ class Ranker {
 
   ir::Graph run() {
     for (const NodeId id : graph_.nodes.ids()) {
-      if (!apart_[id] || !timed_[id]) continue;
+      if (!apart_[id] || !timed_[id] || is_ranked(id)) continue;
       if (graph_[id].context) {
         rank_partitions(id);
       } else if (std::ranges::none_of(graph_[id].inputs, [&](NodeId input) { return is_timed(input); })) {
@@ -71,6 +71,12 @@ class Ranker {
  private:
   /// The nodes that it has added come after such a node.
   bool is_timed(NodeId id) const { return ir::index(id) >= timed_.size() || timed_[id]; }
+
+  /// The graph may have been ranked before, for other devices.
+  bool is_ranked(NodeId id) const {
+    const auto is_rank = [&](NodeId node) { return std::holds_alternative<ir::Rank>(graph_[node].op); };
+    return is_rank(id) || std::ranges::any_of(s_.readers(id), is_rank);
+  }
 
   void add_rank(NodeId id, ColumnId by, bool together) {
     ir::Schema output = graph_[id].output;
@@ -111,7 +117,7 @@ class Ranker {
     if (std::holds_alternative<ir::Stream>(graph_[chain.back()].op)) return;
     const auto* reader = std::get_if<ir::Aggregate>(&graph_[chain.back()].op);
     if (reader == nullptr) return add_rank(window, store_turn(window), true);
-    if (!reader->sets.empty()) return;
+    if (!reader->sets.empty() || is_ranked(chain.back())) return;
     ColumnId turn = store_turn(window);
     graph_.nodes[window].output.push_back(turn);
     std::for_each(chain.begin(), chain.end() - 1, [&](NodeId id) { graph_.nodes[id].output.push_back(turn); });

@@ -4,10 +4,17 @@
 
 namespace eplc::placement {
 
+struct SplitTerms {
+  /// The anchors below it are taken.
+  std::uint32_t first_anchor = 0;
+  /// Windows that are not to be split.
+  std::set<ir::NodeId> whole;
+};
+
 /// Puts a partial step for each class on the way, and a merge step, before each aggregated batch or slide of time:
 /// `window → avg(v)` becomes `project(1 as n, v) → combine → combine → window → avg(merges n, v)`.
 /// It leaves an aggregate whole if a result, such as a median, cannot be merged exactly.
-ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet);
+ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet, const SplitTerms& terms = {});
 
 /// Puts a `Rank` after each operator that devices could run for their own keys, and whose timers deliver rows.
 /// For a time window, the rank is the order in which the rows that leave had come.

@@ -17,6 +17,8 @@ class FleetRules {
 
   /// Why it may not run on that node; nothing if it may, as on any node that is one device.
   std::optional<std::string> objection(ir::NodeId id, DeviceId device) const;
+  /// On a class, the heart of that; empty if it may.
+  const std::string& reason(ir::NodeId id, DeviceId device) const { return reasons_[device][id]; }
 
   /// Edges that no link from a class may cut. If such a link loses a row, or a device starts afresh, a reader would
   /// wait for its removal for ever; and rows of timers need their ranks before they leave a device.

@@ -36,13 +36,15 @@ struct Panes {
 
 class Splitter {
  public:
-  Splitter(ir::Graph graph, const System& system, const Fleet& fleet)
+  Splitter(ir::Graph graph, const System& system, const Fleet& fleet, const SplitTerms& terms)
       : s_(std::move(graph)),
         graph_(s_.graph),
         system_(system),
         fleet_(fleet),
         shapes_(ir::shapes_of(graph_)),
-        timed_(ir::driven_by_timers(graph_)) {}
+        timed_(ir::driven_by_timers(graph_)),
+        whole_(terms.whole),
+        anchors_(terms.first_anchor) {}
 
   /// What it has split feeds nothing that it could split, since its rows come from timers.
   ir::Graph run() {
@@ -51,7 +53,7 @@ class Splitter {
       if (window == nullptr || graph_[id].context || ir::is_table(graph_[id]) || timed_[graph_[id].inputs.front()])
         continue;
       const std::optional<Panes> panes = window->pass_through ? batches_of(id) : slides_of(id);
-      if (!panes || panes->period_ms <= system_.size()) continue;
+      if (!panes || whole_.contains(id) || panes->period_ms <= system_.size()) continue;
       const std::vector<Feed> feeds = feeds_of(id);
       const std::vector<NodeId> chain = s_.chain_after(panes->clock);
       if (can_split(*panes, chain, feeds)) split(id, *panes, chain, feeds);
@@ -261,13 +263,14 @@ class Splitter {
   const Fleet& fleet_;
   const ir::Table<NodeId, ir::Shape> shapes_;
   const ir::Table<NodeId, bool> timed_;
-  std::uint32_t anchors_ = 0;
+  const std::set<NodeId>& whole_;
+  std::uint32_t anchors_;
 };
 
 }  // namespace
 
-ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet) {
-  return Splitter(std::move(graph), system, fleet).run();
+ir::Graph split_aggregates(ir::Graph graph, const System& system, const Fleet& fleet, const SplitTerms& terms) {
+  return Splitter(std::move(graph), system, fleet, terms).run();
 }
 
 }  // namespace eplc::placement

@@ -19,7 +19,11 @@ class CutRules {
  public:
   explicit CutRules(Space& space) : space_(space), problem_(space.problem), causes_(problem_.graph.nodes.size()) {
     for (const Unit& unit : problem_.units) {
-      for (const NodeId id : unit.nodes) causes_[id] = causes_of(id);
+      for (const NodeId id : unit.nodes) {
+        const ir::Node& node = problem_.graph[id];
+        causes_[id] =
+            ir::is_one_of<ir::Source>(node.op) ? std::vector{id} : causes_of(node, problem_.shapes[id], causes_);
+      }
     }
   }
 
@@ -34,9 +38,6 @@ class CutRules {
   }
 
  private:
-  /// The sources whose every event causes one row at most; nothing if there may be more, or rows without an event.
-  using Causes = std::optional<std::vector<NodeId>>;
-
   struct Merge {
     UnitId unit = 0;
     /// The wires on the ways to it, with only the readers that are.
@@ -46,20 +47,6 @@ class CutRules {
     /// Some unit has two ways to it.
     bool forks = false;
   };
-
-  Causes causes_of(NodeId id) const {
-    const ir::Node& node = problem_.graph[id];
-    if (std::holds_alternative<ir::Source>(node.op)) return std::vector{id};
-    if (!delivers_once(node.op) || acts_alone(node.op) || node.context || !problem_.shapes[id].single)
-      return std::nullopt;
-    std::vector<NodeId> sources;
-    for (const NodeId input : node.inputs) {
-      if (!causes_[input]) return std::nullopt;
-      sources.insert(sources.end(), causes_[input]->begin(), causes_[input]->end());
-    }
-    std::ranges::sort(sources);
-    return std::ranges::adjacent_find(sources) == sources.end() ? Causes(sources) : std::nullopt;
-  }
 
   Merge ways_to(UnitId unit) const {
     Merge merge{unit};
@@ -150,6 +137,17 @@ class CutRules {
 };
 
 }  // namespace
+
+Causes causes_of(const ir::Node& node, ir::Shape shape, const ir::Table<NodeId, Causes>& of_inputs) {
+  if (!delivers_once(node.op) || acts_alone(node.op) || node.context || !shape.single) return std::nullopt;
+  std::vector<NodeId> sources;
+  for (const NodeId input : node.inputs) {
+    if (!of_inputs[input]) return std::nullopt;
+    sources.insert(sources.end(), of_inputs[input]->begin(), of_inputs[input]->end());
+  }
+  std::ranges::sort(sources);
+  return std::ranges::adjacent_find(sources) == sources.end() ? Causes(sources) : std::nullopt;
+}
 
 void add_order_rules(Space& space) { CutRules(space).run(); }
 

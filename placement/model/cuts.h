@@ -4,6 +4,12 @@
 
 namespace eplc::placement {
 
+/// The sources whose every event causes one row at most; nothing if there may be more, or rows without an event.
+using Causes = std::optional<std::vector<ir::NodeId>>;
+
+/// Of the rows of an operator that is no source, whose output has that shape.
+Causes causes_of(const ir::Node& node, ir::Shape shape, const ir::Table<ir::NodeId, Causes>& of_inputs);
+
 /// Adds the rules by which every operator sees its rows in the order that one machine would give.
 ///
 /// A receiver handles each delivery as an event of its own, with all that it causes, whereas one machine runs

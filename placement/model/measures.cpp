@@ -58,6 +58,7 @@ double Measures::usage(const Limit& limit, const Scheme& scheme, const Prices& p
   const auto share = [](std::uint64_t used, std::uint64_t of) {
     return static_cast<double>(used) / std::max(static_cast<double>(of), 1.0);
   };
+  if (node.scales_out() && (limit.kind == Kind::ram || limit.kind == Kind::processor)) return 0;
   if (limit.kind == Kind::ram) return share(prices.memory[limit.of].ram_bytes, node.ram_bytes);
   if (limit.kind == Kind::flash) return share(prices.memory[limit.of].flash_bytes, node.flash_bytes);
   if (limit.kind == Kind::processor) return cpu_load(node, prices.devices[limit.of].instructions_per_s());

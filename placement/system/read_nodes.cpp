@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "ir/walk.h"
+#include "placement/stages/engine_keys.h"
 #include "placement/system/profile_file.h"
 #include "placement/system/reader.h"
 
@@ -69,11 +70,11 @@ std::vector<Word> operator_kinds(Reader& reader, const Record& node) {
 
 SystemNode read_node(Reader& reader, const Json& json) {
   check_name(reader, json);
-  const Record record(
-      json, "a node", {"profile"},
-      with_wiring({"ram", "flash", "cpu", "battery", "min_life", "count", "deadline", "forward_only", "operators"},
-                  kNodeWiring),
-      reader.diagnostics);
+  const Record record(json, "a node", {"profile"},
+                      with_wiring({"ram", "flash", "cpu", "battery", "min_life", "count", "deadline", "forward_only",
+                                   "operators", "engine", "shards"},
+                                  kNodeWiring),
+                      reader.diagnostics);
   SystemNode node{.name = json.key, .where = json.key_where};
   if (const auto name = record.text("profile")) {
     node.profile = load_profile(*name, record.where("profile"), reader.sources, reader.diagnostics).value_or(Profile{});
@@ -83,6 +84,7 @@ SystemNode read_node(Reader& reader, const Json& json) {
   node.forward_only = record.flag("forward_only").value_or(false);
   node.deadline_s = record.positive("deadline", Dimension::duration);
   node.operators = operator_kinds(reader, record);
+  read_engine(record, node, reader.diagnostics);
   const double ram = record.positive("ram", Dimension::size).value_or(node.profile.ram_bytes.value.mean);
   node.ram_bytes = static_cast<std::uint64_t>(ram);
   const double flash = record.positive("flash", Dimension::size).value_or(node.profile.flash_bytes.value.mean);

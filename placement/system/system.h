@@ -49,6 +49,9 @@ struct SystemLink {
   Wiring wiring;
 };
 
+/// What runs a node. `flink_if_needed` is what `automatic` becomes once no plan has been found without Flink.
+enum class Engine : std::uint8_t { automatic, server, flink, flink_if_needed };
+
 /// A class of devices that all run one program.
 struct SystemNode {
   std::string name;
@@ -70,6 +73,12 @@ struct SystemNode {
   std::optional<double> battery_mj;
   std::optional<double> min_life_s;
   Wiring wiring;
+  Engine engine = Engine::automatic;
+  /// Of its Flink job.
+  std::optional<std::uint32_t> shards;
+
+  /// Its processor and its RAM are no limit.
+  bool scales_out() const { return engine == Engine::flink || engine == Engine::flink_if_needed; }
 };
 
 struct SourceEntry {

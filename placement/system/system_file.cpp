@@ -1,5 +1,6 @@
 #include "placement/system/system_file.h"
 
+#include "placement/stages/engine_keys.h"
 #include "placement/system/reader.h"
 
 namespace eplc::placement {
@@ -16,6 +17,7 @@ std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagn
   if (!read_nodes(reader, file)) return std::nullopt;
   reader.system.per_device = file.flag("per_device").value_or(false);
   read_links(reader, file);
+  check_engines(reader.system, diagnostics);
   read_sources(reader, file);
   read_outputs(reader, file);
   read_requirements(reader, file);

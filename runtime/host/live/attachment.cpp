@@ -23,6 +23,7 @@ bool can_be(Role role, const Endpoint& endpoint) {
       return role == (endpoint.text == "stdin" ? Role::source : Role::sink);
     case Endpoint::Kind::influx:
     case Endpoint::Kind::sqlite:
+    case Endpoint::Kind::spool:
       return role == Role::sink;
     case Endpoint::Kind::local:
     case Endpoint::Kind::local_listen:

@@ -72,5 +72,6 @@ std::unique_ptr<Sink> open_text_sink(const SinkOptions& options);
 std::unique_ptr<Sink> open_mqtt_sink(const SinkOptions& options);
 std::unique_ptr<Sink> open_influx_sink(const SinkOptions& options);
 std::unique_ptr<Sink> open_sqlite_sink(const SinkOptions& options);
+std::unique_ptr<Sink> open_spool_sink(const SinkOptions& options);
 
 }  // namespace eplc::host

@@ -11,6 +11,7 @@ std::unique_ptr<Sink> open_sink(const SinkOptions& options) {
   if (options.endpoint.kind == Endpoint::Kind::mqtt) return open_mqtt_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::influx) return open_influx_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::sqlite) return open_sqlite_sink(options);
+  if (options.endpoint.kind == Endpoint::Kind::spool) return open_spool_sink(options);
   return open_text_sink(options);
 }
 

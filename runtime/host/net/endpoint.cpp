@@ -45,6 +45,7 @@ std::optional<Endpoint> parse_scheme(std::string_view scheme, std::string_view r
   if (rest.empty()) return std::nullopt;
   if (scheme == "file:") return Endpoint{Kind::file, std::string(rest)};
   if (scheme == "sqlite:") return Endpoint{Kind::sqlite, std::string(rest)};
+  if (scheme == "spool:") return Endpoint{Kind::spool, std::string(rest)};
   const auto [place, number] = split_number(rest.substr(scheme == "tcp:" && rest.substr(0, 2) == "//" ? 2 : 0));
   const bool has_port = number && *number <= kLargestPort;
   if (scheme == "listen:" && has_port) return Endpoint{Kind::listen, place.empty() ? "127.0.0.1" : place, *number};

@@ -8,7 +8,20 @@ namespace eplc::host {
 
 /// Where a link, a source or a sink is.
 struct Endpoint {
-  enum class Kind : std::uint8_t { listen, tcp, local_listen, local, serial, file, fd, standard, mqtt, influx, sqlite };
+  enum class Kind : std::uint8_t {
+    listen,
+    tcp,
+    local_listen,
+    local,
+    serial,
+    file,
+    fd,
+    standard,
+    mqtt,
+    influx,
+    sqlite,
+    spool
+  };
   /// `automatic` is TLS unless the address is of loopback.
   enum class Security : std::uint8_t { automatic, tls, unencrypted };
 
@@ -40,6 +53,7 @@ inline constexpr const char* kEndpointHelp = R"(An ENDPOINT is one of
   mqtt://HOST[:PORT]/TOPIC      an MQTT broker
   influx://HOST[:PORT]/DATABASE an InfluxDB server, for results
   sqlite:PATH                   an SQLite database, for results
+  spool:FOLDER                  the files that a Flink job reads, for the parcels of its ingress
   file:PATH, fd:N, stdin, stdout
 )";
 
