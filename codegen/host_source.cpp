@@ -36,9 +36,12 @@ std::string generator_call(const ir::Graph& graph, const ir::HostCall& call) {
 }  // namespace
 
 Lines host_includes(const ir::Graph& graph, const ir::Sources& sources) {
+  constexpr const char* kPorts = "#include \"runtime/host/op/ports.h\"";
   Lines includes;
   for (const ir::FileId header : graph.host_headers) {
     const std::string& path = sources.path(header);
+    if (path.ends_with(".op.h") && (includes.empty() || includes.front() != kPorts))
+      includes.insert(includes.begin(), kPorts);
     includes.push_back(fmt::format("#include \"host/{}\"", path.substr(path.rfind('/') + 1)));
   }
   return includes;

@@ -8,7 +8,7 @@
 
 namespace eplc::codegen {
 
-/// An `#include` of each host header, by its file name.
+/// An `#include` of each host header, by its file name, after what those of `.op` files need.
 Lines host_includes(const ir::Graph& graph, const ir::Sources& sources);
 
 /// C++ that defines `extern "C" eplc::host::Source* NAME_open()` for a source that has a generator. The caller owns

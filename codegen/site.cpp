@@ -36,9 +36,9 @@ std::string_view inlining_of(const Program& program, ir::NodeId id) {
   constexpr std::size_t kMostReaders = 6;
   const ir::Node& node = program.graph[id];
   if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
-  const bool is_small =
-      ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Pick, ir::Prior, ir::Window, ir::Aggregate,
-                    ir::Match, ir::Pace, ir::Enter, ir::Rank, ir::Shed, ir::Join, ir::Arrange, ir::Pattern>(node.op);
+  const bool is_small = ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Apply, ir::Pick, ir::Prior,
+                                      ir::Window, ir::Aggregate, ir::Match, ir::Pace, ir::Enter, ir::Rank, ir::Shed,
+                                      ir::Join, ir::Arrange, ir::Pattern>(node.op);
   return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
 }
 

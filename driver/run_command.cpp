@@ -34,6 +34,23 @@ void add_placed_options(Command& command, RunOptions& options) {
       .needs("--system");
 }
 
+void add_changes(Command& command, RunOptions& options) {
+  const auto add = [&](const char* option, const char* help, bool adds) {
+    const auto parse = [adds](const std::string& text) {
+      const std::size_t at = text.rfind('@');
+      if (at == std::string::npos || at == 0) throw host::UsageError(fmt::format("'{}' is not FILE@TIME", text));
+      return QueryChange{text.substr(0, at), host::parse_instant(text.substr(at + 1)), adds};
+    };
+    command.parsed(option, "FILE@TIME", help, options.changes, parse)
+        .excludes("--silent")
+        .excludes("--emulate")
+        .excludes("--lock")
+        .excludes("--print-code");
+  };
+  add("--add", "Add these queries, or this operator, at a time of the input", true);
+  add("--remove", "Remove them at that time", false);
+}
+
 void add_options_for_tests(Command& command, RunOptions& options) {
   command
       .text("--compiler", "COMMAND", "Compile the generated code with this, such as 'g++ -O1'", options.query.compiler)
@@ -75,6 +92,7 @@ Command run_command() {
   add_placed_options(command, options);
   add_engine(command, options);
   command.flag("--print-code", "Print the generated C++ and stop", options.print_code).excludes("--system");
+  add_changes(command, options);
   add_options_for_tests(command, options);
   return command;
 }

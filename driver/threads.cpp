@@ -24,7 +24,9 @@ bool runs_host_effects(const ir::Graph& graph) {
     const auto* source = std::get_if<ir::Source>(&node.op);
     return source != nullptr && source->generator;
   };
-  return std::ranges::any_of(graph.nodes, is_generated) ||
+  // Nothing says that the libraries which an operator calls can be shared.
+  const auto calls_libraries = [](const ir::HostFunction& f) { return f.op && f.needs.operating_system; };
+  return std::ranges::any_of(graph.nodes, is_generated) || std::ranges::any_of(graph.host_functions, calls_libraries) ||
          !std::ranges::all_of(graph.host_functions, &ir::HostFunction::pure);
 }
 

@@ -8,6 +8,7 @@
 
 #include "driver/placed/fed_sources.h"
 #include "placement/system/deployment.h"
+#include "runtime/host/change/hand_over.h"
 
 namespace eplc::driver::simulation {
 namespace {
@@ -28,6 +29,15 @@ eplc_stats total_of(const std::vector<Device*>& devices) {
       total.lost[loss] += std::min(own.lost[loss], UINT32_MAX - total.lost[loss]);
   }
   return total;
+}
+
+/// Every link has ended, and begins afresh. So only statements hand their state over.
+host::Estate estate_of(Device& device, const std::map<ir::StatementId, std::uint64_t>& states) {
+  host::Estate estate(*device.code, device.fragment());
+  std::erase_if(estate.blocks, [&](const auto& block) {
+    return std::ranges::none_of(states, [&](const auto& state) { return state.second == block.first; });
+  });
+  return estate;
 }
 
 }  // namespace
@@ -61,6 +71,14 @@ void Performance::succeed(Performance& earlier, core::Time time) {
   Network& network = network_.value();
   directory_.inherit(earlier.directory_, old, network);
   is_muted_ = false;
+  for (std::uint32_t node = 0; node < stage_.code.size(); ++node) {
+    for (std::size_t i = 0; stage_.code[node] != nullptr && i < old.devices_of(node).size(); ++i) {
+      Device& before = *old.devices_of(node)[i];
+      const host::Estate estate = estate_of(before, earlier.stage_.states[node]);
+      network.change(network.device(node, before.number),
+                     [&](Device& heir) { estate.bequeath(*heir.code, heir.fragment()); });
+    }
+  }
 }
 
 void Performance::take(const host::Event& event) {

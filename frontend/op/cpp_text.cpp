@@ -4,6 +4,8 @@
 #include <cctype>
 #include <string>
 
+#include "frontend/text.h"
+
 namespace eplc::frontend {
 namespace {
 
@@ -40,8 +42,11 @@ std::size_t end_of_token(std::string_view text, std::size_t at) {
   if (rest.front() == '"' || rest.front() == '\'') return end_of_literal(text, at);
   if (!is_word_character(rest.front())) return at + 1;
   const bool is_number = std::isdigit(static_cast<unsigned char>(rest.front())) != 0;
-  while (at < text.size() && (is_word_character(text[at]) || (is_number && text[at] == '\''))) ++at;
-  return text.substr(at - 1).starts_with("R\"") ? end_of_raw_literal(text, at) : at;
+  std::size_t size = 0;
+  while (size < rest.size() && (is_word_character(rest[size]) || (is_number && rest[size] == '\''))) ++size;
+  const bool is_raw =
+      rest.substr(size).starts_with('"') && is_one_of(rest.substr(0, size), {"R", "LR", "uR", "UR", "u8R"});
+  return is_raw ? end_of_raw_literal(text, at + size) : at + size;
 }
 
 std::size_t skip_blanks(std::string_view text, std::size_t at) {

@@ -122,8 +122,4 @@ ir::Span OpHeader::origin(std::uint32_t offset) const {
   return {piece.origin.file, at, at};
 }
 
-bool OpHeader::is_path(std::string_view path) {
-  return path.ends_with(".h") && is_op_path(path.substr(0, path.size() - 2));
-}
-
 }  // namespace eplc::frontend

@@ -27,8 +27,8 @@ class OpHeader {
   ir::Span origin(std::uint32_t offset) const;
 
   /// No such file exists, but it is beside the `.op` file, so that the preamble finds what it includes.
-  static std::string path_for(const std::string& op_path) { return op_path + ".h"; }
-  static bool is_path(std::string_view path);
+  static std::string path_for(const std::string& op_path) { return op_path.substr(0, op_path.rfind('.')) + ".op.h"; }
+  static bool is_path(std::string_view path) { return path.ends_with(".op.h"); }
 
  private:
   struct Piece {

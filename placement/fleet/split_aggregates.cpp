@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "ir/walk.h"
 #include "placement/fleet/partials.h"
@@ -34,6 +35,28 @@ struct Panes {
   std::optional<std::int64_t> stay_ms;
 };
 
+/// The columns that depend on what a `.op` operator has pushed, and so can differ among the rows of one event.
+ir::ColumnSet pushed_columns(const ir::Graph& graph) {
+  ir::ColumnSet pushed;
+  const auto is_pushed = [&](ExprId value) {
+    return std::ranges::any_of(ir::columns_read(graph, value),
+                               [&](ir::ColumnId read) { return pushed.contains(read); });
+  };
+  for (std::size_t known = 1; std::exchange(known, pushed.size()) != pushed.size();) {
+    for (const ir::Node& node : graph.nodes) {
+      if (const auto* project = std::get_if<ir::Project>(&node.op)) {
+        for (const auto& [column, value] : project->columns) {
+          if (is_pushed(value)) pushed.insert(column);
+        }
+      } else if (ir::is_one_of<ir::Apply>(node.op) ||
+                 (!pushed.empty() && std::ranges::any_of(ir::exprs_of(node.op), is_pushed))) {
+        for (const ir::ColumnId column : ir::columns_defined(graph, node.op)) pushed.insert(column);
+      }
+    }
+  }
+  return pushed;
+}
+
 class Splitter {
  public:
   Splitter(ir::Graph graph, const System& system, const Fleet& fleet, const SplitTerms& terms)
@@ -43,6 +66,7 @@ class Splitter {
         fleet_(fleet),
         shapes_(ir::shapes_of(graph_)),
         timed_(ir::driven_by_timers(graph_)),
+        pushed_(pushed_columns(graph_)),
         whole_(terms.whole),
         anchors_(terms.first_anchor) {}
 
@@ -85,10 +109,18 @@ class Splitter {
     return effects.deterministic() && !effects.can_fail;
   }
 
+  /// Then one event may begin several groups, whose order no time stamp tells.
+  bool has_pushed_keys(const ir::Aggregate& aggregate) const {
+    return std::ranges::any_of(aggregate.keys, [&](const ir::Assignment& key) {
+      return std::ranges::any_of(ir::columns_read(graph_, key.value),
+                                 [&](ir::ColumnId id) { return pushed_.contains(id); });
+    });
+  }
+
   bool can_split(const Panes& panes, const std::vector<NodeId>& chain, const std::vector<Feed>& feeds) const {
     const auto* aggregate = chain.empty() ? nullptr : std::get_if<ir::Aggregate>(&graph_[chain.back()].op);
     const bool one_by_one = std::ranges::all_of(feeds, &Feed::one_by_one);
-    if (aggregate == nullptr) return false;
+    if (aggregate == nullptr || (has_pushed_keys(*aggregate) && !is_sorted_by_keys(chain.back()))) return false;
     const auto outlives_rows = [](const ir::Aggregate::Result& result) { return result.call.ever; };
     const bool slides_plainly = aggregate->sets.empty() && std::ranges::none_of(aggregate->results, outlives_rows) &&
                                 (one_by_one || aggregate->keys.empty());
@@ -263,6 +295,7 @@ class Splitter {
   const Fleet& fleet_;
   const ir::Table<NodeId, ir::Shape> shapes_;
   const ir::Table<NodeId, bool> timed_;
+  const ir::ColumnSet pushed_;
   const std::set<NodeId>& whole_;
   std::uint32_t anchors_;
 };
