@@ -6,6 +6,7 @@
 #include "driver/cli/shared_options.h"
 #include "driver/execution.h"
 #include "driver/exit.h"
+#include "driver/history/stored_run.h"
 #include "runtime/host/instance.h"
 #include "runtime/host/recording.h"
 #include "runtime/host/services.h"
@@ -64,7 +65,9 @@ std::vector<double> time_warm_passes(const core::Descriptor& descriptor, const h
 void bench(const BenchOptions& options) {
   const Program program = load_program(options.query);
   const core::Descriptor& descriptor = load_fragment(program);
-  const host::Recording recording(descriptor, *open_events(program, host::inputs_of(descriptor), options.input),
+  const RunOptions run{options.query, options.input};
+  const host::Recording recording(descriptor,
+                                  *StoredRun(program, run).open_events(host::inputs_of(descriptor), nullptr),
                                   options.replay.batch_size);
   const std::uint64_t events = recording.events();
   if (events == 0) throw Failure(Exit::fault, "the input has no events to time");
@@ -89,6 +92,7 @@ Command bench_command() {
       "bench", "Time the queries on input held in memory", {"eplc bench steps.epl --input Accel=walk.csv --json"}};
   auto& options = command.runs<BenchOptions>(bench);
   add_queries(command, options.query).required();
+  options.query.keeps = false;
   add_input(command, options.input, options.replay);
   command.flag("--json", "Print the figures as JSON", options.json);
   return command;

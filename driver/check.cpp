@@ -32,6 +32,8 @@ Command check_command() {
       "check", "Parse and type-check queries", {"eplc check steps.epl", "eplc check fall.epl --host imu.h -D LIMIT=3"}};
   auto& options = command.runs<CheckOptions>(check);
   add_queries(command, options.query).required();
+  add_catalogue(command, options.query.catalogue);
+  add_past(command, options.query);
   command.flag("--syntax-only", "Stop after parsing", options.syntax_only);
   command.flag("--print-graph", "Print the operator graph", options.print_graph).excludes("--syntax-only");
   return command;

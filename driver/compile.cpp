@@ -135,6 +135,7 @@ Command compile_command() {
       "compile", "Write and build a project for each node", {"eplc compile steps.epl --system wrist.json -o out"}};
   auto& options = command.runs<CompileOptions>(compile);
   add_queries(command, options.query).required();
+  add_catalogue(command, options.query.catalogue);
   add_system(command, options.system).required();
   add_time(command, options.system.sample);
   command.text("-o", "DIR", "The folder for the plan and the projects", options.folder).required();

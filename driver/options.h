@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "driver/catalogue/options.h"
+#include "driver/history/options.h"
 #include "frontend/frontend.h"
 #include "placement/search/goal.h"
 #include "runtime/host/link/faults.h"
@@ -25,6 +27,11 @@ struct QueryOptions {
   std::size_t threads = 0;
   /// As in `NativeJob`.
   std::string compiler;
+  /// Where streams that the files do not declare are looked for: a catalogue, and a history.
+  CatalogueOptions catalogue;
+  std::string past;
+  /// Whether `@Keep` makes outputs.
+  bool keeps = true;
 };
 
 struct SystemOptions {
@@ -74,6 +81,7 @@ struct RunOptions {
   host::Faults faults;
   bool stats = false;
   std::vector<Outage> outages;
+  HistoryOptions history;
   std::vector<QueryChange> changes;
   RunEngine engine = RunEngine::native;
   std::optional<std::uint32_t> parallelism;

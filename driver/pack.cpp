@@ -11,6 +11,7 @@
 
 #include "driver/cli/commands.h"
 #include "runtime/host/bulk/speed_codec.h"
+#include "runtime/host/pack/unpack.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::driver {

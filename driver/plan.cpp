@@ -11,9 +11,11 @@
 #include <set>
 #include <utility>
 
+#include "driver/catalogue/monitor_node.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
 #include "driver/exit.h"
+#include "driver/history/homes.h"
 #include "driver/load/solver.h"
 #include "driver/placed/wiring.h"
 #include "driver/plan_lock.h"
@@ -63,20 +65,6 @@ void write_report(const std::string& path, const placement::Plan& plan) {
   file << (is_page(path) ? plan.html : plan.json);
   file.close();
   if (!file) throw Failure(Exit::fault, fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
-}
-
-/// The graph as written, with the sources that a run has found to be fed.
-ir::Graph written_graph(const Program& program) {
-  std::set<std::string> required;
-  for (const ir::Node& node : program.graph.nodes) {
-    if (const auto* source = std::get_if<ir::Source>(&node.op); source != nullptr && !source->optional)
-      required.insert(source->name);
-  }
-  ir::Graph graph = program.written.value();
-  for (ir::Node& node : graph.nodes) {
-    if (auto* source = std::get_if<ir::Source>(&node.op)) source->optional &= !required.contains(source->name);
-  }
-  return graph;
 }
 
 std::vector<placement::Rewriting> rewritings_of(const Program& program) {
@@ -181,12 +169,29 @@ void plan(const PlanOptions& options) {
 
 }  // namespace
 
+ir::Graph written_graph(const Program& program) {
+  std::set<std::string> required;
+  for (const ir::Node& node : program.graph.nodes) {
+    if (const auto* source = std::get_if<ir::Source>(&node.op); source != nullptr && !source->optional)
+      required.insert(source->name);
+  }
+  ir::Graph graph = program.written.value();
+  for (ir::Node& node : graph.nodes) {
+    if (auto* source = std::get_if<ir::Source>(&node.op)) source->optional &= !required.contains(source->name);
+  }
+  return graph;
+}
+
 placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request,
                              const Build& build) {
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
   auto system = placement::read_system(read_source(options.file, sources), sources, diagnostics);
-  if (system) check_wiring(*system, diagnostics);
+  if (system) {
+    check_wiring(*system, diagnostics);
+    fit_to_catalogue(program, *system);
+    house_stores(program.graph, *system, diagnostics);
+  }
   report(diagnostics, sources);
   forget_other_jobs(*system, options.other_jobs);
   const auto workload_of = [&](const placement::Deployment& deployment) {
@@ -226,6 +231,7 @@ Command plan_command() {
                    "eplc plan steps.epl --system wrist.json --why-not steps:aggregate@phone"}};
   auto& options = command.runs<PlanOptions>(plan);
   add_queries(command, options.query).required();
+  add_catalogue(command, options.query.catalogue);
   add_system(command, options.system).required();
   add_time(command, options.system.sample);
   command.text("-o", "FILE", "Write the report, as .json or .html; - prints the JSON", options.report);

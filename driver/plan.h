@@ -15,4 +15,7 @@ using Build = std::function<void(const placement::Plan& plan, placement::Evidenc
 placement::Plan plan_program(Program& program, const SystemOptions& options, placement::PlanRequest request = {},
                              const Build& build = {});
 
+/// The graph before it was optimized, with the sources that a run has found to be fed.
+ir::Graph written_graph(const Program& program);
+
 }  // namespace eplc::driver

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 
+#include "driver/catalogue/borrow.h"
 #include "driver/exit.h"
 #include "frontend/frontend.h"
 #include "frontend/host/headers.h"
@@ -68,11 +69,15 @@ Program load_program(const QueryOptions& options) {
   std::vector<std::string> queries;
   std::vector<std::string> host_code = options.host_headers;
   for (const std::string& path : options.files) (frontend::is_op_path(path) ? host_code : queries).push_back(path);
-  const std::vector<ir::FileId> files = read_sources(queries, program.sources);
-  const frontend::Options binding{options.defines, read_host_library(host_code, program)};
+  std::vector<ir::FileId> files = read_sources(queries, program.sources);
+  borrow_statements(options, files, program);
+  files.insert(files.begin(), program.borrowed.begin(), program.borrowed.end());
+  const frontend::Options binding{options.defines, read_host_library(host_code, program), options.keeps,
+                                  program.borrowed};
   ir::Diagnostics diagnostics;
-  std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics);
+  std::optional<ir::Graph> graph = frontend::build_graph(program.sources, files, binding, diagnostics, &program.survey);
   report(diagnostics, program.sources);
+  check_borrowing(options, program);
   program.graph = std::move(graph).value();
   ir::verify(program.graph);
   if (options.optimize) {

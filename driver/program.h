@@ -23,6 +23,11 @@ struct Program {
   frontend::HostOutline host_outline;
   /// As in `NativeJob`.
   std::string compiler;
+  /// What each statement declares, reads and changes.
+  frontend::Survey survey;
+  /// The files that stand for statements of a catalogue or a history, and all the names that the catalogue has.
+  std::vector<ir::FileId> borrowed;
+  std::vector<std::string> catalogued;
 };
 
 /// Prints what is wrong with the queries and host headers, and fails if any of it is an error.

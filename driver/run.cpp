@@ -4,6 +4,7 @@
 #include "codegen/toolchain/format.h"
 #include "driver/build_choice.h"
 #include "driver/execution.h"
+#include "driver/history/stored_run.h"
 #include "driver/options.h"
 #include "driver/progress.h"
 #include "driver/threads.h"
@@ -18,13 +19,29 @@ void print_code(const codegen::NativeJob& job) {
              codegen::format_code(job.text.source));
 }
 
+void run_with_stores(const core::Descriptor& descriptor, const RunOptions& options, StoredRun& stored,
+                     ProgressLine& progress) {
+  const host::Outputs outputs = host::outputs_of(descriptor);
+  host::Printer printer(outputs, progress.make_way(stored.print_options(outputs)), STDOUT_FILENO);
+  host::ResultSink& results = stored.intercept(outputs, printer);
+  const auto events = stored.open_events(host::inputs_of(descriptor), &progress);
+  host::ReplayReport report =
+      host::replay(descriptor, *events, std::nullopt, options.replay, results, host::services());
+  stored.finish(report);
+  progress.erase();
+  print_report(report);
+}
+
 }  // namespace
 
 void run(const RunOptions& options) {
   const Program program = load_program(options.query);
   if (options.print_code) return print_code(native_job(program));
-  const core::Descriptor& descriptor = load_fragment(program, is_brief(program, options.input));
+  const core::Descriptor& descriptor =
+      load_fragment(program, options.query.past.empty() && is_brief(program, options.input));
   ProgressLine progress;
+  if (StoredRun stored(program, options); stored.is_needed())
+    return run_with_stores(descriptor, options, stored, progress);
   host::Printer printer(host::outputs_of(descriptor), progress.make_way(options.print), STDOUT_FILENO);
   const auto events = open_events(program, host::inputs_of(descriptor), options.input);
   progress.watch(*events);

@@ -69,6 +69,8 @@ void add_options_for_tests(Command& command, RunOptions& options) {
 }
 
 void run_as_asked(RunOptions& options) {
+  options.query.keeps = !options.history.keep.empty() || (!options.system.file.empty() && options.changes.empty() &&
+                                                          options.engine == RunEngine::native);
   options.system.sample.time = options.input.time;
   options.system.sample.files_folder = options.input.files_folder;
   options.system.sample.lateness = options.input.lateness;
@@ -89,6 +91,8 @@ Command run_command() {
   add_queries(command, options.query).required();
   add_input(command, options.input, options.replay);
   add_printing(command, options.print);
+  add_history(command, options.query, options.history);
+  add_catalogue(command, options.query.catalogue);
   add_placed_options(command, options);
   add_engine(command, options);
   command.flag("--print-code", "Print the generated C++ and stop", options.print_code).excludes("--system");

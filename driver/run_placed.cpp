@@ -41,10 +41,13 @@ void run_placed(const RunOptions& options) {
   if (is_of_fleet(plan)) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
   ProgressLine progress;
-  host::Printer printer(boundary.outputs(), progress.make_way(options.print), STDOUT_FILENO);
+  StoredRun stored(program, options);
+  host::Printer printer(boundary.outputs(), progress.make_way(stored.print_options(boundary.outputs())), STDOUT_FILENO);
   const Emulate emulate = options.emulate ? Emulate::all : Emulate::none;
-  const PlanOutcome outcome = run_plan(
-      program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress, options.stats}, printer);
+  PlanOutcome outcome = run_plan(
+      program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress, options.stats, &stored},
+      stored.intercept(boundary.outputs(), printer));
+  stored.finish(outcome.report);
   progress.erase();
   print_report(outcome.report);
   for (std::size_t i = 0; options.stats && i < outcome.nodes.size(); ++i) print_stats(plan, outcome.nodes[i]);

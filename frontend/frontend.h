@@ -21,8 +21,9 @@ struct Define {
 struct Options {
   std::vector<Define> defines;
   HostLibrary host;
-  /// Whether `@Keep` makes sinks. It never does in the `borrowed` files, which are there only to be derived from.
+  /// Whether `@Keep` makes sinks.
   bool keeps = true;
+  /// These files are there only to be derived from, and make no sinks at all.
   std::vector<ir::FileId> borrowed;
 };
 

@@ -39,8 +39,7 @@ struct Mention {
 
 struct StatementSurvey {
   ir::Span where;
-  /// Of its tokens; and of those and all that it depends on.
-  std::uint64_t hash = 0;
+  /// Of its tokens and all that they depend on.
   std::uint64_t fingerprint = 0;
   /// An `import` or the like, which bears on all that follows it.
   bool is_header = false;

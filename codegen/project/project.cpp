@@ -17,6 +17,13 @@ namespace {
 
 constexpr const char* kLinkerScript = "targets/wearable/mps2/image.ld";
 
+/// Whether it loads a table, or writes a history.
+bool uses_stores(const placement::Device& device) {
+  return std::ranges::any_of(device.arguments, [](const std::string& argument) {
+    return argument.starts_with("--load=") || argument.find("=history:") != std::string::npos;
+  });
+}
+
 /// Of all that decides what a journal's steps do.
 std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
   std::string text = fragment.source;
@@ -135,6 +142,8 @@ class ProjectMaker {
             {"SOURCES", kMainFile + (hosted.empty() ? "\n    " + join(project_.runtime_sources, "\n    ") : "")},
             {"LINK_FLAGS", join(cmake_link_flags(), " ")},
             {"ARGUMENTS", join(arguments_, ",\n      ")},
+            {"STORES_HEADER", uses_stores(device_) ? "#include \"runtime/host/history/node.h\"\n" : ""},
+            {"STORES", uses_stores(device_) ? "eplc::host::history::equip_node();\n" : ""},
             {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
   }
 

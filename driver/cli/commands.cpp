@@ -30,6 +30,15 @@ std::vector<Topic> all_commands() {
        {
            pack_command(),
            unpack_command(),
+           history_command(),
+       }},
+      {"Shared streams",
+       {
+           streams_command(),
+           publish_command(),
+           withdraw_command(),
+           share_command(),
+           unshare_command(),
        }},
       {"Shell", {completion_command()}},
   };

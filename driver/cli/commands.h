@@ -25,6 +25,13 @@ Command decode_command();
 
 Command pack_command();
 Command unpack_command();
+Command history_command();
+
+Command streams_command();
+Command publish_command();
+Command withdraw_command();
+Command share_command();
+Command unshare_command();
 
 Command completion_command();
 

@@ -11,6 +11,7 @@
 #include "driver/execution.h"
 #include "driver/exit.h"
 #include "driver/flink/local_cluster.h"
+#include "driver/history/stored_run.h"
 #include "driver/placed/fed_sources.h"
 #include "driver/plan.h"
 #include "driver/simulation/simulate.h"
@@ -213,6 +214,7 @@ bool runs_on_flink(const RunOptions& options) {
 
 void run_on_flink(const RunOptions& options) {
   Program program = load_program(options.query);
+  StoredRun(program, options).refuse_if_needed("with --engine flink");
   const auto flink = codegen::find_flink();
   if (const auto* lack = std::get_if<std::string>(&flink)) throw Failure(Exit::fault, *lack);
   placement::Plan plan = plan_for_flink(program, options);

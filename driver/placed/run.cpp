@@ -56,7 +56,7 @@ struct Input {
 
   const ir::Graph graph;
   const Boundary boundary;
-  std::unique_ptr<host::Intake> events;
+  std::unique_ptr<host::BatchSource> events;
 };
 
 }  // namespace
@@ -64,14 +64,17 @@ struct Input {
 PlanOutcome run_plan(const Program& program, const placement::Plan& plan, const PlanRun& run,
                      host::ResultSink& results) {
   const auto input = std::make_shared<Input>(program.graph);
-  input->events = open_events(program, input->boundary.inputs(), run.input);
-  if (run.progress != nullptr) run.progress->watch(*input->events);
+  const host::Inputs inputs = input->boundary.inputs();
+  input->events =
+      run.stored != nullptr ? run.stored->open_events(inputs, run.progress) : open_events(program, inputs, run.input);
   Processes processes(program, plan, run.emulate, run.faults);
 
   const auto load = VirtualLoad::of(plan, input->boundary.inputs(), input->boundary.outputs());
   const QuietPipes quiet;
   host::Station station({});
-  host::BlockReader reader(station.loop, [input] { return std::move(input->events); }, !host::is_repeatable(run.input));
+  host::BlockReader reader(
+      station.loop, [input] { return std::move(input->events); },
+      run.stored != nullptr ? run.stored->may_wait() : !host::is_repeatable(run.input));
   const auto& dispatcher =
       station.add<Dispatcher>("dispatcher", program.graph, input->boundary.inputs(), reader, processes.nodes(),
                               DispatchOptions{run.input.start, run.drain, run.faults, load.get()});

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/history/stored_run.h"
 #include "driver/placed/processes.h"
 #include "driver/progress.h"
 #include "runtime/host/link/script.h"
@@ -20,6 +21,8 @@ struct PlanRun {
   /// May be null.
   ProgressLine* progress = nullptr;
   bool stats = false;
+  /// If it is there, it gives the events in place of `input`.
+  StoredRun* stored = nullptr;
 };
 
 struct NodeTotals {

@@ -28,8 +28,8 @@ std::vector<const Json*> each_of(const Json* json) {
 /// Calls `set(key, value)` as `--with` spells them.
 template <class Set>
 void each_setting(const Wiring& wiring, Set set) {
-  static constexpr std::array kNoSettings{"address", "listen", "read",   "write", "metrics", "state",
-                                          "keys",    "late",   "urgent", "agent", "control", "replica"};
+  static constexpr std::array kNoSettings{"address", "listen", "read",  "write",   "metrics", "state",  "keys",
+                                          "late",    "urgent", "agent", "control", "replica", "history"};
   for (const Json& json : wiring) {
     if (std::ranges::count(kNoSettings, json.key) > 0) continue;
     for (const Json* item : each_of(&json))
@@ -96,8 +96,10 @@ class Wirer {
     if (const Json* metrics = member_of(wiring, "metrics")) attach("--metrics", metrics->text, wiring);
     for (std::size_t link = 0; link < plan_.links.size(); ++link) add_link(link);
     for (const ir::Node& node : device.graph.nodes) {
-      if (const auto* source = std::get_if<ir::Source>(&node.op)) add_source(source->name);
-      if (const auto* sink = std::get_if<ir::Sink>(&node.op)) add_output(sink->name);
+      if (const auto* source = std::get_if<ir::Source>(&node.op))
+        source->loading ? add_table(source->name, *source->loading) : add_source(source->name);
+      if (const auto* sink = std::get_if<ir::Sink>(&node.op))
+        sink->keeping ? add_kept(sink->name, *sink->keeping) : add_output(sink->name);
     }
     add_late_output();
     add_predictions();
@@ -154,6 +156,40 @@ class Wirer {
     for (const Json* write : each_of(member_of(wiring, "write"))) attach("--write", name + "=" + write->text, wiring);
     if (const Json* urgent = member_of(wiring, "urgent"); urgent != nullptr && urgent->text == "true")
       add("--urgent", name);
+  }
+
+  std::string own_history() const {
+    const Json* file = member_of(system_[device_].wiring, "history");
+    return "history:" + (file != nullptr ? file->text : "history.db");
+  }
+
+  /// What `*` says of addresses is meant for other streams.
+  template <class Entry>
+  static Wiring own_wiring(const std::vector<placement::Named<Entry>>& entries, const std::string& name) {
+    const auto entry = std::ranges::find(entries, name, &placement::Named<Entry>::name);
+    return entry != entries.end() ? entry->value.wiring : Wiring();
+  }
+
+  void add_table(const std::string& name, const ir::Loading& loading) {
+    const bool is_past = loading.store == ir::Loading::Store::history;
+    const Wiring wiring = own_wiring(system_.sources, name);
+    const Json* read = member_of(wiring, "read");
+    add("--load", name + "=" + (read != nullptr ? read->text : is_past ? own_history() : "sqlite:" + loading.place));
+    add("--with", is_past ? "stream=" + loading.place : "query=" + loading.query);
+    add("--with", fmt::format("key_fields={}", loading.keys));
+    if (loading.last) add("--with", fmt::format("last={}", *loading.last));
+    if (loading.refresh) add("--with", fmt::format("refresh={}", *loading.refresh));
+  }
+
+  void add_kept(const std::string& name, const ir::Keeping& keeping) {
+    const Wiring wiring = own_wiring(system_.outputs, name);
+    std::vector<std::string> places;
+    for (const Json* write : each_of(member_of(wiring, "write"))) places.push_back(write->text);
+    for (const std::string& place : places.empty() ? std::vector{own_history()} : places) {
+      attach("--write", name + "=" + place, wiring);
+      if (member_of(wiring, "keep") == nullptr) add("--with", fmt::format("keep={}", keeping.span));
+      if (member_of(wiring, "goal") == nullptr && keeping.is_dense) add("--with", "goal=size");
+    }
   }
 
   void add_late_output() {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "driver/execution.h"
+#include "driver/history/stored_run.h"
 #include "driver/progress.h"
 #include "driver/simulation/operator_counts.h"
 #include "driver/simulation/performance.h"
@@ -134,6 +135,7 @@ void simulate(const Program& program, const placement::Plan& plan, const RunOpti
 }
 
 void simulate(const std::vector<Stage>& stages, const RunOptions& options, const OnStageStats& on_stats) {
+  for (const Stage& stage : stages) StoredRun(stage.program, options).refuse_if_needed("in a simulation");
   Simulation(stages, options).run(on_stats);
 }
 

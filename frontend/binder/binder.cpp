@@ -58,7 +58,10 @@ void enter_statement(Binder& b, const ast::Statement& statement) {
 
 void bind_any(Binder& b, const ast::Statement& statement) {
   enter_statement(b, statement);
-  if (b.current.is_virtual) return declare_virtual_stream(b, statement);
+  if (b.current.is_virtual) {
+    declare_virtual_stream(b, statement);
+    return bind_storage(b, statement);
+  }
   std::visit(ir::Overloaded{[](const ast::Broken&) { throw Refusal{}; },
                             [&](const ast::Header& header) { b.catalog.imports_math |= header.imports_math; },
                             [&](const ast::DeclareExpression& declared) {

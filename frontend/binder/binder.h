@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -57,6 +58,8 @@ struct Binder : Builder {
     mentions.emplace_back(statement(), Mention{name, here});
     return &entry->info;
   }
+  /// Another's statement is there for what derives from it. Its results go nowhere.
+  bool is_borrowed() const { return std::ranges::count(options.borrowed, current.syntax->where.file) > 0; }
   void depend_on(std::string_view text);
   std::uint64_t fingerprint() const { return graph.statements[statement()].fingerprint; }
 

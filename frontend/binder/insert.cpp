@@ -107,6 +107,7 @@ void insert_into(Binder& b, NodeId from, const Value& row, const ast::InsertInto
 }
 
 void add_sink(Binder& b, NodeId from, const Value& row) {
+  if (b.is_borrowed()) return;
   const ast::Name name =
       b.current.name.value_or(ast::Name{fmt::format("out{}", b.catalog.unnamed_outputs + 1), b.here});
   if (!b.current.name) ++b.catalog.unnamed_outputs;

@@ -21,10 +21,6 @@ void begin_implied(Binder& b, ir::Span where, std::string_view text) {
   b.depend_on(text);
 }
 
-bool wants_keeping(const Binder& b, ir::Span where) {
-  return b.options.keeps && std::ranges::count(b.options.borrowed, where.file) == 0;
-}
-
 ir::Keeping keeping_of(const Settings& settings) {
   const std::string goal = settings.has("goal") ? lower_case(settings.name("goal").text) : "speed";
   if (!is_one_of(goal, {"size", "speed"})) settings.refuse_because("the goal is 'size' or 'speed'");
@@ -34,6 +30,9 @@ ir::Keeping keeping_of(const Settings& settings) {
 /// The one stream or named window that a statement declares or inserts into.
 const StreamInfo& subject_of(Binder& b, const ast::Statement& statement, const ast::Annotation& annotation) {
   const std::vector<ast::Name> names = names_declared(statement);
+  if (b.current.is_virtual)
+    refuse(annotation.name.where, "a virtual stream is made wherever it is read",
+           "insert it into a stream, and keep that");
   const StreamInfo* stream = names.size() == 1 ? find_stream(b, names[0]) : nullptr;
   if (stream && stream->kind != StreamInfo::Kind::table && !stream->context) return *stream;
   refuse(annotation.name.where,
@@ -44,7 +43,7 @@ const StreamInfo& subject_of(Binder& b, const ast::Statement& statement, const a
 void keep_stream(Binder& b, const std::string& name, ir::Keeping keeping, ir::Span where) {
   if (!b.catalog.outputs.insert(name + ir::kKeptSuffix).second)
     refuse(where, fmt::format("'{}' is kept already", name), "say once for how long");
-  if (wants_keeping(b, where)) b.kept.push_back({name, keeping, where});
+  if (b.options.keeps && !b.is_borrowed()) b.kept.push_back({name, keeping, where});
 }
 
 /// Beside the sink that the statement has just made.
@@ -56,14 +55,14 @@ bool keep_output(Binder& b, ir::Keeping keeping, ir::Span where) {
   if (!b.current.name) refuse(where, "an output needs a name to be kept", "add one: @name('alerts')");
   if (!b.catalog.outputs.insert(b.current.name->text + ir::kKeptSuffix).second)
     refuse(where, fmt::format("'{}' is kept already", b.current.name->text), "say once for how long");
-  if (wants_keeping(b, where))
+  if (b.options.keeps)
     b.node(ir::Sink{.name = sink->name + ir::kKeptSuffix, .fields = sink->fields, .keeping = keeping}, last.inputs, {});
   return true;
 }
 
 void bind_keep(Binder& b, const ast::Statement& statement, const ast::Annotation& annotation) {
   const ir::Keeping keeping = keeping_of({b, annotation, "keep", {"goal"}, "for example @Keep(30 days)"});
-  if (keep_output(b, keeping, annotation.name.where)) return;
+  if (b.is_borrowed() || keep_output(b, keeping, annotation.name.where)) return;
   keep_stream(b, subject_of(b, statement, annotation).name, keeping, annotation.name.where);
 }
 
@@ -75,7 +74,7 @@ std::vector<std::string> summarised_fields(const Settings& settings, const Strea
     const Value* field = stream.row.find(name.text);
     if (!field || !field->is_number()) {
       refuse(name.where, fmt::format("'{}' has no number '{}'", stream.name, name.text),
-             suggest(name.text, stream.row.member_names()));
+             field ? "name numbers only" : suggest(name.text, stream.row.member_names()));
     }
     fields.push_back(name.text);
   }

@@ -73,9 +73,8 @@ std::string merge_of(const StreamInfo& table, const std::string& changes) {
 }  // namespace
 
 void bind_load(Binder& b, const ast::Statement& statement, const ast::Annotation& annotation) {
-  const Settings settings(
-      b, annotation, "", {"sqlite", "table", "query", "past", "last", "refresh"},
-      "for example @Load(sqlite: 'plant.db', table: 'rooms') create table Rooms(id int primary key)");
+  const Settings settings(b, annotation, "", {"sqlite", "table", "query", "past", "last", "refresh"},
+                          "for example @Load(sqlite: 'plant.db', table: 'rooms')");
   const auto* created = std::get_if<ast::CreateTable>(&statement.kind);
   if (!created || statement.context)
     settings.refuse_because("'@Load' goes before a 'create table' outside any context");

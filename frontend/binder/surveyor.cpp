@@ -31,8 +31,7 @@ class Surveyor {
  public:
   Surveyor(Binder& b, const std::vector<ast::Statement>& statements) : b_(b), statements_(statements) {
     for (const ast::Statement& statement : statements) {
-      survey_.statements.push_back(
-          {statement.where, statement.hash, 0, std::holds_alternative<ast::Header>(statement.kind)});
+      survey_.statements.push_back({statement.where, 0, std::holds_alternative<ast::Header>(statement.kind)});
     }
     for (const ir::Statement& bound : b.graph.statements) {
       StatementSurvey& written = survey_.statements[position_of(bound.where)];
@@ -44,6 +43,7 @@ class Surveyor {
     const ir::Consumers consumers = ir::consumers_of(b_.graph);
     for (const std::string& name : b_.catalog.streams.names())
       add_stream(b_.catalog.streams.find(name)->info, consumers);
+    for (const auto& [name, statement] : b_.catalog.virtual_streams) add_virtual_stream(name, statement);
     for (const ir::Node& node : b_.graph.nodes) add_node(node);
     for (std::size_t i = 0; i < statements_.size(); ++i) add_syntax(statements_[i], survey_.statements[i]);
     for (const auto& [statement, mention] : b_.mentions) note(of(statement), &StatementSurvey::reads, mention);
@@ -99,6 +99,15 @@ class Surveyor {
     }
     if (!stream.window && feeders.size() > (stream.source ? 1 : 0) && consumers[stream.exit].empty())
       survey_.dead_ends.push_back({stream.name, stream.exit, fields});
+  }
+
+  /// One that an operator's file makes is of no statement, and so of no owner.
+  void add_virtual_stream(const std::string& name, const ast::Statement* statement) {
+    const std::size_t position = position_of(statement->where);
+    if (&statements_[position] != statement) return;
+    const StreamInfo& copy = *std::ranges::find(b_.catalog.virtual_copies, name, &StreamInfo::name);
+    survey_.statements[position].declares.push_back(
+        {name, NameKind::on_demand, spell_fields(b_.graph, fields_of(b_, copy.row, false))});
   }
 
   void add_node(const ir::Node& node) {

@@ -60,6 +60,7 @@ StreamInfo& make_copy(Binder& b, const ast::Statement& statement, const ast::Nam
   const std::string reader = b.graph.statements[b.statement()].name;
   const std::size_t first_node = b.graph.nodes.size();
   b.depend_on(std::to_string(statement.hash));
+  b.mentions.emplace_back(b.statement(), Mention{name.text, name.where});
   // Meanwhile the name is free for the select to declare.
   auto declaration = b.catalog.virtual_streams.extract(name.text);
   bind_statement(b, std::get<ast::Select>(statement.kind));

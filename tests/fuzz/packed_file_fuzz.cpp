@@ -8,6 +8,7 @@
 #include "runtime/host/pack/pack.h"
 #include "runtime/host/pack/size_codec.h"
 #include "runtime/host/pack/table_buffer.h"
+#include "runtime/host/pack/unpack.h"
 
 namespace eplc::host::pack {
 namespace {

@@ -1,9 +1,11 @@
 """One node with live input and real sinks: the faults that users of other systems met, and each connector."""
 
+import base64
 import json
 import os
 import socket
 import sqlite3
+import ssl
 import unittest
 import urllib.parse
 import urllib.request
@@ -18,6 +20,13 @@ ODD_TEXT = 'a "b", c=d\\ \'; DROP TABLE echo; --\n\u6e29'
 
 def row(time: int, value: object = 1, **more: object) -> dict[str, Any]:
     return {"ts": time, "v": value, **more}
+
+
+def ask_influxdb(url: str, statement: str, trust: ssl.SSLContext | None = None) -> Any:
+    form = urllib.parse.urlencode({"q": statement, "db": "my plant", "epoch": "ms"}).encode()
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust))
+    with opener.open(url, form) as answer:
+        return json.load(answer)["results"][0]
 
 
 class Hub(Field):
@@ -212,31 +221,66 @@ class Connectors(Hub):
             self.assertEqual(database.execute("SELECT _time, id, v, d FROM echo").fetchall(),
                              [(1, ODD_TEXT, 1, 0.1), (1, None, None, "NaN")])
 
+    def test_a_file_sink_is_csv_in_any_letter_case(self) -> None:
+        hub = self.node("hub", "--write", "alarm=file:ALARMS.CSV", "--read", "S=stdin")
+        hub.send(row(1, 101))
+        self.assertEqual(hub.finish(), 0)
+        self.assertEqual((self.folder / "ALARMS.CSV").read_text(), "v\n101\n")
+
+    def influxdb(self, port: int, settings: str = "") -> None:
+        self.write("influxdb.conf", f"""
+            reporting-enabled = false
+            bind-address = "127.0.0.1:{free_port()}"
+            [meta]\ndir = "meta"\n[data]\ndir = "data"\nwal-dir = "wal"\n[monitor]\nstore-enabled = false
+            [http]\nbind-address = "127.0.0.1:{port}"\n{settings}""")
+        self.launch("influxd", "run", "-config", "influxdb.conf")
+        wait_for(lambda: is_listening(port))
+
     def test_influxdb_gets_every_point_once_though_it_starts_late(self) -> None:
         port = free_port()
         hub = self.node("hub", "--write", f"echo=influx://127.0.0.1:{port}/my plant", "--with=tag=id", "--read",
                         "S=stdin")
         hub.send(row(7, 1, id="a b,c=d", d=0.25), row(7, 2, id="a b,c=d", d="NaN"), row(8, 3, id=ODD_TEXT))
         hub.await_message("trying again")
-        self.write("influxdb.conf", f"""
-            reporting-enabled = false
-            bind-address = "127.0.0.1:{free_port()}"
-            [meta]\ndir = "meta"\n[data]\ndir = "data"\nwal-dir = "wal"\n[monitor]\nstore-enabled = false
-            [http]\nbind-address = "127.0.0.1:{port}" """)
-        self.launch("influxd", "run", "-config", "influxdb.conf")
-        wait_for(lambda: is_listening(port))
-
-        def ask(statement: str) -> Any:
-            form = urllib.parse.urlencode({"q": statement, "db": "my plant", "epoch": "ms"}).encode()
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/query",
-                                                                                   form) as answer:
-                return json.load(answer)["results"][0]
-
-        ask('CREATE DATABASE "my plant"')
+        self.influxdb(port)
+        server = f"http://127.0.0.1:{port}/query"
+        ask_influxdb(server, 'CREATE DATABASE "my plant"')
         self.assertEqual(hub.finish(), 0)
-        self.assertEqual(ask("SELECT id, v, d FROM echo")["series"][0]["values"],
+        self.assertEqual(ask_influxdb(server, "SELECT id, v, d FROM echo")["series"][0]["values"],
                          [[7, "a b,c=d", 1, 0.25], [7, "a b,c=d", 2, None],
                           [8, ODD_TEXT.replace("\\", "_").replace("\n", "_"), 3, None]])
+
+    def test_influxdb_with_tls_and_a_password(self) -> None:
+        """Its certificate has no common name, as many have not, and the node has none of its own."""
+        (self.folder / "keys").mkdir()
+        self.succeed("openssl", "req", "-x509", "-noenc", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                     "-subj", "/O=plant", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "influx.key",
+                     "-out", "keys/ca.pem", cwd=self.folder)
+        port = free_port()
+        self.influxdb(port, 'auth-enabled = true\nhttps-enabled = true\nhttps-certificate = "keys/ca.pem"\n'
+                            'https-private-key = "influx.key"')
+        trust = ssl.create_default_context(cafile=self.folder / "keys/ca.pem")
+        server = f"https://127.0.0.1:{port}/query"
+        ask_influxdb(server, "CREATE USER plant WITH PASSWORD 'se: same' WITH ALL PRIVILEGES", trust)
+        server += "?u=plant&p=se:+same"
+        ask_influxdb(server, 'CREATE DATABASE "my plant"', trust)
+
+        def writer(host: str) -> Running:
+            hub = self.node("hub", "--keys", "keys", "--state", host, "--write", f"echo=influx://{host}:{port}/my plant",
+                            "--with=security=tls", "--read", "S=stdin")
+            hub.send(row(1, 1))
+            return hub
+
+        writer("localhost").await_message("certificate verify failed")
+        hub = writer("127.0.0.1")
+        hub.await_message("answers 401")
+        self.write("keys/influx.auth", "plant:se: same\r\n")
+        wait_for(lambda: "series" in ask_influxdb(server, "SELECT v FROM echo", trust))
+        self.write("keys/influx.auth", "Basic " + base64.b64encode(b"plant:se: same").decode())
+        hub.send(row(2, 2))
+        self.assertEqual(hub.finish(), 0)
+        self.assertEqual(ask_influxdb(server, "SELECT v FROM echo", trust)["series"][0]["values"], [[1, 1], [2, 2]])
+        self.assertNotIn("same", "".join(hub.log))
 
     def test_a_system_file_with_a_bad_address_is_refused_at_its_place(self) -> None:
         for key, value, reason in [("read", "mqtt://me:secret@broker/t", "no user or password"),

@@ -1,96 +1,10 @@
 #include "runtime/host/bulk/speed_codec.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "runtime/host/bulk/libraries/lz4_codec.h"
 #include "runtime/host/bulk/libraries/rice_codec.h"
 #include "runtime/host/bulk/libraries/zstd_codec.h"
-#include "runtime/host/bulk/piece_decoder.h"
 
 namespace eplc::host::bulk {
-namespace {
-
-static_assert(pack::kMostFrameRows <= kMostRows && pack::kMostTableBytes <= kMostBatchBytes);
-
-class SpeedEncoder final : public pack::TableEncoder {
- public:
-  SpeedEncoder(const pack::Types& types, const Options& options) : encoder_(types, options) {}
-
-  void encode(const pack::Table& table, const pack::OnFrame& on_frame) override {
-    frame_.truncate(0);
-    encoder_.encode(table.rows, table.columns, file_conditions(), frame_);
-    on_frame(frame_.view(), table.rows);
-  }
-
- private:
-  BatchEncoder encoder_;
-  Writer frame_;
-};
-
-class SpeedDecoder final : public pack::TableDecoder {
- public:
-  SpeedDecoder(const pack::Types& types, unsigned threads)
-      : reader_(types, all_codecs()),
-        decoders_(std::clamp<std::size_t>(threads, 1, parallel::this_machine().cores())),
-        values_(types.size()),
-        nulls_(types.size()),
-        columns_(types.size()) {}
-
-  void decode(pack::Frame frame, std::uint32_t rows, const pack::OnTable& on_table) override {
-    reader_.open(frame);
-    expect(reader_.rows() == rows);
-    const std::size_t width = columns_.size();
-    for (PieceDecoder& decoder : decoders_) decoder.forget_texts();
-    for (std::size_t column = 0; column < width; ++column)
-      values_[column].room((rows * size_of(column) / sizeof(Word)) + 1);
-    piece_nulls_.assign(reader_.micro_batches() * width, nullptr);
-    pool_.for_each(decoders_.size(), piece_nulls_.size(),
-                   [this](std::size_t task, std::size_t thread) { expand(task, decoders_[thread]); });
-    for (std::size_t column = 0; column < width; ++column) {
-      const std::size_t original = reader_.original(column);
-      columns_[column] =
-          original == column ? eplc_column{values_[column].data(), join_nulls(column)} : columns_[original];
-    }
-    on_table({rows, columns_.data()});
-  }
-
- private:
-  std::size_t size_of(std::size_t column) const { return value_size(reader_.types()[column]); }
-
-  void expand(std::size_t task, PieceDecoder& decoder) {
-    const std::size_t micro_batch = task / columns_.size();
-    const std::size_t column = task % columns_.size();
-    if (reader_.original(column) != column) return;
-    Word* to = values_[column].data() + (micro_batch * reader_.piece_rows() * size_of(column) / sizeof(Word));
-    const std::uint8_t* nulls = decoder.expand(reader_, reader_.piece(micro_batch, column), to);
-    if (nulls != nullptr) piece_nulls_[task] = nulls;
-  }
-
-  const std::uint8_t* join_nulls(std::size_t column) {
-    std::vector<std::uint8_t>& joined = nulls_[column];
-    joined.clear();
-    for (std::size_t micro_batch = 0; micro_batch < reader_.micro_batches(); ++micro_batch) {
-      const std::uint8_t* nulls = piece_nulls_[(micro_batch * columns_.size()) + column];
-      if (nulls == nullptr) continue;
-      joined.resize(bytes_for(reader_.rows()));
-      std::copy_n(nulls, bytes_for(reader_.piece(micro_batch, column).rows),
-                  &joined[micro_batch * reader_.piece_rows() / 8]);
-    }
-    return joined.empty() ? nullptr : joined.data();
-  }
-
-  BatchReader reader_;
-  std::vector<PieceDecoder> decoders_;
-  std::vector<Scratch<Word>> values_;
-  std::vector<const std::uint8_t*> piece_nulls_;
-  std::vector<std::vector<std::uint8_t>> nulls_;
-  std::vector<eplc_column> columns_;
-  parallel::Pool pool_;
-};
-
-}  // namespace
-
 const Codecs& all_codecs() {
   static const Codecs codecs = standard_codecs({&rice_codec(), &lz4_codec(), &zstd_codec()});
   return codecs;
@@ -98,19 +12,11 @@ const Codecs& all_codecs() {
 
 std::unique_ptr<pack::TableEncoder> make_speed_encoder(const pack::Types& types, Options options) {
   options.codecs = all_codecs();
-  return std::make_unique<SpeedEncoder>(types, options);
+  return make_table_encoder(types, options, file_conditions());
 }
 
 std::unique_ptr<pack::TableDecoder> make_speed_decoder(const pack::Types& types, unsigned threads) {
-  return std::make_unique<SpeedDecoder>(types, threads);
-}
-
-adaptive::Conditions file_conditions() {
-  adaptive::Conditions conditions;
-  conditions.bytes_per_s = 200e6;
-  conditions.sample_rows = 4096;
-  conditions.trial_share = 1.0 / 1000;
-  return conditions;
+  return make_table_decoder(types, all_codecs(), threads);
 }
 
 }  // namespace eplc::host::bulk

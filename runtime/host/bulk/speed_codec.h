@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "runtime/host/bulk/batch_encoder.h"
-#include "runtime/host/pack/table_codec.h"
+#include "runtime/host/bulk/table_coders.h"
 
 // Column batches as the frames of `pack --goal speed`.
 namespace eplc::host::bulk {
@@ -17,8 +16,5 @@ const Codecs& all_codecs();
 /// `options.codecs` becomes `all_codecs`.
 std::unique_ptr<pack::TableEncoder> make_speed_encoder(const pack::Types& types, Options options);
 std::unique_ptr<pack::TableDecoder> make_speed_decoder(const pack::Types& types, unsigned threads);
-
-/// What the choice of codecs for a file assumes: a disk or link of 200 MB/s, and little time for trials.
-adaptive::Conditions file_conditions();
 
 }  // namespace eplc::host::bulk

@@ -51,6 +51,8 @@ class Reader {
     memory_.reset();
     rest_ = frame;
   }
+  /// Turns to other bytes, and keeps what it has given.
+  void go_on(ByteView more) { rest_ = more; }
   bool at_end() const { return rest_.size == 0; }
 
   EPLC_INLINE void bytes(void* to, std::size_t size) {

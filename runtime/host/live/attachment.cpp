@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/host/text/number_in.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -22,9 +23,11 @@ bool can_be(Role role, const Endpoint& endpoint) {
     case Endpoint::Kind::standard:
       return role == (endpoint.text == "stdin" ? Role::source : Role::sink);
     case Endpoint::Kind::influx:
-    case Endpoint::Kind::sqlite:
     case Endpoint::Kind::spool:
       return role == Role::sink;
+    case Endpoint::Kind::sqlite:
+    case Endpoint::Kind::history:
+      return role == Role::sink || role == Role::source;
     case Endpoint::Kind::local:
     case Endpoint::Kind::local_listen:
       break;
@@ -35,7 +38,7 @@ bool can_be(Role role, const Endpoint& endpoint) {
 const char* endpoints_for(Role role) {
   constexpr const char* kByRole[] = {"a link is at listen:, tcp:, serial:, mqtt://, file: or fd:",
                                      "rows are read from mqtt://, listen:, tcp:, serial:, file:, fd: or stdin",
-                                     "results are written to mqtt://, influx://, sqlite:, file: or stdout",
+                                     "results are written to mqtt://, influx://, sqlite:, history:, file: or stdout",
                                      "a node serves at listen:[ADDRESS:]PORT"};
   return kByRole[static_cast<int>(role)];
 }
@@ -72,6 +75,23 @@ bool set_of_outlet(Attachment& outlet, const std::string& key, const std::string
     outlet.pace = parse_bytes(value, "/s");
   } else if (key == "tag" && outlet.role == Role::sink) {
     outlet.tags.push_back(value);
+  } else if (key == "keep" && outlet.role == Role::sink) {
+    outlet.keep = parse_duration(value);
+  } else if (key == "goal" && outlet.role == Role::sink) {
+    outlet.is_dense = is_second_of(key, value, "speed", "size");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool set_of_table(TableSettings& table, const std::string& key, const std::string& value) {
+  if (key == "query" || key == "stream") {
+    (key == "query" ? table.query : table.stream) = value;
+  } else if (key == "last" || key == "refresh") {
+    (key == "last" ? table.last : table.refresh) = std::max<core::Time>(parse_duration(value), 1);
+  } else if (key == "key_fields") {
+    table.keys = number_in<std::uint32_t>(value).value_or(0);
   } else {
     return false;
   }
@@ -96,7 +116,7 @@ bool set_of_source(Attachment& source, const std::string& key, const std::string
   } else if (starts_with(key, "map.")) {
     source.map[key.substr(4)] = value;
   } else {
-    return false;
+    return source.is_table() && set_of_table(source.table, key, value);
   }
   return true;
 }

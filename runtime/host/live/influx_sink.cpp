@@ -5,6 +5,7 @@
 #include "runtime/host/live/sink.h"
 #include "runtime/host/load/mark.h"
 #include "runtime/host/net/http.h"
+#include "runtime/host/text/payload_files.h"
 #include "runtime/host/text/text_window.h"
 #include "runtime/host/text/words.h"
 
@@ -51,6 +52,11 @@ bool can_hold(const Cell& cell, bool is_tag) {
   return !std::holds_alternative<std::monostate>(cell);
 }
 
+/// `user:password` as `mqtt.auth` has it; or a scheme, a space and the rest, such as `Token ...`.
+std::string authorization(const std::string& secret) {
+  return secret.find(':') < secret.find(' ') ? to_base64(secret, "Basic ") : secret;
+}
+
 /// A point for each result. Points of one millisecond get nanoseconds of their own, so that none replaces another,
 /// while a point that is written again replaces itself.
 class InfluxSink final : public Sink {
@@ -78,7 +84,7 @@ class InfluxSink final : public Sink {
     std::string lines;
     consignment.each_record([&](ByteView record, Offset /*end*/) { lines += text_in(record); });
     Stream server = dial(options_.endpoint, options_.keys, "");
-    const std::string login = options_.keys.secret("influx.auth");
+    const std::string login = authorization(options_.keys.secret("influx.auth"));
     const HttpResponse response = exchange(
         server, "POST /write?db=" + percent_encoded(options_.endpoint.path),
         "Host: " + options_.endpoint.place + "\r\n" + (login.empty() ? "" : "Authorization: " + login + "\r\n"), lines);

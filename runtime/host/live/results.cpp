@@ -73,6 +73,8 @@ std::map<std::string, Destination> destinations(const std::vector<core::OutputIn
     auto& [sink, spool] = all.try_emplace(one.endpoint.text, first).first->second;
     sink.files_folder = options.print.files_folder;
     if (!lists(sink.chosen, one.name) && !lists(options.muted, one.name)) sink.chosen.push_back(one.name);
+    sink.start = options.start;
+    sink.attachments.push_back(one);
     sink.tags.insert(sink.tags.end(), one.tags.begin(), one.tags.end());
     // No output loses rows for the sake of another's policy.
     if (one.spool.when_full == SpoolOptions::WhenFull::wait) spool.when_full = one.spool.when_full;

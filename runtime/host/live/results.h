@@ -18,6 +18,8 @@ struct ResultOptions {
   Keys keys;
   /// Outputs that have been removed, but are still computed.
   std::vector<std::string> muted;
+  /// As in `SinkOptions`.
+  std::function<core::Time()> start;
 };
 
 /// A live row that did not go into the queries.

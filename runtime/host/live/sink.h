@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -53,6 +54,8 @@ class Sink {
 
   /// Returns when the records are safe. After it has thrown `Error`, and after a crash, it gets the same ones again.
   virtual void write(const Consignment& consignment) = 0;
+  /// If it has one, it is written to at first and then so often, also with no records.
+  virtual core::Time upkeep_period() const { return core::kNever; }
 };
 
 struct SinkOptions {
@@ -65,6 +68,10 @@ struct SinkOptions {
   Keys keys;
   /// As in `PrintOptions`.
   std::string files_folder = {};
+  /// The settings of each of the chosen.
+  std::vector<Attachment> attachments = {};
+  /// When the node's clock began. It may be asked from within steps.
+  std::function<core::Time()> start = {};
 };
 
 /// Each throws `Error` for what would make every write fail. They connect when they first write.

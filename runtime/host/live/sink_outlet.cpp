@@ -1,5 +1,7 @@
 #include "runtime/host/live/sink_outlet.h"
 
+#include "runtime/host/live/stores.h"
+
 namespace eplc::host {
 namespace {
 
@@ -12,11 +14,16 @@ std::unique_ptr<Sink> open_sink(const SinkOptions& options) {
   if (options.endpoint.kind == Endpoint::Kind::influx) return open_influx_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::sqlite) return open_sqlite_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::spool) return open_spool_sink(options);
+  if (options.endpoint.kind == Endpoint::Kind::history)
+    return node_stores.required_for(options.endpoint).open_history(options);
   return open_text_sink(options);
 }
 
 SinkOutlet::SinkOutlet(Station& station, const SinkOptions& options, const SpoolOptions& spool)
-    : Outlet(station, options.endpoint.text, spool), sink_(open_sink(options)), position_(sink_->first_position()) {}
+    : Outlet(station, options.endpoint.text, spool),
+      sink_(open_sink(options)),
+      position_(sink_->first_position()),
+      upkeep_due_(sink_->upkeep_period() == core::kNever ? core::kNever : 0) {}
 
 /// Where results may be dropped, each is a record, so that the count is of rows.
 void SinkOutlet::take(const ResultRun& results, bool urgent) {
@@ -33,8 +40,10 @@ void SinkOutlet::take(const ResultRun& results, bool urgent) {
 core::Time SinkOutlet::release(core::Time now, bool /*durable*/) {
   const bool has_written = is_ready(writing_);
   if (has_written) conclude(now);
-  if (writing_.valid() || spool_.first() >= released_) return has_written ? now : core::kNever;
+  if (writing_.valid()) return core::kNever;
+  if (spool_.first() >= released_ && now < upkeep_due_) return has_written ? now : upkeep_due_;
   if (now < backoff_.due()) return backoff_.due();
+  if (upkeep_due_ != core::kNever) upkeep_due_ = now + encoder_->upkeep_period();
   const ByteView records = core::delivery::whole_frames(releasable(spool_.first()), kConsignmentBytes);
   writing_ = station_.loop.errand(
       [sink = sink_, consignment = Consignment{session_, spool_.first(), {records.begin(), records.end()}}] {

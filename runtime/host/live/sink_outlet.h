@@ -32,6 +32,7 @@ class SinkOutlet final : public Outlet {
   std::shared_ptr<Sink> sink_;
   std::shared_ptr<Sink> encoder_ = sink_;
   Sink::Position position_;
+  core::Time upkeep_due_;
   Bytes record_;
   /// Gives the end of what it has written.
   std::future<Offset> writing_;

@@ -3,8 +3,7 @@
 #include <map>
 #include <set>
 
-#include "runtime/host/live/database.h"
-#include "runtime/host/live/sink.h"
+#include "runtime/host/live/progress.h"
 
 namespace eplc::host {
 namespace {
@@ -57,7 +56,7 @@ Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_co
   return heading;
 }
 
-/// A table for each output. How far the spool has been written is committed with the rows, so none is inserted twice.
+/// A table for each output.
 class SqliteSink final : public Sink {
  public:
   explicit SqliteSink(const SinkOptions& options)
@@ -84,15 +83,8 @@ class SqliteSink final : public Sink {
 
   void write(const Consignment& consignment) override try {
     if (!database_) open();
-    const auto session = static_cast<std::int64_t>(consignment.session);
     database_->run("BEGIN IMMEDIATE");
-    auto written = static_cast<Offset>(
-        database_->run("SELECT written FROM _eplc_progress WHERE session = ?", {session}).value_or(0));
-    consignment.each_record([&](ByteView record, Offset end) {
-      if (end > written) insert(Decoder(record));
-      written = std::max(written, end);
-    });
-    database_->run("REPLACE INTO _eplc_progress VALUES (?, ?)", {session, static_cast<std::int64_t>(written)});
+    write_once(*database_, consignment, [&](ByteView record) { insert(Decoder(record)); });
     database_->run("COMMIT");
   } catch (const Error&) {
     tables_.clear();
@@ -111,7 +103,7 @@ class SqliteSink final : public Sink {
     database_.emplace(path_);
     database_->run("PRAGMA journal_mode = WAL");
     database_->run("PRAGMA synchronous = FULL");
-    database_->run("CREATE TABLE IF NOT EXISTS _eplc_progress(session INTEGER PRIMARY KEY, written INTEGER)");
+    prepare_progress(*database_);
   }
 
   void insert(Decoder record) {

@@ -6,6 +6,7 @@
 
 #include "runtime/host/live/sink.h"
 #include "runtime/host/text/result_format.h"
+#include "runtime/host/text/words.h"
 
 namespace eplc::host {
 namespace {
@@ -14,7 +15,7 @@ PrintOptions print_options(const SinkOptions& options) {
   const std::string& path = options.endpoint.place;
   const bool is_csv = options.endpoint.kind == Endpoint::Kind::standard
                           ? options.format == PrintOptions::Format::csv
-                          : path.size() > 4 && path.substr(path.size() - 4) == ".csv";
+                          : path.size() > 4 && is_one_of(path.substr(path.size() - 4), {".csv"});
   if (!is_csv || options.chosen.empty()) return {PrintOptions::Format::jsonl, {}, {}, options.files_folder};
   if (options.chosen.size() != 1)
     throw UsageError(options.endpoint.text + " takes CSV, which holds one output; choose it with --output");

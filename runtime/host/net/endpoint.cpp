@@ -44,6 +44,7 @@ std::optional<Endpoint> parse_scheme(std::string_view scheme, std::string_view r
   if (scheme == "influx:") return parse_server(Kind::influx, rest);
   if (rest.empty()) return std::nullopt;
   if (scheme == "file:") return Endpoint{Kind::file, std::string(rest)};
+  if (scheme == "history:") return Endpoint{Kind::history, std::string(rest)};
   if (scheme == "sqlite:") return Endpoint{Kind::sqlite, std::string(rest)};
   if (scheme == "spool:") return Endpoint{Kind::spool, std::string(rest)};
   const auto [place, number] = split_number(rest.substr(scheme == "tcp:" && rest.substr(0, 2) == "//" ? 2 : 0));
@@ -68,7 +69,7 @@ Endpoint parse_endpoint(std::string_view text) {
   if (!endpoint) {
     throw UsageError("'" + std::string(text) +
                      "' is not listen:[ADDRESS:]PORT, tcp:HOST:PORT, serial:DEVICE[:BAUD], mqtt://HOST[:PORT]/TOPIC, "
-                     "influx://HOST[:PORT]/DATABASE, sqlite:PATH, file:PATH, fd:N, stdin or stdout");
+                     "influx://HOST[:PORT]/DATABASE, sqlite:PATH, history:PATH, file:PATH, fd:N, stdin or stdout");
   }
   endpoint->text = text;
   return *endpoint;

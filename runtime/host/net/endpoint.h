@@ -20,6 +20,7 @@ struct Endpoint {
     mqtt,
     influx,
     sqlite,
+    history,
     spool
   };
   /// `automatic` is TLS unless the address is of loopback.
@@ -37,6 +38,7 @@ struct Endpoint {
   std::string text;
 
   bool is_ip() const { return kind == Kind::listen || kind == Kind::tcp || kind == Kind::mqtt || kind == Kind::influx; }
+  bool is_store() const { return kind == Kind::sqlite || kind == Kind::history; }
   bool uses_tls() const;
 };
 
@@ -52,7 +54,8 @@ inline constexpr const char* kEndpointHelp = R"(An ENDPOINT is one of
   serial:DEVICE[:BAUD]          a serial line, 8N1, by default at 115200 baud
   mqtt://HOST[:PORT]/TOPIC      an MQTT broker
   influx://HOST[:PORT]/DATABASE an InfluxDB server, for results
-  sqlite:PATH                   an SQLite database, for results
+  sqlite:PATH                   an SQLite database, for results or for a table with @Load
+  history:PATH                  a history, likewise
   spool:FOLDER                  the files that a Flink job reads, for the parcels of its ingress
   file:PATH, fd:N, stdin, stdout
 )";

@@ -29,12 +29,12 @@ std::size_t moved_by(Transfer transfer, const File& file) {
 }  // namespace
 
 Stream::Stream(File socket, const TlsContext& context, TlsSession::Role role, const std::string& host)
-    : file_(std::move(socket)), tls_(std::in_place, context, file_, role, host) {}
+    : file_(std::move(socket)), tls_(std::in_place, context, file_, role, host), is_checked_by_host_(!host.empty()) {}
 
 Transfer Stream::shake_hands() {
   if (!tls_) return {};
   const Transfer transfer = tls_->shake_hands();
-  if (transfer.then == Then::go_on) peer_ = tls_->peer();
+  if (transfer.then == Then::go_on && !is_checked_by_host_) peer_ = tls_->peer();
   return transfer;
 }
 
@@ -67,7 +67,8 @@ bool Stream::read_some(std::string& text) {
 Stream dial(const Endpoint& endpoint, const Keys& keys, const std::string& server) {
   if (!endpoint.uses_tls()) return Stream(connect_to(endpoint));
   keys.require(endpoint.text);
-  const TlsContext context(keys);
+  const TlsContext context(keys,
+                           server.empty() ? TlsContext::Certificate::optional : TlsContext::Certificate::required);
   Stream stream(connect_to(endpoint), context, TlsSession::Role::client, server.empty() ? endpoint.place : "");
   stream.await_handshake();
   if (!server.empty() && server != kAnyNode && !is_of_node(stream.peer(), server))

@@ -16,7 +16,7 @@ class Stream {
   Stream(File socket, const TlsContext& context, TlsSession::Role role, const std::string& host = "");
 
   const File& file() const { return file_; }
-  /// The other end's authenticated name once `shake_hands` is through; empty without TLS.
+  /// The other end's authenticated name once `shake_hands` is through; empty without TLS, or if a `host` was named.
   const std::string& peer() const { return peer_; }
 
   Transfer shake_hands();
@@ -33,6 +33,8 @@ class Stream {
  private:
   File file_;
   std::optional<TlsSession> tls_;
+  /// A server that is checked by its host need have no common name.
+  bool is_checked_by_host_ = false;
   std::string peer_;
 };
 

@@ -1,5 +1,7 @@
 #include "runtime/host/net/tls.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <climits>
 #include <cstdio>
@@ -49,7 +51,8 @@ std::string Keys::secret(const std::string& file) const {
   return has_line ? std::string(line, std::strcspn(line, "\r\n")) : "";
 }
 
-TlsContext::TlsContext(const Keys& keys) : context_(ssl().SSL_CTX_new(ssl().TLS_method()), ssl().SSL_CTX_free) {
+TlsContext::TlsContext(const Keys& keys, Certificate own)
+    : context_(ssl().SSL_CTX_new(ssl().TLS_method()), ssl().SSL_CTX_free) {
   ssl_ctx_st* context = context_.get();
   if (context == nullptr) throw Error("cannot set up TLS: " + take_reason());
   ssl().SSL_CTX_ctrl(context, OpenSsl::kSetLowestVersion, OpenSsl::kTls12, nullptr);
@@ -57,6 +60,7 @@ TlsContext::TlsContext(const Keys& keys) : context_(ssl().SSL_CTX_new(ssl().TLS_
   ssl().SSL_CTX_set_num_tickets(context, 0);
   ssl().SSL_CTX_set_verify(context, OpenSsl::kRequirePeer, nullptr);
   require_loaded(ssl().SSL_CTX_load_verify_file(context, keys.authority().c_str()), keys.authority());
+  if (own == Certificate::optional && access(keys.certificate().c_str(), F_OK) != 0) return;
   require_loaded(ssl().SSL_CTX_use_certificate_chain_file(context, keys.certificate().c_str()), keys.certificate());
   require_loaded(ssl().SSL_CTX_use_PrivateKey_file(context, keys.private_key().c_str(), OpenSsl::kPem),
                  keys.private_key());

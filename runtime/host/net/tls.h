@@ -30,8 +30,11 @@ struct Keys {
 /// TLS 1.2 or later, in which both ends show a certificate of the folder's authority.
 class TlsContext {
  public:
+  /// A client of others' servers, such as InfluxDB, shows a certificate only if it has one.
+  enum class Certificate : std::uint8_t { required, optional };
+
   /// Throws `Error` if a file is missing or unfit.
-  explicit TlsContext(const Keys& keys);
+  explicit TlsContext(const Keys& keys, Certificate own = Certificate::required);
 
  private:
   friend class TlsSession;

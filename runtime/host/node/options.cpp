@@ -49,6 +49,7 @@ class OptionParser {
         from_{Role::link, "--from", senders_of(fragment), options_.from},
         to_{Role::link, "--to", receivers_of(fragment), options_.to},
         read_{Role::source, "--read", names_in(inputs_of(fragment)), options_.sources},
+        load_{Role::source, "--load", read_.names, options_.tables},
         write_{Role::sink, "--write", names_in(outputs_of(fragment)), options_.sinks} {
     write_.names.emplace_back(kLateOutput);
   }
@@ -58,7 +59,7 @@ class OptionParser {
     if (std::none_of(arguments.begin(), arguments.end(),
                      [](const std::string& word) { return starts_with(word, "--script"); }))
       take(defaults);
-    for (Attachments* given : {&from_, &to_, &read_, &write_}) given->defaults = given->list.size();
+    for (Attachments* given : {&from_, &to_, &read_, &load_, &write_}) given->defaults = given->list.size();
     const std::vector<InputFile> default_files = std::exchange(options_.input.files, {});
     take(arguments);
     if (options_.help || options_.link_ids) return options_;
@@ -99,6 +100,7 @@ class OptionParser {
         {"--from", [&] { attach(from_, value); }},
         {"--to", [&] { attach(to_, value); }},
         {"--read", [&] { attach(read_, value); }},
+        {"--load", [&] { attach_table(value); }},
         {"--write", [&] { attach(write_, value); }},
         {"--metrics", [&] { last_ = {&o.metrics.emplace(make_attachment(Role::metrics, "", value))}; }},
         {"--control", [&] { o.control = make_attachment(Role::metrics, "", value).endpoint; }},
@@ -129,7 +131,15 @@ class OptionParser {
     setters.at(name)();
   }
 
-  /// Without a name, it is for all.
+  /// A table is no stream that could be read.
+  void attach_table(const std::string& value) {
+    attach(load_, value);
+    if (last_.size() != 1 || !last_.front()->is_table())
+      throw UsageError("--load takes TABLE=sqlite:PATH or TABLE=history:PATH");
+    read_.names.erase(std::remove(read_.names.begin(), read_.names.end(), last_.front()->name), read_.names.end());
+  }
+
+  /// Without a name, it is for all but the streams that are kept.
   void attach(Attachments& given, const std::string& value) {
     const std::size_t equals = value.find('=');
     const auto named = std::find_if(given.names.begin(), given.names.end(),
@@ -137,6 +147,7 @@ class OptionParser {
     const bool has_name = named != given.names.end() || (equals != std::string::npos && equals < value.find(':'));
     const std::string name = named != given.names.end() ? *named : value.substr(0, equals);
     Words names = has_name ? Words{name} : given.names;
+    if (!has_name) names.erase(std::remove_if(names.begin(), names.end(), is_kept_output), names.end());
     const std::string node = &given == &from_ ? name.substr(0, name.find('/')) : name;
     if (given.names.empty() || (has_name && std::count(given.names.begin(), given.names.end(), node) == 0))
       throw UsageError(std::string("this node takes no ") + given.option + (has_name ? " for " + quote(name) : ""));
@@ -196,7 +207,9 @@ class OptionParser {
     if ((options_.retired || !options_.previous.empty()) && options_.ledger.folder.empty())
       throw UsageError("--retired and --previous need --state");
     if (options_.script || options_.retired) return;
-    const bool local = has_local_input(fragment_);
+    const bool local = has_local_input(fragment_) && (!read_.names.empty() || from_.names.empty());
+    if (std::any_of(sources.begin(), sources.end(), std::mem_fn(&Attachment::is_table)))
+      throw UsageError("only a table with @Load is read from a database or a history");
     const bool has_files = !options_.input.files.empty();
     if (has_files && !sources.empty()) throw UsageError("a node either replays --input or takes live rows with --read");
     if (local && !has_files && sources.empty())
@@ -211,6 +224,7 @@ class OptionParser {
   Attachments from_;
   Attachments to_;
   Attachments read_;
+  Attachments load_;
   Attachments write_;
   /// What `--with` is about.
   std::vector<Attachment*> last_;
@@ -232,6 +246,7 @@ std::string node_usage(const core::Descriptor& fragment, const std::string& prog
 What the system file says need not be given again.
 
   --write [OUTPUT=]ENDPOINT  where results go; by default to standard output
+  --load TABLE=ENDPOINT      another file for a table with @Load
   --with KEY=VALUE           a setting of the endpoint before it, as in the system file: spool=1GiB
   --state FOLDER             keep checkpoints and spools there, so that a crash loses nothing
   --checkpoint DURATION      the longest between checkpoints; by default 10 s

@@ -19,6 +19,7 @@ struct NodeOptions {
   std::vector<Attachment> from;
   std::vector<Attachment> to;
   std::vector<Attachment> sources;
+  std::vector<Attachment> tables;
   std::vector<Attachment> sinks;
   std::optional<Attachment> metrics;
   std::optional<Endpoint> control;

@@ -9,6 +9,7 @@
 #include "runtime/host/change/requests.h"
 #include "runtime/host/live/live_input.h"
 #include "runtime/host/live/results.h"
+#include "runtime/host/live/stores.h"
 #include "runtime/host/node/assembly.h"
 #include "runtime/host/node/file_feed.h"
 #include "runtime/host/node/monitor.h"
@@ -43,10 +44,6 @@ void print_link_ids(const core::Descriptor& descriptor) {
     std::printf("to %s %016" PRIx64 "\n", links.uplinks[i].node, links.uplinks[i].id);
 }
 
-ResultOptions result_options(const NodeOptions& options) {
-  return {options.sinks, options.print, options.urgent, options.keys, options.muted};
-}
-
 /// It stays in place until the process ends, since threads may still use its parts.
 class Program final : Outfit {
  public:
@@ -59,6 +56,7 @@ class Program final : Outfit {
     if (!options.input.files.empty())
       files_ = &station.add<FileFeed>(kFilesPart, node_.machine, options.input, options.drain);
     if (!options.sources.empty()) add_live_input();
+    add_tables(station, node_.machine, options.tables, options.sources.empty() && files_ == nullptr);
     station.add<Monitor>("monitor", node_.machine, options_);
     node_.connect(results_);
     Outfit& outfit = *this;
@@ -78,6 +76,11 @@ class Program final : Outfit {
   }
 
  private:
+  ResultOptions result_options(const NodeOptions& options) {
+    return {options.sinks, options.print, options.urgent,
+            options.keys,  options.muted, [this] { return node_.machine.start_time(); }};
+  }
+
   void add_live_input() {
     room_ = &node_.station.add<WaitingRoom>(kLiveInputPart, node_.machine, results_);
     if (options_.retired) return;
@@ -89,6 +92,7 @@ class Program final : Outfit {
 
   void check(const core::Descriptor& next, const NodeOptions& options) override {
     Results::check(next, result_options(options));
+    check_tables(options_.tables, options.tables);
     if (files_ != nullptr && (next.input_count != file_inputs_.size || reads_more(file_inputs_, next)))
       throw Error("it replays --input, of which it cannot begin to read other streams or fields; use --read");
     if (files_ == nullptr && !options.input.files.empty()) throw Error("it cannot begin to replay a file");

@@ -9,7 +9,7 @@
 #include "runtime/host/pack/container.h"
 #include "runtime/host/text/text_file.h"
 
-// Both directions stream: they hold one frame's rows at a time.
+// Packing streams, as unpacking does: it holds one frame's rows at a time.
 namespace eplc::host::pack {
 
 struct Options {
@@ -23,8 +23,5 @@ struct Options {
 
 /// Packs some columns of CSV or flat JSON Lines, and gives what the user should know. Throws `InputError` at a bad row.
 std::vector<std::string> pack(TextFile text, Options options, const Write& write);
-
-/// Writes CSV with a header. Throws `Error` if the file is foreign, damaged or cut; the rows before that are right.
-void unpack(const Read& read, unsigned threads, const Write& write);
 
 }  // namespace eplc::host::pack

@@ -47,6 +47,14 @@ class TableBuffer {
     if (!field.present) set_null(column, row);
   }
 
+  /// Adds rows, up to this many, which `set` fills in.
+  void grow(std::uint32_t rows);
+  /// As `set`, with a copy of the string.
+  void set_copy(std::size_t column, std::size_t row, core::String field) {
+    text_bytes_ += field.value.size;
+    set(column, row, core::String{{texts_.copy(field.value.data, field.value.size), field.value.size}, field.present});
+  }
+
   /// Valid until the next change.
   Table table();
 
@@ -59,7 +67,6 @@ class TableBuffer {
     bool has_nulls = false;
   };
 
-  void grow(std::uint32_t rows);
   std::uint32_t rows_with_room(const Batch& batch, std::uint32_t count);
   void set_null(std::size_t column, std::size_t row);
 

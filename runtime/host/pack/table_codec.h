@@ -25,7 +25,7 @@ struct Table {
 inline constexpr std::uint32_t kMostFrameRows = 1U << 20;
 inline constexpr std::size_t kMostTableBytes = std::size_t{64} << 20;
 
-/// Each is called on the caller's thread, in order, and what it is given is valid until it returns.
+/// Each is called on the caller's thread, in order, and what it is given is valid until the codec's next frame.
 using OnFrame = std::function<void(Frame frame, std::uint32_t rows)>;
 using OnTable = std::function<void(const Table&)>;
 

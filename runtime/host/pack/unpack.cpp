@@ -1,8 +1,9 @@
+#include "runtime/host/pack/unpack.h"
+
 #include <algorithm>
 #include <deque>
 
 #include "runtime/host/bulk/speed_codec.h"
-#include "runtime/host/pack/pack.h"
 #include "runtime/host/pack/quantiser.h"
 #include "runtime/host/pack/size_codec.h"
 #include "runtime/host/pack/table_buffer.h"

@@ -28,17 +28,6 @@ constexpr std::string_view kBase64Mark = ";base64,";
 
 using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-std::string to_base64(std::string_view bytes, std::string text) {
-  text.reserve(text.size() + (bytes.size() / 3 * 4) + 4);
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kBase64Digits[bits >> (18 - (6 * i)) & 63] : '=';
-  }
-  return text;
-}
-
 std::optional<std::string_view> from_base64(std::string_view text, Arena& memory) {
   static constexpr auto kValues = [] {
     std::array<std::int8_t, 256> values{};
@@ -159,6 +148,17 @@ bool save_new_file(const std::string& path, std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string to_base64(std::string_view bytes, std::string text) {
+  text.reserve(text.size() + (bytes.size() / 3 * 4) + 4);
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::size_t count = std::min<std::size_t>(bytes.size() - at, 3);
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < 3; ++i) bits = bits << 8 | (i < count ? static_cast<std::uint8_t>(bytes[at + i]) : 0);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= count ? kBase64Digits[bits >> (18 - (6 * i)) & 63] : '=';
+  }
+  return text;
+}
 
 bool reads_files(Inputs inputs) {
   return std::any_of(inputs.begin(), inputs.end(), [](const core::InputInfo& input) {

@@ -11,6 +11,9 @@ namespace eplc::host {
 
 inline constexpr std::size_t kLargestPayloadFile = std::size_t{16} << 20;
 
+/// `text`, and then the bytes in base64.
+std::string to_base64(std::string_view bytes, std::string text);
+
 bool reads_files(Inputs inputs);
 
 /// Puts the bytes of each file that an event names in the place of the name. Throws `TextFault`, at `row` or within it.

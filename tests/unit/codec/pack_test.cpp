@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "runtime/host/pack/size_codec.h"
+#include "runtime/host/pack/unpack.h"
 #include "runtime/host/text/text_buffer.h"
 #include "tests/unit/bulk/random_table.h"
 
