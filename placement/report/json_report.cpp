@@ -5,6 +5,7 @@
 
 #include "ir/walk.h"
 #include "placement/report/report.h"
+#include "placement/stages/scale_out.h"
 
 namespace eplc::placement {
 namespace {
@@ -208,6 +209,18 @@ Value search_of(const Report& report) {
           {"used_cbc", report.used_cbc},         {"gap", rounded(report.gap)}};
 }
 
+Value json_of(const Job& job, const ir::Sources& sources) {
+  Value json{{"stages", Value::array()}, {"unpartitioned", Value::array()}};
+  for (const Stage& stage : job.stages) {
+    if (stage.role == Stage::Role::ingress) continue;
+    json["stages"].push_back({{"shards", stage.shards}, {"operators", work_of(stage)}});
+    if (!stage.key.empty()) json["stages"].back()["key"] = stage.key;
+  }
+  for (const auto& [kind, where, reason] : job.hindrances)
+    json["unpartitioned"].push_back({{"kind", kind}, {"source", sources.cite(where)}, {"reason", reason}});
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -227,6 +240,7 @@ std::string to_json(const Report& report) {
   json["transcendental"] = json_of(report.transcendental, "function");
   json["traffic_assumed"] = report.assumes_traffic;
   json["notes"] = report.notes;
+  for (const auto& [node, job] : report.jobs) json["flink"][node] = json_of(*job, report.study.brief.sources);
   for (const ParetoPoint& point : report.pareto) json["pareto"].push_back(json_of(point, report));
   for (const Answer& answer : report.answers)
     json["why_not"].push_back({{"question", answer.question}, {"answer", answer.sentences}});

@@ -119,6 +119,9 @@ void add_remarks(Report& report, const Bans& bans, const Plan& plan) {
   note_some(report, report.together, [](const Remark& remark) {
     return fmt::format("Operators {} stay together: {}.", ranges(remark.operators), remark.text);
   });
+  for (const Device& device : plan.devices) {
+    if (device.job) report.jobs[device.name] = &*device.job;
+  }
   note_transcendentals(report);
   note_lossy_columns(report, plan);
   for (const std::string& stream : problem.deployment.inner_streams) {

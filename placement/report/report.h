@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,8 @@ struct Report {
   std::vector<Remark> transcendental;
   /// Some traffic of the chosen plan rests on an assumed selectivity or size.
   bool assumes_traffic = false;
+  /// By the name of each node that runs on Flink.
+  std::map<std::string, const Job*> jobs;
   /// Sentences, among them the remarks.
   std::vector<std::string> notes;
 

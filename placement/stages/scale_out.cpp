@@ -88,12 +88,7 @@ void scale_device(Plan& plan, DeviceId device, const Candidate& candidate, Scale
 }
 
 std::string describe_stage(const Stage& stage) {
-  std::vector<std::string> kinds;
-  for (const ir::Node& node : stage.graph.nodes) {
-    const std::string name = role_of(node.op);
-    const bool is_work = !ir::is_one_of<ir::Source, ir::Receive, ir::Send, ir::Rank, ir::Stream, ir::Pick>(node.op);
-    if (is_work && std::ranges::count(kinds, name) == 0) kinds.push_back(name);
-  }
+  const std::vector<std::string> kinds = work_of(stage);
   const std::string work = kinds.empty() ? "passes rows on" : fmt::format("runs {}", fmt::join(kinds, ", "));
   if (stage.shards == 1 && stage.role != Stage::Role::keyed) return work + " at parallelism 1";
   const std::string by = !stage.key.empty() ? stage.key : stage.role == Stage::Role::entry ? "sender" : "turns";
@@ -123,6 +118,16 @@ ScaledOut scale_out(Plan& plan, const Candidate& candidate) {
     if (system[device].scales_out() && can_be_job(plan, device)) scale_device(plan, device, candidate, outcome);
   }
   return outcome;
+}
+
+std::vector<std::string> work_of(const Stage& stage) {
+  std::vector<std::string> kinds;
+  for (const ir::Node& node : stage.graph.nodes) {
+    const std::string name = role_of(node.op);
+    const bool is_work = !ir::is_one_of<ir::Source, ir::Receive, ir::Send, ir::Rank, ir::Stream, ir::Pick>(node.op);
+    if (is_work && std::ranges::count(kinds, name) == 0) kinds.push_back(name);
+  }
+  return kinds;
 }
 
 std::vector<std::string> describe_stages(const Job& job, const ir::Sources& sources) {

@@ -22,6 +22,9 @@ struct ScaledOut {
 /// Gives a job to each device of the candidate's plan that asks for Flink or needs it.
 ScaledOut scale_out(Plan& plan, const Candidate& candidate);
 
+/// The kinds of its operators, each once.
+std::vector<std::string> work_of(const Stage& stage);
+
 /// A sentence for each stage, and for each reason to run at parallelism 1.
 std::vector<std::string> describe_stages(const Job& job, const ir::Sources& sources);
 

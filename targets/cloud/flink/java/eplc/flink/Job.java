@@ -37,7 +37,8 @@ public final class Job {
     List<DataStream<String>> stages = queries.byStage(
         environment.fromSource(Spool.source(spool, follows), WatermarkStrategy.noWatermarks(), "spool").uid("spool"));
     FileSink<String> files = FileSink.forRowFormat(results, new SimpleStringEncoder<String>())
-        .withBucketAssigner(new BasePathBucketAssigner<>()).withRollingPolicy(OnCheckpointRollingPolicy.build()).build();
+        .withBucketAssigner(new BasePathBucketAssigner<>())
+        .withRollingPolicy(OnCheckpointRollingPolicy.build()).build();
     for (int n = 0; n < stages.size(); n++) {
       stages.get(n).sinkTo(files).setParallelism(stages.get(n).getParallelism()).name("files").uid("files-" + n);
     }

@@ -26,8 +26,8 @@ final class Local {
     StreamExecutionEnvironment environment =
         StreamExecutionEnvironment.createLocalEnvironment(Integer.parseInt(arguments[1]), configuration);
     Queries queries = new Queries(new FileInputStream(folder + "/job.properties"));
-    Job.add(environment, queries, new Path("file", null, folder + "/spool"), new Path("file", null, folder + "/results"),
-        false);
+    Path root = new Path("file", null, folder);
+    Job.add(environment, queries, new Path(root, "spool"), new Path(root, "results"), false);
     try (PrintStream counters = new PrintStream(folder + "/counters", StandardCharsets.UTF_8)) {
       environment.execute().getAllAccumulatorResults().forEach((name, count) -> counters.println(count + " " + name));
     }
