@@ -85,6 +85,7 @@ struct RunOptions {
   std::vector<QueryChange> changes;
   RunEngine engine = RunEngine::native;
   std::optional<std::uint32_t> parallelism;
+  bool any_order = false;
 };
 
 void run(const RunOptions& options);

@@ -45,7 +45,7 @@ std::string property(std::string_view key, std::string_view value) {
   return line + '\n';
 }
 
-/// They are named `part-ID-N`, and all of one writer.
+/// They are named `part-WRITER-N`, so those of each writer are printed in their order.
 void print_results(const fs::path& folder) {
   std::map<std::pair<std::size_t, std::string>, fs::path> parts;
   std::error_code none;

@@ -95,7 +95,7 @@ class FlinkRun {
   FlinkRun(const Program& program, placement::Plan& plan, std::uint32_t node, const RunOptions& options)
       : program_(program), plan_(plan), node_(node), options_(options), is_brief_(is_brief(program, options.input)) {
     const std::uint32_t shards = options.parallelism.value_or(kUsualParallelism);
-    plan.devices[node].job = placement::cut_into_stages(plan, node, {shards, /*in_order=*/true});
+    plan.devices[node].job = placement::cut_into_stages(plan, node, {shards, /*in_order=*/!options.any_order});
     local_ = {std::filesystem::absolute(workshop_.path()).string(),
               {},
               {},
@@ -202,11 +202,14 @@ void add_engine(Command& command, RunOptions& options) {
   command.parsed("--engine", "native|flink", "Run the queries, or the last node of --system, on a local Flink",
                  options.engine, parse_engine);
   command.parsed("--parallelism", "N", "Flink's; by default 2", options.parallelism, parse_parallelism);
+  command.flag("--any-order", "Keep only the order of each key's results, as a compiled job does", options.any_order)
+      .needs("--engine");
 }
 
 bool runs_on_flink(const RunOptions& options) {
   const bool is_flink = options.engine == RunEngine::flink;
-  if (options.parallelism && !is_flink) throw host::UsageError("--parallelism needs --engine flink");
+  if ((options.parallelism || options.any_order) && !is_flink)
+    throw host::UsageError("--parallelism and --any-order need --engine flink");
   if (is_flink && (options.emulate || options.print_code || !options.changes.empty()))
     throw host::UsageError("--engine flink does not go with --emulate, --print-code, --add or --remove");
   return is_flink;
@@ -215,6 +218,7 @@ bool runs_on_flink(const RunOptions& options) {
 void run_on_flink(const RunOptions& options) {
   Program program = load_program(options.query);
   StoredRun(program, options).refuse_if_needed("with --engine flink");
+  StoredRun(program, options).refuse_if_needed("on Flink");
   const auto flink = codegen::find_flink();
   if (const auto* lack = std::get_if<std::string>(&flink)) throw Failure(Exit::fault, *lack);
   placement::Plan plan = plan_for_flink(program, options);

@@ -50,6 +50,11 @@ Demand demand_of_single_stage(const Job& job, const Problem& problem, const Syst
   return demand;
 }
 
+bool keeps_history(const ir::Node& node) {
+  const auto* sink = std::get_if<ir::Sink>(&node.op);
+  return sink != nullptr && sink->keeping;
+}
+
 bool sends_rows_for_want_of_anchor(const Plan& plan, std::uint32_t device) {
   return std::ranges::any_of(plan.devices[device].graph.nodes, [&](const ir::Node& node) {
     const auto* merge = std::get_if<ir::Combine>(&node.op);
@@ -67,6 +72,10 @@ void scale_device(Plan& plan, DeviceId device, const Candidate& candidate, Scale
   const Demand whole{cpu_load(node, prices.devices[device].instructions_per_s()),
                      static_cast<double>(prices.memory[device].ram_bytes)};
   if (node.engine == Engine::flink_if_needed && whole.fits(node)) return;
+  if (std::ranges::any_of(plan.devices[device].graph.nodes, keeps_history)) {
+    outcome.failure = fmt::format("{} cannot run on Flink, since it keeps a stream's history", node.name);
+    return;
+  }
   const Job& job = plan.devices[device].job.emplace(cut_into_stages(plan, device, {shards_for(whole, node)}));
   outcome.notes.push_back(
       fmt::format("{} needs {}, {}: it runs on Flink, whose checkpoints add to its results' latency.", node.name,

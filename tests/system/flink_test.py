@@ -114,13 +114,22 @@ class LocalRun(Workbench):
         alone = self.succeed(EPLC, "run", *arguments)
         flink = self.succeed(EPLC, "run", *arguments, *options, "--engine", "flink", "--parallelism", 3)
         self.assertEqual(len(queries.by_output(alone.stdout)), len(templates))
-        self.assertEqual(queries.by_output(flink.stdout), queries.by_output(alone.stdout))
+        arrange = sorted if "--any-order" in options else list
+        for output, rows in queries.by_output(alone.stdout).items():
+            self.assertEqual(arrange(queries.by_output(flink.stdout)[output]), arrange(rows), output)
         return flink.stderr
 
     def test_all_kinds_of_query_give_the_rows_of_one_node(self) -> None:
         notes = self.agree(queries.PER_DEVICE + queries.SPLIT + queries.FLEET_WIDE)
         self.assertRegex(notes, "pattern, match.* in 3 shards, by id")
         self.assertIn("runs at parallelism 1: it is one window for all keys", notes)
+
+    def test_without_an_order_among_keys_more_is_partitioned(self) -> None:
+        late = "select * from S match_recognize (partition by id measures A.id as id pattern (A B*) interval {t} " \
+               "define B as B.v > A.v)"
+        notes = self.agree([*queries.PER_DEVICE[1::3], "select id, {agg} from S#time_batch({t}, 0L) group by id", late],
+                           "--any-order")
+        self.assertNotIn("parallelism 1", notes)
 
     def test_the_java_has_no_warnings(self) -> None:
         # Flink's own jars name others that they do not come with.

@@ -156,7 +156,19 @@ core::LinkInfo ingress_links(const IngressInfo& info) {
   return links;
 }
 
-/// In place of the local fragment, where there is none.
+/// What of the local fragment takes events and time.
+core::Descriptor with_events(const core::Descriptor& local) {
+  core::Descriptor some{};
+  some.inputs = local.inputs;
+  some.input_count = local.input_count;
+  some.advance = local.advance;
+  some.next_deadline = local.next_deadline;
+  some.finish = local.finish;
+  some.open_window = local.open_window;
+  some.stats = local.stats;
+  return some;
+}
+
 core::Descriptor without_events() {
   core::Descriptor none{};
   none.advance = [](void* /*self*/, std::int64_t /*now*/) { return EPLC_OK; };
@@ -175,7 +187,7 @@ core::Descriptor without_events() {
 const core::Descriptor* describe_ingress(const IngressInfo& info) {
   the_info = &info;
   static const core::LinkInfo links = ingress_links(info);
-  static core::Descriptor descriptor = info.local != nullptr ? *Ingress::local() : without_events();
+  static core::Descriptor descriptor = info.local != nullptr ? with_events(*Ingress::local()) : without_events();
   descriptor.size = Ingress::offset() + sizeof(Ingress);
   descriptor.outputs = &kParcelOutput;
   descriptor.output_count = 1;
