@@ -1,4 +1,4 @@
-#include "driver/flink/compile.h"
+#include "driver/compile.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,13 @@
 #include "codegen/project/build.h"
 #include "codegen/project/uplink_decoder.h"
 #include "codegen/project/workshop.h"
+#include "driver/change/alternatives.h"
+#include "driver/change/planning.h"
+#include "driver/change/record.h"
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
 #include "driver/deploy/manifest.h"
+#include "driver/flink/compile.h"
 #include "driver/placed/projects.h"
 #include "driver/plan.h"
 #include "driver/plan_lock.h"
@@ -24,32 +28,26 @@ struct CompileOptions {
   std::string folder;
   bool sources_only = false;
   bool list_inputs = false;
+  bool changeable = false;
 };
 
 using codegen::Files;
 using codegen::Project;
 
-/// The nodes' folders.
-struct Output {
-  Files files;
-  /// A line about each program.
-  std::string lines;
-  /// By node.
-  std::map<std::string, codegen::ImageSize> images;
-};
-
 /// Adds the sources of each node, and returns the projects that this machine can build.
-std::vector<Project> write_projects(const Program& program, const placement::Plan& plan, bool sources_only,
+std::vector<Project> write_projects(const Program& program, const placement::Plan& plan, const BuildRequest& request,
                                     Files& files) {
   std::vector<Project> buildable;
   const auto self_tests = work_out_self_tests(program, plan);
+  const std::vector<codegen::Alternatives> alternatives = print_alternatives(program, plan);
   for (std::size_t device = 0; device < plan.devices.size(); ++device) {
-    Project project =
-        plan.devices[device].job ? ingress_project(program, plan, device) : project_of(program, plan, device);
+    Project project = plan.devices[device].job ? ingress_project(program, plan, device)
+                                               : project_of(program, plan, device, alternatives[device]);
     if (codegen::has_port(plan.devices[device])) codegen::add_port(project, plan, device, self_tests[device]);
     codegen::add_uplink_decoders(project, plan, device);
     for (const auto& [path, text] : project.files) files[project.name + "/" + path] = text;
-    if (sources_only) continue;
+    if (request.sources_only) continue;
+    if (request.loadable.contains(project.name)) codegen::make_loadable(project);
     if (const auto obstacle = codegen::obstacle_to_building(project)) {
       fmt::print(stderr, "eplc: warning: node {} gets sources but no program: {}\n", project.name, *obstacle);
     } else {
@@ -59,37 +57,8 @@ std::vector<Project> write_projects(const Program& program, const placement::Pla
   return buildable;
 }
 
-Output build(const Program& program, const placement::Plan& plan, const CompileOptions& options) {
-  Output output;
-  const std::vector<Project> projects = write_projects(program, plan, options.sources_only, output.files);
-  const codegen::Workshop workshop;
-  const auto unlinked = codegen::build_projects(projects, workshop.path());
-  for (const Project& project : projects) {
-    const auto keep = [&](const std::string& product) {
-      const std::string path = project.name + "/" + product;
-      output.files[path] = codegen::read_file(workshop.path() + "/" + path);
-    };
-    keep(project.library());
-    if (const auto failure = unlinked.find(project.name); failure != unlinked.end()) {
-      fmt::print(stderr,
-                 "eplc: warning: node {} gets a library but no program; link it with the host code that it calls\n{}\n",
-                 project.name, failure->second);
-      continue;
-    }
-    keep(project.program());
-    output.lines += (std::filesystem::path(options.folder) / project.name / project.program()).string();
-    if (project.is_bare_metal) {
-      output.lines += ": " + describe(output.images[project.name] = codegen::measure_image(project, workshop.path()));
-    }
-    output.lines += '\n';
-  }
-  for (const std::string& jar : add_jobs(program, plan, options.sources_only, workshop.path(), output.files))
-    output.lines += (std::filesystem::path(options.folder) / jar).string() + '\n';
-  return output;
-}
-
 /// A node without operators has an image all the same, but nobody flashes it.
-void add_images(const Output& output, const placement::Plan& plan, placement::Evidence& evidence) {
+void add_images(const Compiled& output, const placement::Plan& plan, placement::Evidence& evidence) {
   for (placement::DeviceId device = 0; device < plan.devices.size(); ++device) {
     const auto image = output.images.find(plan.devices[device].name);
     if (image == output.images.end() || plan.devices[device].graph.nodes.empty()) continue;
@@ -110,18 +79,18 @@ void list_inputs(const Program& program, const SystemOptions& system) {
 
 void compile(const CompileOptions& options) {
   Program program = load_program(options.query);
+  if (options.changeable) keep_statements_apart(program);
   const SystemOptions system = with_lock_in(options.folder, options.system);
-  Output output;
+  Compiled output;
   const placement::Plan plan =
       plan_program(program, system, {}, [&](const placement::Plan& tried, placement::Evidence& evidence) {
         codegen::check_replaceable(options.folder);
-        output = build(program, tried, options);
+        output = build_nodes(program, tried, {options.folder, options.sources_only});
         add_images(output, tried, evidence);
       });
-  output.files.insert({{"plan.json", plan.json},
-                       {"plan.html", plan.html},
-                       {kLockName, plan.lock},
-                       {kManifestFile, print_manifest(plan)}});
+  add_plan_files(output.files, plan);
+  const Record record{options.query, options.changeable, system.file, layout_of(program, plan)};
+  output.files.merge(print_record(record, program, options.folder, system.lock));
   record_lock(system, plan);
   codegen::replace_folder(options.folder, std::move(output.files));
   fmt::print(stderr, "{}", output.lines);
@@ -129,6 +98,45 @@ void compile(const CompileOptions& options) {
 }
 
 }  // namespace
+
+Compiled build_nodes(const Program& program, const placement::Plan& plan, const BuildRequest& request) {
+  Compiled output;
+  const std::vector<Project> projects = write_projects(program, plan, request, output.files);
+  const codegen::Workshop workshop;
+  const auto unlinked = codegen::build_projects(projects, workshop.path());
+  for (const Project& project : projects) {
+    const auto keep = [&](const std::string& product) {
+      const std::string path = project.name + "/" + product;
+      output.files[path] = codegen::read_file(workshop.path() + "/" + path);
+    };
+    keep(project.library());
+    if (const auto failure = unlinked.find(project.name); failure != unlinked.end()) {
+      fmt::print(stderr,
+                 "eplc: warning: node {} gets a library but no program; link it with the host code that it calls\n{}\n",
+                 project.name, failure->second);
+      continue;
+    }
+    keep(project.program());
+    if (project.loadable_sources)
+      output.fragments[project.name] =
+          codegen::read_file(workshop.path() + "/" + project.name + "/" + codegen::kLoadableFile);
+    output.lines += (std::filesystem::path(request.folder) / project.name / project.program()).string();
+    if (project.is_bare_metal) {
+      output.lines += ": " + describe(output.images[project.name] = codegen::measure_image(project, workshop.path()));
+    }
+    output.lines += '\n';
+  }
+  for (const std::string& jar : add_jobs(program, plan, request.sources_only, workshop.path(), output.files))
+    output.lines += (std::filesystem::path(request.folder) / jar).string() + '\n';
+  return output;
+}
+
+void add_plan_files(Files& files, const placement::Plan& plan) {
+  files.insert({{"plan.json", plan.json},
+                {"plan.html", plan.html},
+                {kLockName, plan.lock},
+                {kManifestFile, print_manifest(plan)}});
+}
 
 Command compile_command() {
   Command command{
@@ -139,6 +147,8 @@ Command compile_command() {
   add_system(command, options.system).required();
   add_time(command, options.system.sample);
   command.text("-o", "DIR", "The folder for the plan and the projects", options.folder).required();
+  command.flag("--changeable", "Keep every inserted stream whole, for the queries that 'eplc add' may bring",
+               options.changeable);
   command.flag("--sources-only", "Write the projects, and build nothing", options.sources_only);
   command.flag("--list-inputs", "Print the files that it read", options.list_inputs);
   return command;

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,6 +17,10 @@
 #include "runtime/host/link/faults.h"
 #include "runtime/host/options.h"
 
+namespace eplc::placement {
+struct Lock;
+}
+
 // What the command line asks for, where more than one command or file needs to know.
 namespace eplc::driver {
 
@@ -22,6 +28,8 @@ struct QueryOptions {
   std::vector<std::string> files;
   std::vector<std::string> host_headers;
   std::vector<frontend::Define> defines;
+  /// By path, what stands in for a query file's text.
+  std::map<std::string, std::string> texts;
   bool optimize = true;
   /// 0 leaves it to eplc.
   std::size_t threads = 0;
@@ -50,6 +58,8 @@ struct SystemOptions {
   std::optional<std::string> running;
   /// Streams, outputs and statements that the system file may name, though only other programs have them.
   std::set<std::string> other_jobs;
+  /// Has a say in what is kept of `lock`.
+  std::function<void(placement::Lock&)> amend_lock;
 };
 
 /// `--silent`: the device with this key sends nothing for a while.

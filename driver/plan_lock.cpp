@@ -119,6 +119,7 @@ SystemOptions with_lock_in(const std::string& folder, SystemOptions options) {
 std::optional<Lock> lock_to_keep(const SystemOptions& options, ir::Sources& sources) {
   if (options.replan || !is_there(options.lock)) return std::nullopt;
   Lock lock = load_lock(options.lock, sources);
+  if (options.amend_lock) options.amend_lock(lock);
   return asks_anew(options, lock) ? std::nullopt : std::optional(std::move(lock));
 }
 
@@ -132,7 +133,8 @@ std::string complete_lock(Lock lock, const Program& program, const placement::Pl
     for (const auto& [statement, fingerprint] : fragment.states)
       entry.states[fingerprint] = names[ir::index(statement)];
     fragment.source = without_citations(fragment.source);
-    entry.program = hash_of(project_of(program, plan, device, std::move(fragment)), plan.id);
+    entry.program =
+        hash_of(codegen::make_project(plan, device, printed_for(program, plan, device, std::move(fragment))), plan.id);
   }
   return to_json(lock);
 }

@@ -69,7 +69,9 @@ Program load_program(const QueryOptions& options) {
   std::vector<std::string> queries;
   std::vector<std::string> host_code = options.host_headers;
   for (const std::string& path : options.files) (frontend::is_op_path(path) ? host_code : queries).push_back(path);
-  std::vector<ir::FileId> files = read_sources(queries, program.sources);
+  std::vector<ir::FileId> files;
+  for (const std::string& path : queries)
+    files.push_back(program.sources.add(path, options.texts.contains(path) ? options.texts.at(path) : read_file(path)));
   borrow_statements(options, files, program);
   files.insert(files.begin(), program.borrowed.begin(), program.borrowed.end());
   const frontend::Options binding{options.defines, read_host_library(host_code, program), options.keeps,

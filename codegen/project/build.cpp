@@ -55,7 +55,12 @@ class Builder {
     for (const std::string& source : project.runtime_sources) {
       link.push_back(cached_object({compile + Words{source}, folder}, version, project.files.at(source)));
     }
+    for (const std::string& source : project.alternative_sources) {
+      link.push_back(source + ".o");
+      compiles_.push_back({compile + Words{source, "-o", link.back()}, folder});
+    }
     links_.push_back({link + project.link_flags, folder});
+    if (project.loadable_sources) add_loadable(project, {compile, folder}, version);
     Words archive{project.platform->tool("ar"), "rcsD", project.library(), "fragment.o"};
     for (const std::string& source : project.library_sources) {
       if (source.starts_with("runtime/") || source.starts_with("program/")) {
@@ -77,6 +82,17 @@ class Builder {
   }
 
  private:
+  void add_loadable(const Project& project, const Job& compile, const std::string& version) {
+    compiles_.push_back({compile.command + Words{kLoadableEntry, "-o", "entry.o"}, compile.folder});
+    Words link = compiler_of(project) +
+                 Words{"-shared", "-s",         "-o",          kLoadableFile,
+                       "entry.o", "fragment.o", "-Wl,-z,defs", std::string("-Wl,--version-script=") + kLoadableExports};
+    for (const std::string& source : *project.loadable_sources)
+      link.push_back(
+          cached_object({compile.command + Words{source}, compile.folder}, version, project.files.at(source)));
+    links_.push_back({link + project.link_flags, compile.folder});
+  }
+
   std::string cached_object(Job job, const std::string& compiler_version, const std::string& source) {
     const Files includes = embedded_includes(source);
     std::vector<std::string_view> inputs{compiler_version, source};

@@ -170,4 +170,13 @@ void replace_folder(const std::string& folder, Files files) try {
   fail("replace", folder, error.code().message());
 }
 
+void move_folder(const std::string& fresh, const std::string& folder) try {
+  const fs::path path = resolve(folder);
+  const TemporaryFolder staging(path.parent_path() / ".eplc-");
+  check_replaceable(folder);
+  swap_in(fresh, path, staging.path() + "/old");
+} catch (const fs::filesystem_error& error) {
+  fail("replace", folder, error.code().message());
+}
+
 }  // namespace eplc::codegen

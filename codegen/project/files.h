@@ -43,4 +43,7 @@ void check_replaceable(const std::string& folder);
 /// Makes `files` the whole of `folder`, or throws and leaves it as it was.
 void replace_folder(const std::string& folder, Files files);
 
+/// The same with the files of `fresh`, which `replace_folder` has written nearby, and which is then gone.
+void move_folder(const std::string& fresh, const std::string& folder);
+
 }  // namespace eplc::codegen

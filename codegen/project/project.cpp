@@ -24,14 +24,14 @@ bool uses_stores(const placement::Device& device) {
   });
 }
 
-/// Of all that decides what a journal's steps do.
-std::uint64_t program_id(const Fragment& fragment, const Files& host_files) {
-  std::string text = fragment.source;
-  for (const Files& files : {host_files, embedded_includes(fragment.source)}) {
-    for (const auto& [path, contents] : files) text += contents;
-  }
-  return ir::stable_hash(text);
+std::string defaults_of(const Printed& printed) {
+  Words arguments;
+  for (const std::string& argument : printed.arguments) arguments.push_back(codegen::quoted(argument));
+  arguments.push_back(codegen::quoted("--program=" + printed.program_id()));
+  return join(arguments, ",\n      ");
 }
+
+const char* services_of(bool uses_regexp) { return uses_regexp ? "services" : "services_without_regexp"; }
 
 /// `-fsigned-char` and `-Wno-attributes` are for host code. Every program has them, so that all share the compiled
 /// runtime.
@@ -60,12 +60,11 @@ class ProjectMaker {
     set_common_flags(project_);
   }
 
-  Project make(const Fragment& fragment, const Files& host_files) {
-    add(device_.symbol + ".h", format_code(fragment.header));
-    add(device_.symbol + ".cpp", format_code(fragment.source));
-    add_host_files(host_files);
-    for (const std::string& argument : device_.arguments) arguments_.push_back(codegen::quoted(argument));
-    arguments_.push_back(fmt::format("\"--program={:016x}\"", program_id(fragment, host_files)));
+  Project make(const Printed& own, const Alternatives& alternatives) {
+    add_fragment(own);
+    arguments_ = defaults_of(own);
+    for (const Printed& other : alternatives.fragments) add_alternative(other);
+    changes_ = alternatives.changes;
     project_.is_bare_metal ? add_image() : add_linux_program();
     add_cmake();
     project_.words = words();
@@ -74,6 +73,21 @@ class ProjectMaker {
 
  private:
   void add(const std::string& path, const std::string& text) { add_with_includes(project_.files, path, text); }
+
+  void add_fragment(const Printed& printed) {
+    add(printed.symbol + ".h", format_code(printed.fragment.header));
+    add(printed.symbol + ".cpp", format_code(printed.fragment.source));
+    add_host_files(printed.host_files);
+    if (printed.uses_regexp && !project_.is_bare_metal) add(kRegexpSource, embedded(kRegexpSource));
+  }
+
+  void add_alternative(const Printed& other) {
+    add_fragment(other);
+    project_.alternative_sources.push_back(other.symbol + ".cpp");
+    descriptors_.push_back(fmt::format("extern \"C\" const eplc::core::Descriptor* {}_descriptor();", other.symbol));
+    editions_.push_back(fmt::format("{{{}_descriptor(), eplc::host::{}(), {{{}}}}}", other.symbol,
+                                    services_of(other.uses_regexp), defaults_of(other)));
+  }
 
   void add_source(const std::string& path) {
     add(path, embedded(path));
@@ -103,7 +117,6 @@ class ProjectMaker {
 
   void add_linux_program() {
     add(kMainFile, format_code(fill("linux_main.cpp")));
-    if (uses_regexp(device_.graph)) add(kRegexpSource, embedded(kRegexpSource));
     add_linux_runtime(project_);
     // A fragment with a link of columns needs the host's runtime too, wherever it is linked.
     if (project_.files.at(device_.symbol + ".cpp").find("#include \"runtime/host/") != std::string::npos)
@@ -129,6 +142,9 @@ class ProjectMaker {
   Files words() const {
     const Platform platform = project_.platform.value_or(Platform{});
     const std::string hosted = join(project_.library_sources, "\n    ");
+    Words sources{kMainFile};
+    std::ranges::copy(project_.alternative_sources, std::back_inserter(sources));
+    if (hosted.empty()) std::ranges::copy(project_.runtime_sources, std::back_inserter(sources));
     return {{"NAME", device_.name},
             {"SYMBOL", device_.symbol},
             {"PLAN", fmt::format("{:016x}", plan_.id)},
@@ -139,17 +155,23 @@ class ProjectMaker {
             {"MACHINE_FLAGS", join(platform.machine_flags, " ")},
             {"FLAGS", join(project_.compile_flags, " ")},
             {"HOSTED", hosted},
-            {"SOURCES", kMainFile + (hosted.empty() ? "\n    " + join(project_.runtime_sources, "\n    ") : "")},
+            {"SOURCES", join(sources, "\n    ")},
             {"LINK_FLAGS", join(cmake_link_flags(), " ")},
-            {"ARGUMENTS", join(arguments_, ",\n      ")},
             {"STORES_HEADER", uses_stores(device_) ? "#include \"runtime/host/history/node.h\"\n" : ""},
             {"STORES", uses_stores(device_) ? "eplc::host::history::equip_node();\n" : ""},
-            {"SERVICES", uses_regexp(device_.graph) ? "services" : "services_without_regexp"}};
+            {"ARGUMENTS", arguments_},
+            {"DESCRIPTORS", join(descriptors_, "\n")},
+            {"EDITIONS", join(editions_, ",\n")},
+            {"CHANGES", join(changes_, ",\n")},
+            {"SERVICES", services_of(uses_regexp(device_.graph))}};
   }
 
   const placement::Plan& plan_;
   const placement::Device& device_;
-  Words arguments_;
+  std::string arguments_;
+  Words descriptors_;
+  Words editions_;
+  Words changes_;
   Project project_;
 };
 
@@ -165,9 +187,27 @@ void complete_for_linux(Project& project) {
   add_linux_runtime(project);
 }
 
-Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
-                     const Files& host_files) {
-  return ProjectMaker(plan, device).make(fragment, host_files);
+std::string Printed::program_id() const {
+  std::string text = fragment.source;
+  for (const Files& files : {host_files, embedded_includes(fragment.source)}) {
+    for (const auto& [path, contents] : files) text += contents;
+  }
+  return fmt::format("{:016x}", ir::stable_hash(text));
+}
+
+Project make_project(const placement::Plan& plan, std::size_t device, const Printed& own,
+                     const Alternatives& alternatives) {
+  return ProjectMaker(plan, device).make(own, alternatives);
+}
+
+/// The program that loads it may have been linked without what it needs, so it brings that along.
+void make_loadable(Project& project) {
+  const bool has_regexp = project.files.contains(kRegexpSource);
+  Files words = project.words;
+  words["OWN_SERVICES"] = has_regexp ? "eplc::host::services()" : "nullptr";
+  project.files[kLoadableEntry] = fill_template("fragment_entry.cpp", words);
+  project.files[kLoadableExports] = "{ global: eplc_fragment; local: *; };\n";
+  project.loadable_sources = has_regexp ? project.runtime_sources : project.library_sources;
 }
 
 Project make_agent_project(placement::Processor processor) {

@@ -27,6 +27,10 @@ struct Project {
   Words link_flags;
   /// The library's sources beside the fragment.
   Words library_sources;
+  /// The fragments of other placements, which only the program has.
+  Words alternative_sources;
+  /// If its fragment is wanted as a shared object too: the runtime's sources that go into that.
+  std::optional<Words> loadable_sources;
   /// What templates say of it.
   Files words;
 
@@ -37,9 +41,34 @@ struct Project {
 inline constexpr const char* kMainFile = "program/main.cpp";
 inline constexpr const char* kRegexpSource = "runtime/host/services_regexp.cpp";
 
-/// `host_files` are those that the fragment includes, directly or not, by their paths in the `host` folder.
-Project make_project(const placement::Plan& plan, std::size_t device, const Fragment& fragment,
-                     const Files& host_files);
+inline constexpr const char* kLoadableFile = "fragment.so";
+inline constexpr const char* kLoadableEntry = "program/entry.cpp";
+inline constexpr const char* kLoadableExports = "program/exports";
+
+/// A device's fragment, and what goes with it into a program.
+struct Printed {
+  std::string symbol;
+  Fragment fragment;
+  /// Those that the fragment includes, directly or not, by their paths in the `host` folder.
+  Files host_files;
+  Words arguments;
+  bool uses_regexp = false;
+
+  /// A hash of all that decides what a journal's steps do.
+  std::string program_id() const;
+};
+
+/// Other placements for a node's program, and the initialisers of its `host::Change`s among them.
+struct Alternatives {
+  std::vector<Printed> fragments;
+  Words changes;
+};
+
+Project make_project(const placement::Plan& plan, std::size_t device, const Printed& own,
+                     const Alternatives& alternatives = {});
+
+/// Has a Linux node's fragment built as `kLoadableFile` too, which a running program can load.
+void make_loadable(Project& project);
 
 /// Whether a program with this graph needs `kRegexpSource`.
 bool uses_regexp(const ir::Graph& graph);

@@ -20,6 +20,9 @@ Command calibrate_command();
 Command authority_command();
 Command agent_command();
 Command deploy_command();
+Command add_command();
+Command remove_command();
+Command move_command();
 Command status_command();
 Command decode_command();
 

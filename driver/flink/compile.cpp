@@ -46,7 +46,9 @@ codegen::Project ingress_project(const Program& program, const placement::Plan& 
   placement::Plan of_ingress = plan;
   of_ingress.devices[device].arguments = ingress_arguments(plan.devices[device]);
   of_ingress.devices[device].graph = {};
-  return project_of(program, of_ingress, device, codegen::print_ingress(plan, device, program.sources, true));
+  return codegen::make_project(
+      of_ingress, device,
+      printed_for(program, of_ingress, device, codegen::print_ingress(plan, device, program.sources, true)));
 }
 
 std::vector<std::string> add_jobs(const Program& program, const placement::Plan& plan, bool sources_only,

@@ -8,10 +8,12 @@
 
 namespace eplc::driver {
 
-codegen::Project project_of(const Program& program, const placement::Plan& plan, std::size_t device);
-/// With a fragment that has been printed already.
+/// Adds to a device's fragment what its program needs with it.
+codegen::Printed printed_for(const Program& program, const placement::Plan& plan, std::size_t device,
+                             codegen::Fragment fragment);
+
 codegen::Project project_of(const Program& program, const placement::Plan& plan, std::size_t device,
-                            codegen::Fragment fragment);
+                            const codegen::Alternatives& alternatives = {});
 
 /// "9120 B of flash, 810 B of static RAM"
 std::string describe(const codegen::ImageSize& size);

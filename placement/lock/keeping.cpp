@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/walk.h"
+#include "placement/lock/moving.h"
 
 namespace eplc::placement {
 namespace {
@@ -104,12 +105,16 @@ Lock lock_of(const Candidate& chosen, const Plan& plan) {
 
 Settled keep(const Lock& lock, Problem& problem) {
   pin_statements(lock, problem);
+  if (lock.move) apply_move(*lock.move, problem);
+  problem.requirements.closed = lock.closed;
   Settled settled;
   for (LinkId id = 0; id < problem.system.links.size(); ++id) {
     const auto link = lock.links.find(lasting_name(problem.system, id));
     if (link == lock.links.end()) continue;
-    settled.cadences[id] = {link->second.batch_ms, link->second.urgent_below_ms};
-    settled.codecs[id] = link->second.codec;
+    if (!link->second.is_open) {
+      settled.cadences[id] = {link->second.batch_ms, link->second.urgent_below_ms};
+      settled.codecs[id] = link->second.codec;
+    }
     for (const auto& [output, links] : lock.routes) {
       if (std::ranges::count(links, link->first) > 0) settled.routes[output].set(id);
     }

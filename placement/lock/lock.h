@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,12 @@
 #include "placement/cost/transport.h"
 
 namespace eplc::placement {
+
+/// `operators` as `find_operators` takes them.
+struct Move {
+  std::string operators;
+  std::string node;
+};
 
 /// A deployed plan, in terms that outlast edits of the queries and of the system file.
 struct Lock {
@@ -34,6 +41,8 @@ struct Lock {
     std::uint64_t id = 0;
     std::string from;
     std::string to;
+    /// Only the routes over it are kept. This is not written.
+    bool is_open = false;
     bool operator==(const Link&) const = default;
   };
   struct Node {
@@ -54,6 +63,12 @@ struct Lock {
   std::map<std::string, std::vector<std::string>> routes;
   /// Whoever generates their programs fills these in.
   std::map<std::string, Node> nodes;
+
+  // For a change of running nodes; these are not written.
+
+  /// The nodes that take no other operators than they have.
+  std::set<std::string> closed;
+  std::optional<Move> move;
 };
 
 std::string to_json(const Lock& lock);

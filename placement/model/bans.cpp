@@ -36,6 +36,9 @@ std::optional<Objection> check_operator(const Problem& problem, NodeId id, const
     return Objection{kind, fmt::format("{}: {} {}", node.name, problem.describe(id), why)};
   };
   if (node.forward_only) return object(Kind::capability, "cannot be on a node that only forwards");
+  if (problem.requirements.closed.contains(node.name) && !problem.requirements.pins.contains(id) &&
+      !ir::is_one_of<ir::Source, ir::Sink>(problem.graph[id].op))
+    return object(Kind::lock, "is new, and the node cannot be changed while it runs");
   if (!runs_kind(node, problem.graph[id].op)) return object(Kind::capability, "is not among the node's 'operators'");
   if (const char* lack = lacking(problem.effects[id].needs, node.profile.offers)) {
     return object(Kind::capability, fmt::format("needs {}", lack));

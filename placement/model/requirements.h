@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct Confinement {
 struct Requirements {
   std::multimap<ir::NodeId, Pin> pins;
   std::vector<Confinement> secrets;
+  /// Nodes that take only what is pinned or locked to them.
+  std::set<std::string> closed;
 };
 
 Requirements requirements_of(const Problem& problem, ir::Diagnostics& diagnostics);

@@ -13,6 +13,8 @@ inline constexpr std::uint8_t kChangeFormat = 1;
 
 /// Gives a `Standing`.
 inline constexpr const char* kStandingRequest = "change-standing";
+/// Asks the node that leads switches for the plan's own placement.
+inline constexpr const char* kHomeRequest = "change-home";
 /// Takes a `Change` and the shared object of its fragment, tries both, and keeps them.
 inline constexpr const char* kPrepareRequest = "change-prepare";
 /// The others begin with the change's id. This one gives a time before which the node then stops.

@@ -124,6 +124,7 @@ bool Changes::leads() const {
 }
 
 bool Changes::switch_to(std::uint32_t alternative) {
+  if (alternative != 0 && steady_now() < home_until_) return false;
   if (change_ || !leads() || alternative >= editions_.built_in().size() || machine_.has_finished()) return false;
   for (const Change& change : editions_.built_in_changes()) {
     if (change.from != editions_.running().program() || change.to != editions_.built_in()[alternative].program())
@@ -196,6 +197,7 @@ void Changes::begin() {
 core::Time Changes::work(core::Time now) {
   if (!station_.is_open()) return core::kNever;
   follow_barriers();
+  if (now < home_until_) switch_to(0);
   if (!is_committed_) return core::kNever;
   if (!machine_.is_frozen() && may_be_at_cut()) station_.ledger.step(*this, ChangeStep::cut);
   if (!machine_.is_frozen()) return core::kNever;

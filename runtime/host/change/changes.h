@@ -35,6 +35,8 @@ class Changes final : public Duty {
   // What an operator asks. They take steps, and throw `Error` if the node refuses.
 
   Standing standing() const;
+  /// For long enough to build and prepare a change, which is planned from there.
+  void stay_home() { home_until_ = steady_now() + 300'000; }
   void prepare(const Change& change, ByteView shared_object);
   core::Time promise(std::uint64_t id);
   void commit(std::uint64_t id, core::Time time);
@@ -94,6 +96,7 @@ class Changes final : public Duty {
   std::uint64_t count_ = 0;
 
   // The rest is not saved.
+  core::Time home_until_ = 0;
   core::Time ask_at_ = 0;
   core::Time ask_every_ = 1;
   Clock::time_point cut_at_ = Clock::now();

@@ -14,6 +14,7 @@ void take_change_requests(ControlPort& control, Changes& changes) {
   };
   using Who = const std::string&;
   handle(kStandingRequest, [&changes](Decoder& /*in*/, Encoder& out, Who /*who*/) { put(out, changes.standing()); });
+  handle(kHomeRequest, [&changes](Decoder& /*in*/, Encoder& /*out*/, Who /*who*/) { changes.stay_home(); });
   handle(kPrepareRequest, [&changes](Decoder& in, Encoder& /*out*/, Who who) {
     const Change change = take_change(in);
     changes.prepare(change, in.bytes());

@@ -1,0 +1,156 @@
+#include "driver/change/editing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "driver/exit.h"
+#include "frontend/op/op_header.h"
+#include "frontend/syntax/parser.h"
+#include "placement/lock/keeping.h"
+
+namespace eplc::driver {
+namespace {
+
+using frontend::ast::Statement;
+
+bool lies_in(ir::Span inner, ir::Span outer) {
+  return inner.file == outer.file && outer.begin <= inner.begin && inner.begin < outer.end;
+}
+
+const ir::Graph& as_written(const Program& program) { return program.written ? *program.written : program.graph; }
+
+/// Of the files that have any.
+std::vector<Statement> statements_of(const Program& program) {
+  std::set<ir::FileId> files;
+  for (const ir::Statement& statement : as_written(program).statements) files.insert(statement.where.file);
+  std::vector<Statement> statements;
+  ir::Diagnostics none;
+  for (const ir::FileId file : files)
+    std::ranges::move(frontend::parse_file(program.sources, file, none), std::back_inserter(statements));
+  return statements;
+}
+
+std::set<std::string> outputs_in(const Program& program, ir::Span text) {
+  const ir::Graph& graph = as_written(program);
+  std::set<std::string> outputs;
+  for (const ir::Node& node : graph.nodes) {
+    const auto* sink = std::get_if<ir::Sink>(&node.op);
+    if (sink != nullptr && lies_in(graph.statements[node.statement].where, text)) outputs.insert(sink->name);
+  }
+  return outputs;
+}
+
+void blank(std::string& text, ir::Span statement) {
+  const std::size_t next = text.find_first_not_of(" \t\r\n", statement.end);
+  const std::size_t end = next != std::string::npos && text[next] == ';' ? next + 1 : statement.end;
+  std::replace_if(&text[statement.begin], &text[end], [](char c) { return c != '\n' && c != '\r'; }, ' ');
+}
+
+bool has_file(const Program& program, const std::string& text) {
+  for (std::uint32_t file = 0; file < program.sources.paths().size(); ++file) {
+    if (program.sources.text(static_cast<ir::FileId>(file)) == text) return true;
+  }
+  return false;
+}
+
+class Adder {
+ public:
+  Adder(Record& record, const Program& running) : record_(record), running_(running), known_(statements_of(running)) {}
+
+  void add_code(const std::string& path, std::vector<std::string>& list) {
+    const std::string& text = sources_.text(read_source(path, sources_));
+    if (has_file(running_, text)) return;
+    list.push_back(path);
+    has_changed = true;
+  }
+
+  void add_statements(const std::string& path) {
+    const ir::FileId file = read_source(path, sources_);
+    std::string text = sources_.text(file);
+    ir::Diagnostics diagnostics;
+    const std::vector<Statement> statements = frontend::parse_file(sources_, file, diagnostics);
+    if (diagnostics.has_errors()) report(diagnostics, sources_);
+    bool has_new = false;
+    for (const Statement& statement : statements) {
+      const auto same = std::ranges::find(known_, statement.hash, &Statement::hash);
+      has_new |= same == known_.end();
+      if (same == known_.end()) continue;
+      blank(text, statement.where);
+      for (const std::string& output : outputs_in(running_, same->where))
+        has_changed |= record_.rewiring.muted.erase(output) > 0;
+    }
+    if (!has_new) return;
+    record_.query.files.push_back(path);
+    record_.query.texts[path] = std::move(text);
+    has_changed = true;
+  }
+
+  bool has_changed = false;
+
+ private:
+  Record& record_;
+  const Program& running_;
+  const std::vector<Statement> known_;
+  ir::Sources sources_;
+};
+
+/// A schema stays, since its node goes on reading the stream.
+std::set<std::string> names_of(const Statement& statement, const Program& program,
+                               const std::vector<std::string>& names) {
+  if (std::holds_alternative<frontend::ast::CreateSchema>(statement.kind)) return {};
+  std::set<std::string> found = outputs_in(program, statement.where);
+  found.insert({program.sources.cite(statement.where),
+                std::filesystem::path(program.sources.path(statement.where.file)).filename()});
+  for (const ir::StatementId id : as_written(program).statements.ids()) {
+    if (lies_in(as_written(program).statements[id].where, statement.where)) found.insert(names[ir::index(id)]);
+  }
+  return found;
+}
+
+}  // namespace
+
+bool add_queries(Record& record, const Program& running, const QueryOptions& added) {
+  Adder adder(record, running);
+  for (const std::string& path : added.host_headers) adder.add_code(path, record.query.host_headers);
+  for (const std::string& path : added.files)
+    frontend::is_op_path(path) ? adder.add_code(path, record.query.files) : adder.add_statements(path);
+  record.query.defines.insert(record.query.defines.end(), added.defines.begin(), added.defines.end());
+  return adder.has_changed;
+}
+
+std::set<std::string> removable_names(const Program& program) {
+  const std::vector<std::string> statement_names = placement::statement_names(as_written(program), program.sources);
+  std::set<std::string> all;
+  for (const Statement& statement : statements_of(program)) all.merge(names_of(statement, program, statement_names));
+  return all;
+}
+
+Removal find_removal(const Program& running, const std::string& name) {
+  const std::vector<std::string> statement_names = placement::statement_names(as_written(running), running.sources);
+  Removal removal;
+  for (const Statement& statement : statements_of(running)) {
+    if (!names_of(statement, running, statement_names).contains(name)) continue;
+    removal.statements.push_back(statement.where);
+    removal.outputs.merge(outputs_in(running, statement.where));
+  }
+  if (!removal.statements.empty()) return removal;
+  const std::set<std::string> all = removable_names(running);
+  const std::string hint = ir::did_you_mean(name, {all.begin(), all.end()});
+  throw Failure(Exit::fault, fmt::format("no statement '{}' runs{}{}", name, hint.empty() ? "" : "; ", hint));
+}
+
+void remove_statements(Record& record, const Program& running, const Removal& removal) {
+  for (const ir::Span statement : removal.statements) {
+    const ir::Sources& sources = running.sources;
+    blank(record.query.texts.try_emplace(sources.path(statement.file), sources.text(statement.file)).first->second,
+          statement);
+  }
+  for (const std::string& output : removal.outputs) {
+    record.rewiring.muted.erase(output);
+    record.rewiring.writes.erase(output);
+  }
+}
+
+}  // namespace eplc::driver

@@ -1,0 +1,204 @@
+#include "driver/change/live_system.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "driver/change/editing.h"
+#include "driver/change/planning.h"
+#include "driver/compile.h"
+#include "driver/exit.h"
+#include "driver/plan_lock.h"
+#include "runtime/host/store/folder.h"
+
+namespace eplc::driver {
+namespace {
+
+constexpr const char* kDecisionFile = "decision";
+constexpr const char* kNextFolder = "/folder";
+
+/// Between a promise and its commit nodes stand still, so the command does not stop there.
+class Uninterrupted {
+ public:
+  Uninterrupted() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
+    pthread_sigmask(SIG_BLOCK, &signals, &before_);
+  }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+void store_decision(const std::string& folder, const Decision& decision, const std::string& request) {
+  host::Bytes bytes;
+  host::Encoder out(bytes);
+  out(host::kChangeFormat, request, decision.id, decision.time);
+  for (const auto* names : {&decision.nodes, &decision.heads})
+    host::put(out, std::vector(names->begin(), names->end()));
+  host::StateFolder(folder).store(kDecisionFile, host::bytes_of(bytes));
+}
+
+Decision take_decision(host::Decoder& in) {
+  Decision decision{in.number(), in.number<core::Time>()};
+  for (auto* names : {&decision.nodes, &decision.heads}) {
+    for (const std::string& name : host::take_words(in)) names->insert(name);
+  }
+  return decision;
+}
+
+std::string without_last_slash(const std::string& folder) {
+  const std::filesystem::path path = std::filesystem::absolute(folder).lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+void describe(const Recipe& recipe, bool is_made) {
+  for (const std::string& move : recipe.moves) fmt::print("{}\n", move);
+  for (const std::string& statement : recipe.resets) fmt::print("{} starts afresh\n", statement);
+  for (const auto& [node, part] : recipe.parts) fmt::print("{}: {}\n", node, is_made ? "changed" : "would change");
+}
+
+}  // namespace
+
+std::optional<std::string> Proposal::objection(bool may_reset) const {
+  if (recipe.obstacle || may_reset || recipe.resets.empty()) return recipe.obstacle;
+  return fmt::format("{} would lose its state", recipe.resets.front());
+}
+
+LiveSystem::LiveSystem(ChangeOptions options, std::string request)
+    : options_(std::move(options)),
+      request_(std::move(request)),
+      pending_(without_last_slash(options_.folder) + ".pending") {
+  options_.reach.places.push_back(options_.folder);
+  read_record(options_.folder);
+  lock_folder();
+  resume();
+  record_ = read_record(options_.folder);
+  program_ = load_program(record_.query);
+  if (record_.is_changeable) keep_statements_apart(program_);
+}
+
+std::string LiveSystem::lock_path() const { return options_.folder + "/" + kLockName; }
+
+void LiveSystem::lock_folder() {
+  lock_ = host::File(open(options_.folder.c_str(), O_RDONLY | O_CLOEXEC), options_.folder);
+  if (flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0)
+    throw Failure(Exit::fault, fmt::format("another eplc is changing '{}'", options_.folder));
+}
+
+void LiveSystem::resume() {
+  const std::optional<host::Bytes> stored = host::load_stored(pending_ + "/" + kDecisionFile);
+  if (!stored) return;
+  host::Decoder in(host::bytes_of(*stored));
+  host::take_change_format(in);
+  const std::string request = in.text();
+  const Decision decision = take_decision(in);
+  if (options_.dry_run) throw Failure(Exit::fault, fmt::format("'eplc {}' has not been seen through yet", request));
+  Conductor conductor(options_.reach, decision.nodes);
+  const bool is_made = see_through(conductor, decision);
+  fmt::print(stderr, "eplc: note: the earlier 'eplc {}' has been {}\n", request, is_made ? "completed" : "given up");
+  is_done_ = is_made && request == request_;
+  if (is_made) lock_folder();
+}
+
+Proposal LiveSystem::propose(Record next, const std::optional<placement::Move>& move) const {
+  Proposal proposal{.program = load_program(next.query)};
+  if (next.is_changeable) keep_statements_apart(proposal.program);
+  next.gone.merge(removable_names(program_));
+  for (const std::string& name : removable_names(proposal.program)) next.gone.erase(name);
+  proposal.plan = plan_change(proposal.program, record_.layout,
+                              {.file = next.system, .lock = lock_path(), .other_jobs = next.gone}, move);
+  rewire(proposal.plan, next.rewiring);
+  next.layout = layout_of(proposal.program, proposal.plan);
+  proposal.recipe = recipe_for(record_.layout, next.layout);
+  if (!proposal.recipe.obstacle) proposal.recipe.obstacle = find_hazard(proposal.program, record_.layout, next.layout);
+  proposal.record = std::move(next);
+  return proposal;
+}
+
+void LiveSystem::stage(const Proposal& proposal, Recipe& recipe, std::map<std::string, std::string>& fragments) const {
+  BuildRequest request{options_.folder};
+  for (const auto& [node, part] : recipe.parts) request.loadable.insert(node);
+  Compiled compiled = build_nodes(proposal.program, proposal.plan, request);
+  for (auto& [node, part] : recipe.parts) {
+    if (!compiled.fragments.contains(node))
+      throw Failure(Exit::fault, fmt::format("the fragment of {} cannot be built", node));
+    part.defaults = proposal.record.layout.nodes.at(node).arguments;
+    part.defaults.push_back("--program=" + part.to);
+  }
+  fragments = std::move(compiled.fragments);
+  add_plan_files(compiled.files, proposal.plan);
+  compiled.files.merge(print_record(proposal.record, proposal.program, options_.folder, lock_path()));
+  codegen::replace_folder(pending_ + kNextFolder, std::move(compiled.files));
+}
+
+void LiveSystem::carry_out(const Proposal& proposal) {
+  if (const auto objection = proposal.objection(options_.may_reset)) {
+    throw Failure(Exit::fault, fmt::format("this cannot be done while the system runs: {}\n  {}", *objection,
+                                           proposal.recipe.obstacle ? "compile and deploy instead"
+                                                                    : "--reset lets it start afresh"));
+  }
+  if (options_.dry_run) return describe(proposal.recipe, false);
+  codegen::check_replaceable(options_.folder);
+  Recipe recipe = proposal.recipe;
+  std::set<std::string> nodes;
+  for (const auto& [node, part] : recipe.parts) nodes.insert(node);
+  Conductor conductor(options_.reach, nodes);
+  if (record_.layout.is_balanced) conductor.bring_home(recipe, options_.patience_ms);
+  conductor.inspect(recipe, record_.layout);
+  Decision decision;
+  try {
+    std::map<std::string, std::string> fragments;
+    stage(proposal, recipe, fragments);
+    decision = conductor.prepare(recipe, fragments);
+    const Uninterrupted uninterrupted;
+    if (recipe.needs_agreement) conductor.agree(decision);
+    store_decision(pending_, decision, request_);
+    conductor.complete(decision, 0);
+  } catch (...) {
+    if (decision.id != 0) conductor.abort(decision);
+    discard_pending();
+    throw;
+  }
+  if (!see_through(conductor, decision)) throw Failure(Exit::fault, conductor.delay());
+  describe(recipe, true);
+  if (record_.layout.is_balanced)
+    fmt::print(stderr, "eplc: note: operators no longer move by themselves, until you compile and deploy again\n");
+  fmt::print(stderr, "eplc: note: the longest pause of a node was {:.1f} ms\n",
+             static_cast<double>(conductor.pause_us()) / 1000);
+}
+
+/// False if the change has been given up.
+bool LiveSystem::see_through(Conductor& conductor, const Decision& decision) {
+  const Conductor::Outcome outcome = conductor.complete(decision, options_.patience_ms);
+  if (outcome == Conductor::Outcome::pending) {
+    throw Failure(Exit::fault,
+                  fmt::format("the change has begun, but {}\n  the nodes complete it by themselves; run this "
+                              "command again to wait for that, and to update '{}'",
+                              conductor.delay(), options_.folder));
+  }
+  const bool is_made = outcome == Conductor::Outcome::completed;
+  if (!is_made) conductor.abort(decision);
+  if (is_made && std::filesystem::exists(pending_ + kNextFolder))
+    codegen::move_folder(pending_ + kNextFolder, options_.folder);
+  discard_pending();
+  return is_made;
+}
+
+/// Only what eplc has put there.
+void LiveSystem::discard_pending() const {
+  std::error_code absent;
+  std::filesystem::remove(pending_ + "/" + kDecisionFile, absent);
+  if (std::filesystem::exists(pending_ + kNextFolder + "/" + kRecordFile, absent))
+    std::filesystem::remove_all(pending_ + kNextFolder, absent);
+  std::filesystem::remove(pending_, absent);
+}
+
+}  // namespace eplc::driver
