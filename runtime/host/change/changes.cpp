@@ -194,8 +194,9 @@ void Changes::begin() {
   station_.ledger.demand_checkpoint();
 }
 
+/// Also while the station pushes back: under a steady load it may never be open when this duty has its turn.
 core::Time Changes::work(core::Time now) {
-  if (!station_.is_open()) return core::kNever;
+  if (station_.ledger.is_stuck()) return core::kNever;
   follow_barriers();
   if (now < home_until_) switch_to(0);
   if (!is_committed_) return core::kNever;
