@@ -28,6 +28,8 @@ struct QueryOptions {
   std::vector<std::string> files;
   std::vector<std::string> host_headers;
   std::vector<frontend::Define> defines;
+  /// Files with statements that were once taken from a catalogue.
+  std::vector<std::string> borrowed;
   /// By path, what stands in for a query file's text.
   std::map<std::string, std::string> texts;
   bool optimize = true;

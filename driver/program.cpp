@@ -37,6 +37,14 @@ std::string read_file(const std::string& path) {
   return text;
 }
 
+std::vector<ir::FileId> read_queries(const std::vector<std::string>& paths, const QueryOptions& options,
+                                     ir::Sources& sources) {
+  std::vector<ir::FileId> files;
+  for (const std::string& path : paths)
+    files.push_back(sources.add(path, options.texts.contains(path) ? options.texts.at(path) : read_file(path)));
+  return files;
+}
+
 frontend::HostLibrary read_host_library(const std::vector<std::string>& paths, Program& program) {
   ir::Sources& sources = program.sources;
   ir::Diagnostics diagnostics;
@@ -69,9 +77,8 @@ Program load_program(const QueryOptions& options) {
   std::vector<std::string> queries;
   std::vector<std::string> host_code = options.host_headers;
   for (const std::string& path : options.files) (frontend::is_op_path(path) ? host_code : queries).push_back(path);
-  std::vector<ir::FileId> files;
-  for (const std::string& path : queries)
-    files.push_back(program.sources.add(path, options.texts.contains(path) ? options.texts.at(path) : read_file(path)));
+  std::vector<ir::FileId> files = read_queries(queries, options, program.sources);
+  program.borrowed = read_queries(options.borrowed, options, program.sources);
   borrow_statements(options, files, program);
   files.insert(files.begin(), program.borrowed.begin(), program.borrowed.end());
   const frontend::Options binding{options.defines, read_host_library(host_code, program), options.keeps,

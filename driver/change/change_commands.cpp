@@ -79,11 +79,11 @@ void remove(const RemoveOptions& options) {
   LiveSystem system(options.change, "remove " + options.name);
   if (system.is_done()) return;
   const std::set<std::string>& muted = system.record().rewiring.muted;
-  const Removal removal = find_removal(system.program(), options.name);
+  const Removal removal = find_removal(system.program(), options.name, options.change.force);
   if (!removal.outputs.empty() && std::ranges::includes(muted, removal.outputs))
     throw Failure(Exit::fault, fmt::format("'{}' has been removed already", options.name));
   std::vector<Removal> removals{removal};
-  for (const std::string& output : muted) removals.push_back(find_removal(system.program(), output));
+  for (const std::string& output : muted) removals.push_back(find_removal(system.program(), output, false));
   Proposal proposal = propose_without(system, removals);
   if (proposal.objection(options.change.may_reset) && !muted.empty()) proposal = propose_without(system, {removal});
   if (const auto objection = proposal.objection(options.change.may_reset); objection && !removal.outputs.empty()) {
@@ -126,6 +126,8 @@ void add_change_options(Command& command, ChangeOptions& options) {
                 options.reach.places);
   command.text("--keys", "FOLDER", "The operator's certificate, for nodes on other machines", options.reach.keys);
   command.text("--as", "NAME", "Which operator; by default admin", options.reach.operator_name);
+  command.text("--catalogue", "FILE", "Who owns which stream; by default the one that the folder was compiled with",
+               options.catalogue);
   command.parsed("--wait", "DURATION", "How long to wait for the nodes to come to the cut; by default 1 min",
                  options.patience_ms, host::parse_duration);
   command.flag("--reset", "Let statements start afresh whose state cannot be kept", options.may_reset);
@@ -165,6 +167,7 @@ Command remove_command() {
   Command command{"remove", "Remove a query from running nodes", {"eplc remove b --running out"}};
   auto& options = command.runs<RemoveOptions>(remove);
   command.text("name", "NAME", "An output, a statement's name, FILE:LINE, or a query file", options.name).required();
+  command.flag("--force", "Also remove the statements that derive from it", options.change.force);
   add_change_options(command, options.change);
   return command;
 }

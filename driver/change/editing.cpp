@@ -13,24 +13,13 @@
 namespace eplc::driver {
 namespace {
 
-using frontend::ast::Statement;
+using Statement = frontend::StatementSurvey;
 
 bool lies_in(ir::Span inner, ir::Span outer) {
   return inner.file == outer.file && outer.begin <= inner.begin && inner.begin < outer.end;
 }
 
 const ir::Graph& as_written(const Program& program) { return program.written ? *program.written : program.graph; }
-
-/// Of the files that have any.
-std::vector<Statement> statements_of(const Program& program) {
-  std::set<ir::FileId> files;
-  for (const ir::Statement& statement : as_written(program).statements) files.insert(statement.where.file);
-  std::vector<Statement> statements;
-  ir::Diagnostics none;
-  for (const ir::FileId file : files)
-    std::ranges::move(frontend::parse_file(program.sources, file, none), std::back_inserter(statements));
-  return statements;
-}
 
 std::set<std::string> outputs_in(const Program& program, ir::Span text) {
   const ir::Graph& graph = as_written(program);
@@ -57,7 +46,8 @@ bool has_file(const Program& program, const std::string& text) {
 
 class Adder {
  public:
-  Adder(Record& record, const Program& running) : record_(record), running_(running), known_(statements_of(running)) {}
+  Adder(Record& record, const Program& running)
+      : record_(record), running_(running), known_(running.survey.statements) {}
 
   void add_code(const std::string& path, std::vector<std::string>& list) {
     const std::string& text = sources_.text(read_source(path, sources_));
@@ -70,10 +60,10 @@ class Adder {
     const ir::FileId file = read_source(path, sources_);
     std::string text = sources_.text(file);
     ir::Diagnostics diagnostics;
-    const std::vector<Statement> statements = frontend::parse_file(sources_, file, diagnostics);
+    const auto statements = frontend::parse_file(sources_, file, diagnostics);
     if (diagnostics.has_errors()) report(diagnostics, sources_);
     bool has_new = false;
-    for (const Statement& statement : statements) {
+    for (const frontend::ast::Statement& statement : statements) {
       const auto same = std::ranges::find(known_, statement.hash, &Statement::hash);
       has_new |= same == known_.end();
       if (same == known_.end()) continue;
@@ -92,15 +82,18 @@ class Adder {
  private:
   Record& record_;
   const Program& running_;
-  const std::vector<Statement> known_;
+  const std::vector<Statement>& known_;
   ir::Sources sources_;
 };
 
 /// A schema stays, since its node goes on reading the stream.
 std::set<std::string> names_of(const Statement& statement, const Program& program,
                                const std::vector<std::string>& names) {
-  if (std::holds_alternative<frontend::ast::CreateSchema>(statement.kind)) return {};
   std::set<std::string> found = outputs_in(program, statement.where);
+  for (const frontend::Declaration& declared : statement.declares) {
+    if (declared.kind == frontend::NameKind::primitive && !declared.is_implied) return {};
+    if (!declared.is_implied) found.insert(declared.name);
+  }
   found.insert({program.sources.cite(statement.where),
                 std::filesystem::path(program.sources.path(statement.where.file)).filename()});
   for (const ir::StatementId id : as_written(program).statements.ids()) {
@@ -123,15 +116,28 @@ bool add_queries(Record& record, const Program& running, const QueryOptions& add
 std::set<std::string> removable_names(const Program& program) {
   const std::vector<std::string> statement_names = placement::statement_names(as_written(program), program.sources);
   std::set<std::string> all;
-  for (const Statement& statement : statements_of(program)) all.merge(names_of(statement, program, statement_names));
+  for (const Statement& statement : program.survey.statements) all.merge(names_of(statement, program, statement_names));
   return all;
 }
 
-Removal find_removal(const Program& running, const std::string& name) {
+Removal find_removal(const Program& running, const std::string& name, bool with_readers) {
   const std::vector<std::string> statement_names = placement::statement_names(as_written(running), running.sources);
   Removal removal;
-  for (const Statement& statement : statements_of(running)) {
-    if (!names_of(statement, running, statement_names).contains(name)) continue;
+  std::set<std::string> declared;
+  for (const Statement& statement : running.survey.statements) {
+    const auto use =
+        std::ranges::find_if(statement.reads, [&](const auto& read) { return declared.contains(read.name); });
+    const bool is_named = names_of(statement, running, statement_names).contains(name);
+    if (!is_named && use == statement.reads.end()) continue;
+    if (!is_named && !with_readers) {
+      ir::Diagnostics diagnostics;
+      diagnostics.error(use->where, fmt::format("this statement needs '{}'", use->name),
+                        "remove it first, or pass --force");
+      report(diagnostics, running.sources);
+    }
+    for (const frontend::Declaration& one : statement.declares) {
+      if (!one.is_implied) declared.insert(one.name);
+    }
     removal.statements.push_back(statement.where);
     removal.outputs.merge(outputs_in(running, statement.where));
   }

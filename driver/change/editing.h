@@ -20,8 +20,8 @@ struct Removal {
   std::set<std::string> outputs;
 };
 
-/// Fails if it stands for none.
-Removal find_removal(const Program& running, const std::string& name);
+/// Fails if it stands for none, or if others need what they declare and are not to go `with_readers`.
+Removal find_removal(const Program& running, const std::string& name, bool with_readers);
 
 /// All that `find_removal` takes.
 std::set<std::string> removable_names(const Program& program);

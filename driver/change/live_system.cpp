@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "driver/catalogue/change.h"
 #include "driver/change/editing.h"
 #include "driver/change/planning.h"
 #include "driver/compile.h"
@@ -87,6 +88,10 @@ LiveSystem::LiveSystem(ChangeOptions options, std::string request)
 
 std::string LiveSystem::lock_path() const { return options_.folder + "/" + kLockName; }
 
+CatalogueOptions LiveSystem::catalogue_of(const Record& record) const {
+  return {record.catalogue, options_.reach.operator_name, options_.reach.keys};
+}
+
 void LiveSystem::lock_folder() {
   lock_ = host::File(open(options_.folder.c_str(), O_RDONLY | O_CLOEXEC), options_.folder);
   if (flock(lock_.descriptor(), LOCK_EX | LOCK_NB) != 0)
@@ -110,6 +115,8 @@ void LiveSystem::resume() {
 
 Proposal LiveSystem::propose(Record next, const std::optional<placement::Move>& move) const {
   Proposal proposal{.program = load_program(next.query)};
+  if (!options_.catalogue.empty()) next.catalogue = options_.catalogue;
+  check_change(catalogue_of(next), {program_, proposal.program, options_.force});
   if (next.is_changeable) keep_statements_apart(proposal.program);
   next.gone.merge(removable_names(program_));
   for (const std::string& name : removable_names(proposal.program)) next.gone.erase(name);
@@ -186,10 +193,17 @@ bool LiveSystem::see_through(Conductor& conductor, const Decision& decision) {
   }
   const bool is_made = outcome == Conductor::Outcome::completed;
   if (!is_made) conductor.abort(decision);
-  if (is_made && std::filesystem::exists(pending_ + kNextFolder))
-    codegen::move_folder(pending_ + kNextFolder, options_.folder);
+  if (is_made && std::filesystem::exists(pending_ + kNextFolder)) update_folder();
   discard_pending();
   return is_made;
+}
+
+void LiveSystem::update_folder() const {
+  const Record next = read_record(pending_ + kNextFolder);
+  if (!next.catalogue.empty())
+    record_change(catalogue_of(next),
+                  {load_program(read_record(options_.folder).query), load_program(next.query), /*force=*/true});
+  codegen::move_folder(pending_ + kNextFolder, options_.folder);
 }
 
 /// Only what eplc has put there.

@@ -19,6 +19,9 @@ struct ChangeOptions {
   bool dry_run = false;
   /// Statements whose state cannot be kept may start afresh.
   bool may_reset = false;
+  /// Statements that derive from one that is removed go with it.
+  bool force = false;
+  std::string catalogue;
 };
 
 /// The queries as they would be, placed.
@@ -50,6 +53,8 @@ class LiveSystem {
 
  private:
   std::string lock_path() const;
+  CatalogueOptions catalogue_of(const Record& record) const;
+  void update_folder() const;
   void lock_folder();
   void resume();
   void stage(const Proposal& proposal, Recipe& recipe, std::map<std::string, std::string>& fragments) const;

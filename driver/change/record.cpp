@@ -53,6 +53,10 @@ class Copier {
     const std::vector<std::string> paths = program.sources.paths();
     std::map<std::string, std::string> texts;
     for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (std::ranges::count(program.borrowed, static_cast<ir::FileId>(i)) > 0) {
+        add_borrowed(paths[i], program.sources.text(static_cast<ir::FileId>(i)));
+        continue;
+      }
       const bool is_found = paths[i] != lock && fs::is_regular_file(paths[i]) && !targets::embedded_file(paths[i]);
       if (is_found || std::ranges::count(named, paths[i]) > 0)
         texts.emplace(paths[i], program.sources.text(static_cast<ir::FileId>(i)));
@@ -75,8 +79,14 @@ class Copier {
   }
 
   codegen::Files copies;
+  std::vector<std::string> borrowed;
 
  private:
+  void add_borrowed(const std::string& path, const std::string& text) {
+    copies[borrowed.emplace_back(
+        fmt::format("{}/borrowed/{}/{}", kCopies, borrowed.size(), fs::path(path).filename().string()))] = text;
+  }
+
   bool is_copy(const std::string& path) const { return is_within(whole(path), folder_ / kCopies); }
 
   bool has_batch() const {
@@ -108,6 +118,8 @@ codegen::Files print_record(const Record& record, const Program& program, const 
   const nlohmann::ordered_json json{{"format", kRecordFormat},
                                     {"runtime", runtime_id()},
                                     {"queries", copier.places_of(record.query.files)},
+                                    {"borrowed", copier.borrowed},
+                                    {"catalogue", record.catalogue.empty() ? "" : whole(record.catalogue).string()},
                                     {"host", copier.places_of(record.query.host_headers)},
                                     {"defines", nlohmann::json(record.query.defines)},
                                     {"optimize", record.query.optimize},
@@ -129,10 +141,15 @@ Record read_record(const std::string& folder) try {
     throw Failure(Exit::fault,
                   fmt::format("another version of eplc wrote '{}'; compile and deploy with this one first", folder));
   }
-  Record record{
-      {}, json.at("changeable"), root / json.at("system").get<std::string>(), json.at("layout"), json.at("rewiring")};
+  Record record{{},
+                json.at("changeable"),
+                root / json.at("system").get<std::string>(),
+                json.at("layout"),
+                json.at("catalogue"),
+                json.at("rewiring")};
   json.at("gone").get_to(record.gone);
   for (const std::string path : json.at("queries")) record.query.files.push_back(root / path);
+  for (const std::string path : json.at("borrowed")) record.query.borrowed.push_back(root / path);
   for (const std::string path : json.at("host")) record.query.host_headers.push_back(root / path);
   json.at("defines").get_to(record.query.defines);
   record.query.optimize = json.at("optimize");

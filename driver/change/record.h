@@ -24,6 +24,8 @@ struct Record {
   bool is_changeable = false;
   std::string system;
   Layout layout;
+  /// Empty if there is none.
+  std::string catalogue;
   Rewiring rewiring;
   /// The names of statements that have been removed, which the system file may still have.
   std::set<std::string> gone;
