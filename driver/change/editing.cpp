@@ -44,10 +44,22 @@ bool has_file(const Program& program, const std::string& text) {
   return false;
 }
 
+/// Its statements, by a hash that layout and comments do not change.
+std::map<std::uint64_t, ir::Span> by_tokens(const Program& program) {
+  std::set<ir::FileId> files;
+  for (const Statement& statement : program.survey.statements) files.insert(statement.where.file);
+  std::map<std::uint64_t, ir::Span> statements;
+  ir::Diagnostics none;
+  for (const ir::FileId file : files) {
+    for (const auto& statement : frontend::parse_file(program.sources, file, none))
+      statements[statement.hash] = statement.where;
+  }
+  return statements;
+}
+
 class Adder {
  public:
-  Adder(Record& record, const Program& running)
-      : record_(record), running_(running), known_(running.survey.statements) {}
+  Adder(Record& record, const Program& running) : record_(record), running_(running), known_(by_tokens(running)) {}
 
   void add_code(const std::string& path, std::vector<std::string>& list) {
     const std::string& text = sources_.text(read_source(path, sources_));
@@ -64,11 +76,11 @@ class Adder {
     if (diagnostics.has_errors()) report(diagnostics, sources_);
     bool has_new = false;
     for (const frontend::ast::Statement& statement : statements) {
-      const auto same = std::ranges::find(known_, statement.hash, &Statement::hash);
+      const auto same = known_.find(statement.hash);
       has_new |= same == known_.end();
       if (same == known_.end()) continue;
       blank(text, statement.where);
-      for (const std::string& output : outputs_in(running_, same->where))
+      for (const std::string& output : outputs_in(running_, same->second))
         has_changed |= record_.rewiring.muted.erase(output) > 0;
     }
     if (!has_new) return;
@@ -82,7 +94,7 @@ class Adder {
  private:
   Record& record_;
   const Program& running_;
-  const std::vector<Statement>& known_;
+  const std::map<std::uint64_t, ir::Span> known_;
   ir::Sources sources_;
 };
 
