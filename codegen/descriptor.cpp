@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "codegen/links.h"
+#include "codegen/revising.h"
 #include "codegen/shedding.h"
 
 namespace eplc::codegen {
@@ -63,7 +64,8 @@ std::string print_descriptor(Program& program) {
   entries.emplace_back(tables.back().empty() ? "nullptr" : "&links");
   tables.push_back(print_shedding_info(program));
   entries.emplace_back(tables.back().empty() ? "nullptr" : "&shedding");
-  tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ";\nreturn &descriptor;");
+  tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ';');
+  tables.push_back(print_descriptor_return(program));
   return block(fmt::format("const Descriptor* {}_descriptor()", name), lines(tables));
 }
 

@@ -35,7 +35,10 @@ class Topology {
     const Link& link = plan_.links[number];
     // A microcontroller serves one device.
     const std::uint32_t senders = plan_.devices[link.to].graph.fixed ? 1 : plan_.devices[link.from].count;
-    const bool tells_silence = devices_behind(link.from) > 0 && !plan_.devices[link.from].graph.fixed;
+    const placement::Device& sender = plan_.devices[link.from];
+    const bool tells_silence = devices_behind(link.from) > 0 && !sender.graph.fixed && !sender.keeps_history;
+    std::vector<ir::NodeId> places(link.channels.size());
+    std::ranges::transform(link.channels, places.begin(), &placement::Channel::receive);
     return {.peer = peer.name,
             .number = number,
             .channels = static_cast<std::uint32_t>(link.channels.size()) + (tells_silence ? 1 : 0),
@@ -49,7 +52,9 @@ class Topology {
             .expected = std::max(senders / plan_.devices[link.to].count, 1U),
             .devices_each = link.progress ? share(fleet_[link.from], link.from) : 0,
             .patience_ms = link.patience_ms,
-            .tells_silence = tells_silence};
+            .tells_silence = tells_silence,
+            .places = std::move(places),
+            .from_firmware = !sender.keeps_history};
   }
 
  private:
@@ -70,7 +75,8 @@ Links links_of(const placement::Plan& plan, std::size_t device) {
   Links links{.count = node.count,
               .devices = topology.devices_behind(device),
               .anchors = plan.anchors,
-              .device_keys = node.device_keys};
+              .device_keys = node.device_keys,
+              .history = node.keeps_history ? plan.history : placement::History()};
   for (std::uint32_t number = 0; number < plan.links.size(); ++number) {
     const Link& link = plan.links[number];
     if (link.channels.empty()) continue;
@@ -85,9 +91,10 @@ Links links_of(const placement::Plan& plan, std::size_t device) {
 
 Fragment print_device(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
                       bool on_this_machine) {
-  return print_fragment(plan.devices[device].graph, sources,
-                        {plan.devices[device].symbol, links_of(plan, device),
-                         is_microcontroller(plan.devices[device].profile) && !on_this_machine});
+  const placement::Device& node = plan.devices[device];
+  return print_fragment(
+      node.graph, sources,
+      {node.symbol, links_of(plan, device), is_microcontroller(node.profile) && !on_this_machine, !node.keeps_history});
 }
 
 }  // namespace eplc::codegen

@@ -42,6 +42,9 @@ struct LinkEnd {
   std::int64_t patience_ms = 0;
   /// Its last channel says how many devices behind the sender are silent.
   bool tells_silence = false;
+  /// Where the receiver keeps history: the ends of the channels in its graph, and whether the sender keeps none.
+  std::vector<ir::NodeId> places;
+  bool from_firmware = false;
   std::optional<Scattering> scattering;
 };
 
@@ -54,7 +57,10 @@ struct Links {
   /// As in `placement::Plan` and `placement::Device`.
   std::uint32_t anchors = 0;
   std::map<std::string, ir::ColumnId> device_keys;
+  /// What this fragment keeps of its past. With any, its links carry steps that can be taken back.
+  placement::History history;
 
+  bool keeps_history() const { return history.ms > 0; }
   bool is_placed() const { return !in.empty() || !out.empty() || count > 1; }
   std::uint32_t senders() const { return in.empty() ? 0 : in.back().first_sender + in.back().senders; }
 };

@@ -33,17 +33,23 @@ std::string decoders_type(std::string_view coder, const LinkEnd& end) {
   return fmt::format("link::Decoders<{}, {}>", coder, end.senders > 1 ? "kGrowing" : "1");
 }
 
-/// Defines `take_NAME`, which takes the first record of the lane whose turn it is.
+/// Defines `take_NAME`, which takes the first record of the lane whose turn it is. A link of steps has no `coder`.
 void define_take(const Site& site, std::string_view coder, const LinkEnd& end, bool timeless, const std::string& on_row,
                  const std::string& on_end) {
   const RowType& row = site.program.row_of(site.id);
   const auto is_view = [&](ir::ColumnId column) { return ir::is_view(site.graph[column].type); };
   site.program.effects.uses_scratch |= std::ranges::any_of(row.columns, is_view);
-  declare_for_inbox(site.program, decoders_type(coder, end), site.name() + "_decoders", &end);
+  const std::string decoders = site.name() + "_decoders";
+  if (!coder.empty()) declare_for_inbox(site.program, decoders_type(coder, end), decoders, &end);
+  const bool of_steps = site.program.options.links.keeps_history();
+  const std::string transcribe =
+      fmt::format("if (transcriber.is_at_work()) return transcriber.take<{}>(env, {});", row.name, decoders);
+  const Lines arguments{"env", of_steps ? "" : fmt::format("{}, /*timeless=*/{}", decoders, timeless),
+                        block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
+                        on_end.empty() ? "[](End) {}" : block("[&](End end)", on_end)};
   site.define("void", "take", {},
-              fmt::format("inbox.take<{}>(env, {}_decoders, /*timeless=*/{}, {}, {});", row.name, site.name(), timeless,
-                          block(fmt::format("[&](Change change, const {}& row)", row.name), on_row),
-                          on_end.empty() ? "[](End) {}" : block("[&](End end)", on_end)));
+              lines({of_steps && !coder.empty() ? transcribe : "",
+                     fmt::format("inbox.take<{}>({});", row.name, join(arguments))}));
 }
 
 /// Defines `release_NAME`, and gives what holds a row and an end back for it.
@@ -69,11 +75,8 @@ class InboxPrinter {
   explicit InboxPrinter(Program& program)
       : program_(program), links_(program.options.links), code_(program.link), ports_(links_.in) {}
 
-  /// The clock follows the links: the caller's only says when a frame has waited long enough.
   Lines print() {
-    code_.advance = for_uplinks(links_, "if (now >= self.{0}.deadline()) self.{0}.flush(self.env.now, now);");
-    code_.end_input = "";
-    Lines functions = receives_columns(links_) ? print_column_inbox(program_) : print_merging_inbox();
+    Lines functions = links_.keeps_history() ? print_step_inbox() : print_frame_inbox();
     functions.push_back(block("void open_step(const link::Head& head)",
                               lines({"begin_step();", for_uplinks(links_, "{0}.begin_step(head.phase);"),
                                      takes_turns(program_) ? "turn.of_timers = head.phase == link::Phase::timers;" : "",
@@ -84,6 +87,25 @@ class InboxPrinter {
   }
 
  private:
+  /// The clock follows the links: the caller's only says when a frame has waited long enough.
+  Lines print_frame_inbox() {
+    code_.advance = for_uplinks(links_, "if (now >= self.{0}.deadline()) self.{0}.flush(self.env.now, now);");
+    code_.end_input = "";
+    return receives_columns(links_) ? print_column_inbox(program_) : print_merging_inbox();
+  }
+
+  /// The host merges the steps of the links with the node's own events, and moves the clock.
+  Lines print_step_inbox() {
+    program_.include("link/steps");
+    declare_for_inbox(program_, "link::StepInbox", "inbox");
+    if (std::ranges::any_of(links_.in, &LinkEnd::from_firmware)) {
+      program_.include("link/transcriber");
+      declare_for_inbox(program_, fmt::format("link::Transcriber<{}>", links_.in.size()), "transcriber");
+      for (const LinkEnd& in : links_.in) connect(in, "transcriber");
+    }
+    return {dispatch().front(), close_round()};
+  }
+
   Lines print_merging_inbox() {
     program_.include("link/inbox");
     code_.advance = only_if("!self.inbox.is_amid_round()", code_.advance);
@@ -104,11 +126,11 @@ class InboxPrinter {
     return functions;
   }
 
-  void connect(const LinkEnd& end) {
+  void connect(const LinkEnd& end, std::string_view member = "inbox") {
     code_.init.push_back(
-        fmt::format("inbox.senders().connect(env, {}, {{{}, /*first_sender=*/{}, /*senders=*/{}, /*expected=*/{}, "
+        fmt::format("{}.senders().connect(env, {}, {{{}, /*first_sender=*/{}, /*senders=*/{}, /*expected=*/{}, "
                     "/*devices_each=*/{}, /*patience=*/{}}});",
-                    connected_++, print_terms(end.id, end, true), end.first_sender, end.senders, end.expected,
+                    member, connected_++, print_terms(end.id, end, true), end.first_sender, end.senders, end.expected,
                     end.devices_each, end.patience_ms));
   }
 
@@ -231,8 +253,9 @@ void print(const Site& site, const ir::Receive& receive) {
                                                       : std::pair<std::string, std::string>();
   const std::string vouch =
       receive.device_key ? fmt::format("if (!inbox.vouches(row.{})) return;", row.field(*receive.device_key)) : "";
-  define_take(site, declare_coder_type(site, row, end.coding), end, receive.timeless, lines({vouch, hold_row, on_row}),
-              lines({hold_end, on_end}));
+  const bool is_coded = end.from_firmware || !site.program.options.links.keeps_history();
+  define_take(site, is_coded ? declare_coder_type(site, row, end.coding) : "", end, receive.timeless,
+              lines({vouch, hold_row, on_row}), lines({hold_end, on_end}));
 }
 
 std::uint64_t inbox_id(const Links& links) {

@@ -11,6 +11,8 @@ class LinkInterface {
  public:
   explicit LinkInterface(const Program& program)
       : program_(program), name_(program.options.name), links_(program.options.links) {
+    // Its descriptor has them, from the fragment around it.
+    if (links_.keeps_history()) return;
     if (!links_.in.empty()) add_receiving();
     if (is_open_ended(links_)) add_many_senders();
     if (!links_.out.empty()) add_sending();
@@ -129,7 +131,7 @@ Lines device_key_positions(const Program& program) {
 
 std::string seams_entry(const Program& program) {
   const Links& links = program.options.links;
-  if (program.graph.fixed) return "nullptr";
+  if (program.graph.fixed || links.keeps_history()) return "nullptr";
   const bool merges = !links.in.empty() && !receives_columns(links);
   return fmt::format("&link::Seams<Fragment, /*Merges=*/{}, /*HasLocalLane=*/{}>::kInfo", merges,
                      merges && has_sources(program.graph));

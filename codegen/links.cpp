@@ -19,6 +19,11 @@ void add_uplink(Program& program, std::size_t n) {
   LinkCode& code = program.link;
   program.include("link/sender");
   const std::string callbacks = n == 0 ? "config.uplink" : fmt::format("config.more_uplinks[{}]", n - 1);
+  if (program.options.links.keeps_history()) {
+    program.include("link/steps");
+    code.members.push_back({"link::StepSender", uplink_name(n), out.id});
+    return code.init.push_back(fmt::format("{}.start({});", uplink_name(n), callbacks));
+  }
   code.members.push_back({out.coding.columns ? std::string(kColumnUplink) : sender_type(out), uplink_name(n), out.id});
   code.init.push_back(out.coding.columns
                           ? start_column_uplink(program, out, uplink_name(n), callbacks)
@@ -131,7 +136,8 @@ void print(const Site& site, const ir::Send& send) {
   const std::string uplink = uplink_name(end - out.begin());
   if (end->scattering) return print_scattered(site, send, *end, uplink);
   const RowType& row = site.program.row_of(site.id);
-  const std::string coder = end->coding.columns ? "" : site.name() + "_encoder";
+  const bool is_coded = !end->coding.columns && !site.program.options.links.keeps_history();
+  const std::string coder = is_coded ? site.name() + "_encoder" : "";
   if (!coder.empty()) site.program.link.members.push_back({declare_coder_type(site, row, end->coding), coder, end->id});
   const Exprs exprs = send.rank ? site.input().with(*send.rank, "Long(turn.rank)") : site.input();
   const std::string hurry = send.urgent ? uplink + ".hurry(env.now);" : "";
@@ -145,7 +151,7 @@ void print(const Site& site, const ir::Send& send) {
 std::string print_links(Program& program) {
   const Links& links = program.options.links;
   if (!links.is_placed()) return "";
-  if (!links.in.empty()) program.link.next_deadline = "kNever";
+  if (!links.in.empty() && !links.keeps_history()) program.link.next_deadline = "kNever";
   for (std::size_t n = 0; n < links.out.size(); ++n) add_uplink(program, n);
   add_steps(program);
   add_shared_members(program);
@@ -154,7 +160,7 @@ std::string print_links(Program& program) {
             lines({for_uplinks(links, "{0}.set_order(order);"), takes_turns(program) ? "turn.order = order;" : ""}))};
   if (!links.in.empty()) functions.push_back(join(print_inbox(program), "\n\n"));
   functions.push_back(print_saved_links(program.link));
-  if (!program.graph.fixed) functions.push_back(print_seams(program));
+  if (!program.graph.fixed && !links.keeps_history()) functions.push_back(print_seams(program));
   return join(functions, "\n\n");
 }
 

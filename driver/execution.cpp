@@ -45,16 +45,18 @@ codegen::NativeJob job_of(const Program& program, const std::string& name, codeg
   return job;
 }
 
-codegen::NativeJob native_job(const Program& program, bool brief) {
+codegen::NativeJob native_job(const Program& program, bool brief, const placement::History& history) {
   const std::string name = "eplc_query";
-  codegen::NativeJob job =
-      job_of(program, name, codegen::print_fragment(program.graph, program.sources, {.name = name, .columns = !brief}));
+  codegen::NativeJob job = job_of(
+      program, name,
+      codegen::print_fragment(program.graph, program.sources,
+                              {.name = name, .links = {.history = history}, .columns = !brief && history.ms == 0}));
   job.optimize = !brief;
   return job;
 }
 
-const core::Descriptor& load_fragment(const Program& program, bool brief) {
-  return load_descriptor(native_job(program, brief));
+const core::Descriptor& load_fragment(const Program& program, bool brief, const placement::History& history) {
+  return load_descriptor(native_job(program, brief, history));
 }
 
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text) {

@@ -4,6 +4,7 @@
 
 #include "codegen/toolchain/native.h"
 #include "driver/program.h"
+#include "placement/history.h"
 #include "runtime/core/descriptor.h"
 #include "runtime/host/intake.h"
 #include "runtime/host/options.h"
@@ -16,10 +17,11 @@ namespace eplc::driver {
 codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text);
 
 /// The whole program as one fragment, not yet formatted. A `brief` one is quick to compile rather than to run.
-codegen::NativeJob native_job(const Program& program, bool brief = false);
+codegen::NativeJob native_job(const Program& program, bool brief = false, const placement::History& history = {});
 
 /// The program, compiled for this machine and loaded for good.
-const core::Descriptor& load_fragment(const Program& program, bool brief = false);
+const core::Descriptor& load_fragment(const Program& program, bool brief = false,
+                                      const placement::History& history = {});
 /// The same for a part of it.
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text);
 

@@ -64,7 +64,7 @@ struct SystemOptions {
   std::function<void(placement::Lock&)> amend_lock;
 };
 
-/// `--silent`: the device with this key sends nothing for a while.
+/// `--silent`: the device with this key, or the node of this name, sends nothing for a while.
 struct Outage {
   std::string device;
   core::Time from = 0;
@@ -85,6 +85,8 @@ struct RunOptions {
   host::InputOptions input;
   host::ReplayOptions replay;
   host::PrintOptions print;
+  /// How far back revisions may reach; 0 leaves it to the system file.
+  std::int64_t history_ms = 0;
   bool print_code = false;
   std::optional<std::uint64_t> split_after;
   /// With a file, the run is placed.

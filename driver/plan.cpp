@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -19,6 +20,7 @@
 #include "driver/load/solver.h"
 #include "driver/placed/wiring.h"
 #include "driver/plan_lock.h"
+#include "driver/revisions.h"
 #include "driver/sample/measure.h"
 #include "driver/sample/rehearse.h"
 #include "optimizer/bound.h"
@@ -206,6 +208,8 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
     program.graph = graph;
     wire(plan, *system);
     placement::Evidence evidence = rehearse(program, plan, options.sample);
+    plan.history.ms = std::llround(std::ceil(system->history_s.value_or(0) * 1000));
+    if (build) keep_history(plan, program, Firmware::as_it_is);
     if (build) build(plan, evidence);
     return evidence;
   };

@@ -5,6 +5,7 @@
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
 #include "driver/flink/run.h"
+#include "driver/revisions.h"
 #include "runtime/host/error.h"
 
 namespace eplc::driver {
@@ -26,11 +27,10 @@ void add_placed_options(Command& command, RunOptions& options) {
       .parsed("--faults", "drop=P,repeat=P,reorder=P,kill=N,seed=S", "Spoil packets on every link, and kill nodes",
               options.faults, host::parse_faults)
       .needs("--system");
-  command.flag("--stats", "Report what the links, the operators and the emulated nodes did", options.stats)
-      .needs("--system");
+  command.flag("--stats", "Report what the links, operators, emulated nodes and revisions did", options.stats);
   command
-      .parsed("--silent", "KEY@FROM[..UNTIL]", "Hold back the frames of one device of a fleet", options.outages,
-              parse_outage)
+      .parsed("--silent", "KEY@FROM[..UNTIL]", "Hold back the frames of a node, or of one device of a fleet",
+              options.outages, parse_outage)
       .needs("--system");
 }
 
@@ -97,6 +97,11 @@ Command run_command() {
   add_engine(command, options);
   command.flag("--print-code", "Print the generated C++ and stop", options.print_code).excludes("--system");
   add_changes(command, options);
+  command
+      .parsed("--history", "DURATION", "How far back a line may replace, delete or insert a row", options.history_ms,
+              parse_history)
+      .excludes("--add")
+      .excludes("--remove");
   add_options_for_tests(command, options);
   return command;
 }

@@ -8,6 +8,7 @@
 #include "driver/placed/projects.h"
 #include "driver/placed/run.h"
 #include "driver/plan.h"
+#include "driver/revisions.h"
 #include "driver/simulation/simulate.h"
 
 namespace eplc::driver {
@@ -37,17 +38,22 @@ void print_stats(const placement::Plan& plan, const NodeTotals& node) {
 void run_placed(const RunOptions& options) {
   Program program = load_program(options.query);
   require_fed_sources(program.graph, options.input);
-  const placement::Plan plan = plan_program(program, options.system, {.reports = false});
-  if (is_of_fleet(plan)) return simulate(program, plan, options);
+  placement::Plan plan = plan_program(program, options.system, {.reports = false});
+  if (options.history_ms > 0) plan.history.ms = options.history_ms;
+  keep_history(plan, program, Firmware::stood_in_for);
+  if (is_of_fleet(plan) || !options.outages.empty()) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
   ProgressLine progress;
   StoredRun stored(program, options);
+  if (plan.history.ms > 0) stored.refuse_if_needed("with a history for revisions");
   host::Printer printer(boundary.outputs(), progress.make_way(stored.print_options(boundary.outputs())), STDOUT_FILENO);
+  printer.expect_retractions(plan.history.ms);
   const Emulate emulate = options.emulate ? Emulate::all : Emulate::none;
   PlanOutcome outcome = run_plan(
       program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress, options.stats, &stored},
       stored.intercept(boundary.outputs(), printer));
   stored.finish(outcome.report);
+  printer.finish();
   progress.erase();
   print_report(outcome.report);
   for (std::size_t i = 0; options.stats && i < outcome.nodes.size(); ++i) print_stats(plan, outcome.nodes[i]);

@@ -13,8 +13,6 @@
 namespace eplc::driver {
 namespace {
 
-using KeyFields = std::vector<std::optional<std::uint32_t>>;
-
 template <class Test>
 bool any_node(const ir::Graph& graph, Test test) {
   return std::ranges::any_of(graph.nodes, test);
@@ -44,12 +42,6 @@ bool timers_give_results(const ir::Graph& graph) {
   const ir::Table<ir::NodeId, bool> timed = ir::driven_by_timers(graph);
   return std::ranges::any_of(
       graph.nodes.ids(), [&](ir::NodeId id) { return timed[id] && std::holds_alternative<ir::Sink>(graph[id].op); });
-}
-
-/// Whether the end of the input may find rows waiting.
-bool holds_rows_back(const ir::Graph& graph) {
-  return any_retention(graph, ir::holds_batches) ||
-         any_node(graph, [](const ir::Node& node) { return ir::is_one_of<ir::Pace, ir::Hold>(node.op); });
 }
 
 /// Some operators look at the clock without setting a timer.
@@ -88,11 +80,10 @@ std::optional<KeyFields> fields_of_keys(const ir::Graph& graph, const ir::Source
 
 /// Each lane keeps the state that other keys had at the split, so their timers must not show: as results, as open
 /// windows, or as rows that are lost.
-std::optional<KeyFields> key_fields(const ir::Graph& graph) {
-  if (timers_give_results(graph) || holds_rows_back(graph) || may_run_away(graph)) return std::nullopt;
+std::optional<KeyFields> lane_keys(const ir::Graph& graph) {
+  if (timers_give_results(graph) || any_node(graph, holds_rows_back) || may_run_away(graph)) return std::nullopt;
   if (has_any_timers(graph) && has_effect(graph, &ir::Effects::can_fail)) return std::nullopt;
-  const std::optional<ir::SourceKeys> keys = ir::find_partition_keys(graph);
-  return keys ? fields_of_keys(graph, *keys) : std::nullopt;
+  return key_fields(graph);
 }
 
 /// Whether it inserts one row for each that is inserted, and no other.
@@ -139,12 +130,23 @@ std::vector<const core::Descriptor*> compile_parts(const Program& program, std::
 
 }  // namespace
 
+bool holds_rows_back(const ir::Node& node) {
+  const auto* window = std::get_if<ir::Window>(&node.op);
+  return window != nullptr ? std::ranges::any_of(window->retention, ir::holds_batches)
+                           : ir::is_one_of<ir::Pace, ir::Hold>(node.op);
+}
+
+std::optional<KeyFields> key_fields(const ir::Graph& graph) {
+  const std::optional<ir::SourceKeys> keys = ir::find_partition_keys(graph);
+  return keys ? fields_of_keys(graph, *keys) : std::nullopt;
+}
+
 host::Split split_of(const Program& program, const RunOptions& options) {
   const ir::Graph& graph = program.graph;
-  host::Split split{key_fields(graph), {}, timers_give_results(graph), ignores_time(graph)};
+  host::Split split{lane_keys(graph), {}, timers_give_results(graph), ignores_time(graph)};
   if (split.keys) split.results_per_event = results_per_event(graph);
   // When draining, one statement's last timer sets the time of another's rows.
-  if (options.replay.drain && (split.timers_give_results || holds_rows_back(graph))) return split;
+  if (options.replay.drain && (split.timers_give_results || any_node(graph, holds_rows_back))) return split;
   // Whoever asks for threads is taken to run the queries again, when the cache has the parts.
   const double cost = options.query.threads > 0 ? 0.05 : seconds_to_compile(graph);
   split.statements = [&program, cost](std::size_t threads, double seconds) {

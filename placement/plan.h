@@ -8,6 +8,7 @@
 
 #include "ir/graph.h"
 #include "placement/coding.h"
+#include "placement/history.h"
 #include "placement/profile.h"
 #include "placement/stages/job.h"
 
@@ -33,6 +34,8 @@ struct Device {
   double power_mw = 0;
   /// It passes frames on without reading them.
   bool forward_only = false;
+  /// It keeps the plan's `history`.
+  bool keeps_history = false;
   /// By the name of each source that arises on it: the field that tells its devices apart.
   std::map<std::string, ir::ColumnId> device_keys;
   /// What its Linux program starts with, from the system file.
@@ -103,6 +106,7 @@ struct Plan {
   std::uint32_t anchors = 0;
   /// The queries run for each device by itself, so events and results have a field that they do not declare.
   bool per_device = false;
+  History history;
   /// `LoadModel::text`; empty unless the system sheds, balances, or states costs.
   std::string load_model;
   /// Where links have `balance`: the same plan with other cuts, among which the running nodes choose.

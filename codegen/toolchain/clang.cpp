@@ -140,8 +140,11 @@ std::vector<Dependency> compile_object(const NativeJob& job, const std::string& 
 
 void link_library(const NativeJob& job, const std::string& object, const std::string& library, const std::string& log) {
   std::vector<std::string> arguments = {"-shared", "-fuse-ld=lld", "-Xlinker", object, "-o", library};
-  // The ends of a link of columns are in this process.
-  if (job.text.source.find("#include \"runtime/host/bulk/") == std::string::npos) arguments.emplace_back("-Wl,-z,defs");
+  // The ends of a link of columns are in this process, and so is what takes revisions.
+  const auto includes = [&](const std::string& folder) {
+    return job.text.source.find("#include \"runtime/host/" + folder) != std::string::npos;
+  };
+  if (!includes("bulk/") && !includes("revision/")) arguments.emplace_back("-Wl,-z,defs");
   if (job.host_headers.empty()) arguments.emplace_back("-nostdlib++");
   Messages messages;
   clang::driver::Driver driver(EPLC_CLANG, llvm::sys::getProcessTriple(), *messages.engine);

@@ -86,6 +86,7 @@ placement::Plan plan_change(Program& next, const Layout& running, SystemOptions 
         lock.move = move;
       };
       placement::Plan plan = plan_program(next, options);
+      if (plan.history.ms > 0) throw Failure(Exit::fault, "nodes that keep a history cannot change while they run");
       // The running programs have none of them, and a program that is started later must not expect them to.
       plan.alternatives.clear();
       return plan;

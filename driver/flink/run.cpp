@@ -210,8 +210,8 @@ bool runs_on_flink(const RunOptions& options) {
   const bool is_flink = options.engine == RunEngine::flink;
   if ((options.parallelism || options.any_order) && !is_flink)
     throw host::UsageError("--parallelism and --any-order need --engine flink");
-  if (is_flink && (options.emulate || options.print_code || !options.changes.empty()))
-    throw host::UsageError("--engine flink does not go with --emulate, --print-code, --add or --remove");
+  if (is_flink && (options.emulate || options.print_code || !options.changes.empty() || options.history_ms > 0))
+    throw host::UsageError("--engine flink does not go with --emulate, --print-code, --history, --add or --remove");
   return is_flink;
 }
 

@@ -13,7 +13,7 @@ static_assert(static_cast<int>(ir::Scalar::dynamic) == static_cast<int>(core::Fi
 
 }  // namespace
 
-Boundary::Boundary(const ir::Graph& graph) {
+Boundary::Boundary(const ir::Graph& graph, std::int64_t history_ms) {
   for (const ir::Node& node : graph.nodes) {
     if (const auto* source = std::get_if<ir::Source>(&node.op)) {
       inputs_.push_back(describe<core::InputInfo>(graph, source->name, source->fields, &node.output));
@@ -21,6 +21,7 @@ Boundary::Boundary(const ir::Graph& graph) {
       outputs_.push_back(describe<core::OutputInfo>(graph, sink->name, sink->fields, nullptr));
     }
   }
+  if (history_ms > 0) inputs_ = enveloped_.emplace(inputs(), history_ms).inputs;
 }
 
 /// Without `used`, every field is.

@@ -8,6 +8,7 @@
 
 #include "ir/graph.h"
 #include "runtime/host/event.h"
+#include "runtime/host/revision/envelope.h"
 
 namespace eplc::driver {
 
@@ -15,7 +16,8 @@ namespace eplc::driver {
 /// describe are laid out for this process alone. The graph must outlive it.
 class Boundary {
  public:
-  explicit Boundary(const ir::Graph& graph);
+  /// With a history, the inputs are those of a fragment that takes revisions.
+  explicit Boundary(const ir::Graph& graph, std::int64_t history_ms = 0);
   Boundary(const Boundary&) = delete;
   Boundary& operator=(const Boundary&) = delete;
 
@@ -28,6 +30,7 @@ class Boundary {
                 const ir::Schema* used);
 
   std::deque<std::vector<core::FieldInfo>> fields_;
+  std::optional<host::revision::EnvelopedInputs> enveloped_;
   std::vector<core::InputInfo> inputs_;
   std::vector<core::OutputInfo> outputs_;
 };

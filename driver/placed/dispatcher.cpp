@@ -47,7 +47,8 @@ Dispatcher::Dispatcher(host::Station& station, const ir::Graph& graph, host::Inp
     const host::Endpoint endpoint = host::parse_endpoint(fmt::format("fd:{}", node.script.release()));
     const host::UplinkOptions link{
         host::script_carrier(endpoint, node.device->name, host::Direction::out, options.faults), {kScriptBytes}};
-    scripts_.push_back({&node, &station.add<host::Uplink>(node.device->name, link)});
+    scripts_.push_back({&node, &station.add<host::Uplink>(node.device->name, link),
+                        static_cast<std::uint16_t>(boundary.inputs().size)});
   }
 }
 
@@ -133,7 +134,15 @@ void Dispatcher::Script::flush() {
   out.clear();
 }
 
+/// Each node with a clock of its own has their input after the declared ones.
+void Dispatcher::send_to_all(const host::Batch& spans) {
+  for (Script& script : scripts_) {
+    if (script.node->has_local_input) script.out.put_batch({0, 0, script.inputs}, inputs_, spans);
+  }
+}
+
 void Dispatcher::send(const host::Batch& batch) {
+  if (batch.input != host::kClockOnly && host::revision::is_span(inputs_[batch.input])) return send_to_all(batch);
   const std::optional<Route> route = batch.input == host::kClockOnly ? std::nullopt : routes_[batch.input];
   if (!route && batch.input != host::kClockOnly && !unread_[batch.input])
     refuse_homeless_events(inputs_[batch.input].name);

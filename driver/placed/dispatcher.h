@@ -38,6 +38,8 @@ class Dispatcher final : public host::Duty {
   struct Script {
     const NodeProcess* node;
     host::Uplink* link;
+    /// How many inputs its queries declare.
+    std::uint16_t inputs;
     host::script::Writer out;
 
     void flush();
@@ -54,6 +56,7 @@ class Dispatcher final : public host::Duty {
   std::uint32_t admitted(const host::Batch& batch);
   void pass_orders();
   void send(const host::Batch& batch);
+  void send_to_all(const host::Batch& spans);
   void tell_all(host::script::Call call);
   void end(host::script::Call call);
 

@@ -11,9 +11,16 @@ namespace {
 
 using codegen::Project;
 
+std::nullopt_t excused(const std::string& node, const std::string& why) {
+  fmt::print(stderr, "eplc: warning: node {} runs as native code, not emulated: {}\n", node, why);
+  return std::nullopt;
+}
+
 /// Nothing for a node that runs as native code.
 std::optional<Project> project_to_emulate(const Program& program, const placement::Plan& plan, std::size_t device,
                                           const host::Faults& faults) {
+  const placement::Device& node = plan.devices[device];
+  if (node.keeps_history && is_microcontroller(node.profile)) return excused(node.name, "its image keeps no history");
   Project project = project_of(program, plan, device);
   if (project.platform && project.platform->emulator.empty()) return std::nullopt;
   std::optional<std::string> obstacle = codegen::obstacle_to_building(project);
@@ -22,10 +29,7 @@ std::optional<Project> project_to_emulate(const Program& program, const placemen
     excuse = "its image has no spool for --faults";
   if (project.is_bare_metal && codegen::links_of(plan, device).out.size() > 1)
     excuse = "the board has only one line to send on";
-  if (excuse) {
-    fmt::print(stderr, "eplc: warning: node {} runs as native code, not emulated: {}\n", project.name, *excuse);
-    return std::nullopt;
-  }
+  if (excuse) return excused(project.name, *excuse);
   if (const std::string& emulator = project.platform->emulator.front(); !obstacle && !codegen::find_program(emulator)) {
     obstacle = fmt::format("{} is missing; install {}", emulator, project.platform->emulator_package);
   }

@@ -6,21 +6,23 @@
 #include "placement/system/deployment.h"
 #include "runtime/host/error.h"
 #include "runtime/host/input.h"
+#include "runtime/host/text/times.h"
 
 namespace eplc::driver {
 namespace {
 
-void mark_streams_of_log(const std::string& path, host::Inputs inputs, const host::InputOptions& options,
+/// False at a bad row. The run stops at the same one, and says why.
+bool mark_streams_of_log(const std::string& path, host::Inputs inputs, const host::InputOptions& options,
                          std::vector<bool>& fed) try {
   const auto log = host::open_text(inputs, "", host::TextFile::open(path), options);
   for (host::Events events = log->read(); events.size > 0; events = log->read()) {
     for (const host::Event& event : events) {
-      if (event.input != host::kClockOnly) fed[event.input] = true;
+      if (event.input < fed.size()) fed[event.input] = true;
     }
   }
+  return true;
 } catch (const host::Error&) {
-  // The run stops at the same row, and says why.
-  return;
+  return false;
 }
 
 std::vector<bool> fed_inputs(host::Inputs inputs, const host::InputOptions& options) {
@@ -30,7 +32,10 @@ std::vector<bool> fed_inputs(host::Inputs inputs, const host::InputOptions& opti
     if (!file.stream.empty()) {
       if (const auto input = host::find_input(inputs, file.stream)) fed[*input] = true;
     } else if (file.path != "-" && std::filesystem::is_regular_file(file.path, unreadable)) {
-      mark_streams_of_log(file.path, inputs, options, fed);
+      // The bad row may be a revision, for which the system file gives a history.
+      const host::revision::EnvelopedInputs revisable(inputs, host::kFarthestTime);
+      if (!mark_streams_of_log(file.path, inputs, options, fed))
+        mark_streams_of_log(file.path, host::view_of(revisable.inputs), options, fed);
     }
   }
   return fed;

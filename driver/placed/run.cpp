@@ -52,7 +52,7 @@ PlanOutcome outcome_of(const std::vector<NodeProcess>& nodes, const Collector& c
 /// A thread may still be waiting for standard input when a node fails, so it shares the ownership of what it reads
 /// with.
 struct Input {
-  explicit Input(ir::Graph whole) : graph(std::move(whole)), boundary(graph) {}
+  Input(ir::Graph whole, std::int64_t history_ms) : graph(std::move(whole)), boundary(graph, history_ms) {}
 
   const ir::Graph graph;
   const Boundary boundary;
@@ -63,7 +63,7 @@ struct Input {
 
 PlanOutcome run_plan(const Program& program, const placement::Plan& plan, const PlanRun& run,
                      host::ResultSink& results) {
-  const auto input = std::make_shared<Input>(program.graph);
+  const auto input = std::make_shared<Input>(program.graph, plan.history.ms);
   const host::Inputs inputs = input->boundary.inputs();
   input->events =
       run.stored != nullptr ? run.stored->open_events(inputs, run.progress) : open_events(program, inputs, run.input);

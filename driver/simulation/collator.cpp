@@ -26,6 +26,7 @@ bool ranks_together(const ir::Graph& graph, std::string_view output) {
 Collator::Collator(const placement::Plan& plan, const std::vector<const core::Descriptor*>& code, host::Outputs whole,
                    const host::PrintOptions& options, int file)
     : together_(whole.size), printer_(describe(code, whole), options, file) {
+  printer_.expect_retractions(plan.history.ms);
   for (std::size_t node = 0; node < code.size(); ++node) {
     const placement::Device& device = plan.devices[node];
     direct_ &= positions_[node].empty() || (device.count == 1 && positions_[node].size() == whole.size);
@@ -56,6 +57,7 @@ void Collator::take(Device& device, const eplc_result& result) {
   renumbered_.resize((result.size + 7) / 8);
   auto* copy = static_cast<eplc_result*>(std::memcpy(renumbered_.data(), &result, result.size));
   copy->output = positions_[device.node][result.output];
+  if (printer_.holds_rows()) return printer_.take(copy, 1);
   text_.clear();
   left_out_ += printer_.format().put(copy, 1, text_, covered);
   waiting_.push({place_of(device, *copy), std::string(text_.text())});
@@ -75,6 +77,7 @@ void Collator::pass_time(core::Time now) {
   for (; !waiting_.empty() && (now == core::kNever || std::get<0>(waiting_.top().place) < now - lag_); waiting_.pop())
     text_.put(waiting_.top().text);
   printer_.print(text_.text(), std::exchange(left_out_, 0));
+  if (now == core::kNever) printer_.finish();
 }
 
 }  // namespace eplc::driver::simulation

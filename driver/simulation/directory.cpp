@@ -47,7 +47,7 @@ Directory::Directory(const placement::Plan& plan, const std::vector<const core::
     : plan_(plan), inputs_(whole.begin(), whole.end()), streams_(whole.size), classes_(code.size()) {
   for (std::uint32_t node = 0; node < code.size(); ++node) {
     for (std::uint32_t input = 0; code[node] != nullptr && input < code[node]->input_count; ++input)
-      take_in(node, *code[node], input);
+      if (!host::revision::is_span(code[node]->inputs[input])) take_in(node, *code[node], input);
   }
 }
 

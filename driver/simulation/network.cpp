@@ -203,6 +203,13 @@ void Network::push(Device& device, std::uint32_t input, const void* event) {
   carry_frames();
 }
 
+void Network::push_to_all(const void* event) {
+  for (const Node& node : nodes_) {
+    for (std::size_t i = 0; node.has_clock && i < node.started.size(); ++i)
+      push(*node.started[i], node.code->input_count - 1, event);
+  }
+}
+
 /// A class that has had no event still has to tell the nodes after it the time.
 void Network::finish(bool drain) {
   for (std::uint32_t node = 0; node < nodes_.size(); ++node) {

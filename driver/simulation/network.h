@@ -92,6 +92,8 @@ class Network {
   void pass_time(core::Time now);
   /// An event at the present time. The events of a millisecond are numbered as they come.
   void push(Device& device, std::uint32_t input, const void* event);
+  /// The same for the last input of every device with a clock of its own.
+  void push_to_all(const void* event);
   void finish(bool drain);
   /// Gives the receiver a frame. In return, as with an acknowledgement, the sender hears of the fleet's anchors.
   void arrive(const Route& route, Frame frame);

@@ -8,8 +8,8 @@
 
 namespace eplc::driver::simulation {
 
-Outages::Outages(std::vector<Outage> outages, const Directory& directory, Medium& beneath)
-    : directory_(directory), beneath_(beneath) {
+Outages::Outages(std::vector<Outage> outages, const placement::Plan& plan, const Directory& directory, Medium& beneath)
+    : plan_(plan), directory_(directory), beneath_(beneath) {
   for (Outage& outage : outages) spools_.push_back({std::move(outage)});
 }
 
@@ -17,7 +17,8 @@ void Outages::carry(Network& network, const Route& route, Frame frame) {
   const std::string* key = spools_.empty() || ended_ ? nullptr : directory_.key_of(*route.from);
   for (Spool& spool : spools_) {
     const auto& [device, from, until] = spool.outage;
-    if (key == nullptr || *key != device || network.now() < from || network.now() >= until) continue;
+    const bool is_meant = (key != nullptr && *key == device) || plan_.devices[route.from->node].name == device;
+    if (ended_ || !is_meant || network.now() < from || network.now() >= until) continue;
     spool.frames.emplace_back(&route, std::vector(frame.begin(), frame.end()));
     spool.used = true;
     return;
@@ -38,7 +39,7 @@ std::vector<std::string> Outages::warnings() const {
   std::vector<std::string> all;
   for (const Spool& spool : spools_) {
     if (!spool.used)
-      all.push_back(fmt::format("--silent: no device '{}' had a frame to send then", spool.outage.device));
+      all.push_back(fmt::format("--silent: no node or device '{}' had a frame to send then", spool.outage.device));
   }
   return all;
 }

@@ -9,10 +9,11 @@
 
 namespace eplc::driver::simulation {
 
-/// `--silent`: a device's frames wait, as in a spool, until its outage or the input has ended.
+/// `--silent`: the frames of a device, or of all of a node, wait, as in a spool, until its outage or the input has
+/// ended.
 class Outages final : public Medium {
  public:
-  Outages(std::vector<Outage> outages, const Directory& directory, Medium& beneath);
+  Outages(std::vector<Outage> outages, const placement::Plan& plan, const Directory& directory, Medium& beneath);
 
   void carry(Network& network, const Route& route, Frame frame) override;
   void pass_time(Network& network, core::Time now) override;
@@ -27,6 +28,7 @@ class Outages final : public Medium {
     bool used = false;
   };
 
+  const placement::Plan& plan_;
   const Directory& directory_;
   Medium& beneath_;
   std::vector<Spool> spools_;

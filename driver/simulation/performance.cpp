@@ -45,10 +45,10 @@ host::Estate estate_of(Device& device, const std::map<ir::StatementId, std::uint
 Performance::Performance(const Stage& stage, const RunOptions& options, const std::optional<host::PrintOptions>& print)
     : stage_(stage),
       options_(options),
-      boundary_(stage.program.graph),
+      boundary_(stage.program.graph, stage.plan.history.ms),
       directory_(stage.plan, stage.code, boundary_.inputs()),
       links_(options.faults, stage.plan),
-      medium_(options.outages, directory_, links_) {
+      medium_(options.outages, stage.plan, directory_, links_) {
   std::vector<const core::Descriptor*> printing = stage.code;
   if (stage.spool != nullptr) printing[stage.ingress] = nullptr;
   if (print) results_.emplace(stage.plan, printing, boundary_.outputs(), *print, STDOUT_FILENO);
@@ -85,6 +85,7 @@ void Performance::take(const host::Event& event) {
   Network& network = network_.value();
   network.pass_time(event.time);
   if (event.input == host::kClockOnly) return;
+  if (host::revision::is_span(inputs()[event.input])) return network.push_to_all(event.fields);
   if (directory_.is_taken_in(event.input)) {
     directory_.push(network, event);
   } else {

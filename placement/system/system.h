@@ -130,6 +130,8 @@ struct System {
   Objective objective = Objective::battery;
   /// The queries are written for one device, and run for each by itself.
   bool per_device = false;
+  /// How far back revisions may reach.
+  std::optional<double> history_s;
   /// The catalogue's node, to which streams flow that go nowhere else.
   std::optional<DeviceId> catalogue;
   ir::Span sources_where;

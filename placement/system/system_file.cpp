@@ -10,12 +10,13 @@ std::optional<System> read_system(ir::FileId id, ir::Sources& sources, ir::Diagn
   if (!json) return std::nullopt;
   const Record file(*json, "a system file", {"nodes", "sources", "outputs"},
                     {"links", "capacities", "estimates", "costs", "private", "pins", "objective", "per_device",
-                     "catalogue", "format"},
+                     "catalogue", "history", "format"},
                     diagnostics);
   file.check_format();
   Reader reader{sources, diagnostics};
   if (!read_nodes(reader, file)) return std::nullopt;
   reader.system.per_device = file.flag("per_device").value_or(false);
+  reader.system.history_s = file.positive("history", Dimension::duration);
   read_links(reader, file);
   check_engines(reader.system, diagnostics);
   reader.system.catalogue = reader.node(file, "catalogue");

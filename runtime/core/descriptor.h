@@ -160,6 +160,8 @@ struct Descriptor {
   const SheddingInfo* shedding = nullptr;
   /// Null if it has no variable that can be set.
   const ControlInfo* (*control)() = nullptr;
+  /// Its results may be tentative, and may be retracted.
+  bool keeps_history = false;
 };
 
 }  // namespace eplc::core

@@ -84,8 +84,13 @@ typedef struct eplc_result {
   uint32_t size; /* bytes from here to the next result */
   uint16_t output;
   bool removed;
-  uint8_t mark; /* 0 from a fragment; whoever steers its drops puts there the percentage of its input that was shed */
+  uint8_t mark; /* 0, but where a host puts the percentage of the input that was shed, or the flags below */
 } eplc_result;
+
+/* The result was given before and is no longer true; it was made without waiting for a silent input. */
+enum { EPLC_RETRACTED = 0x81, EPLC_TENTATIVE = 0x82 };
+
+static inline bool eplc_is_marked(const eplc_result* result, uint8_t flag) { return (result->mark & flag) == flag; }
 
 typedef struct eplc_allocator {
   void* (*allocate)(void* user, size_t size); /* aligned to 8 bytes; NULL if there is no room */

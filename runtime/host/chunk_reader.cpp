@@ -102,7 +102,7 @@ std::vector<std::string> ChunkReader::warnings() const {
       return std::count(names.begin(), names.end(), name) > 0;
     };
     if (!std::all_of(places_.begin(), places_.end(), misses)) continue;
-    all.push_back("no row of " + file_.name() + " has the key " + quote(name) + ", so it was always null");
+    all.push_back(describe_missing_key(file_.name(), name));
   }
   return all;
 }

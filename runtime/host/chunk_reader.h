@@ -59,7 +59,6 @@ class ChunkReader {
   /// Takes the parsed chunks in their order, up to the last.
   void settle(Chunk& chunk);
 
-  std::optional<std::uint64_t> length() const { return file_.length(); }
   /// Once the file has ended.
   std::vector<std::string> warnings() const;
 

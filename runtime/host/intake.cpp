@@ -1,14 +1,25 @@
 #include "runtime/host/intake.h"
 
+#include "runtime/host/revision/reader.h"
+
 namespace eplc::host {
 
+Intake::Intake(Inputs inputs, InputOptions options)
+    : BatchSource(inputs), inputs_(inputs), options_(std::move(options)) {
+  if (revision::history_of(inputs) > 0) revisions_ = std::make_unique<revision::Reader>(inputs, options_);
+}
+
+Intake::~Intake() = default;
+
 void Intake::add(const std::string& stream, TextFile text) {
+  has_texts_ = true;
+  const std::optional<std::uint64_t> length = text.length();
+  progress_.length = length && progress_.length ? std::optional(*length + *progress_.length) : std::nullopt;
+  if (revisions_) return revisions_->add(stream, std::move(text));
   MakeParser make_parser = choose_format(inputs_, stream, text, options_);
   Source& source = sources_.emplace_back(std::move(text), std::move(make_parser));
   if (options_.lateness > 0) source.sorter.emplace(inputs_, options_.lateness);
   merger_.add_source();
-  const std::optional<std::uint64_t> length = source.reader.length();
-  progress_.length = length && progress_.length ? std::optional(*length + *progress_.length) : std::nullopt;
 }
 
 void Intake::add_files() {
@@ -61,7 +72,16 @@ void Intake::merge(std::shared_ptr<Chunk> chunk) {
                                     : Parcel{batches, std::move(chunk)});
 }
 
+Batches Intake::read_revisions() {
+  const Batches batches = revisions_->read();
+  progress_.events = revisions_->lines();
+  progress_.bytes = revisions_->bytes();
+  if (on_progress) on_progress(progress_);
+  return batches;
+}
+
 Batches Intake::read_batches() {
+  if (revisions_) return read_revisions();
   shipment_.clear();
   while (shipment_.batches.empty() && !shipment_.is_last) {
     std::shared_ptr<Chunk> chunk = cut(0, true);
@@ -74,7 +94,7 @@ Batches Intake::read_batches() {
 }
 
 std::vector<std::string> Intake::warnings() const {
-  std::vector<std::string> all;
+  std::vector<std::string> all = revisions_ ? revisions_->warnings() : std::vector<std::string>();
   for (const Source& source : sources_) {
     for (std::string& warning : source.reader.warnings()) all.push_back(std::move(warning));
   }

@@ -16,6 +16,10 @@
 
 namespace eplc::host {
 
+namespace revision {
+class Reader;
+}
+
 struct Progress {
   std::uint64_t events = 0;
   std::uint64_t bytes = 0;
@@ -35,13 +39,15 @@ struct Progress {
 class Intake final : public BatchSource {
  public:
   /// `inputs` is only read for names and layouts, and must outlive it.
-  Intake(Inputs inputs, InputOptions options) : BatchSource(inputs), inputs_(inputs), options_(std::move(options)) {}
+  /// If they are those of a fragment with history, lines may revise earlier ones, and only `read_batches` reads them.
+  Intake(Inputs inputs, InputOptions options);
+  ~Intake() override;
 
   /// Reads up to the first row. The text is a log if `stream` is empty, else CSV or flat JSON Lines.
   void add(const std::string& stream, TextFile text);
   /// Adds those that the options name.
   void add_files();
-  bool has_texts() const { return !sources_.empty(); }
+  bool has_texts() const { return has_texts_; }
 
   /// A chunk of the text that the merge needs most. Null if all have ended, or if that has no line yet. It may only
   /// wait for one if all earlier chunks are admitted.
@@ -72,10 +78,13 @@ class Intake final : public BatchSource {
 
   std::optional<std::size_t> neediest();
   void merge(std::shared_ptr<Chunk> chunk);
+  Batches read_revisions();
 
   Inputs inputs_;
   InputOptions options_;
+  bool has_texts_ = false;
   std::deque<Source> sources_;
+  std::unique_ptr<revision::Reader> revisions_;
   std::mutex mutex_;
   Merger merger_;
   Progress progress_;

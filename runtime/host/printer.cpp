@@ -9,23 +9,48 @@
 namespace eplc::host {
 
 Printer::Printer(Outputs outputs, const PrintOptions& options, int file)
-    : format_(outputs, options), file_(file), before_writing_(options.before_writing) {
+    : format_(outputs, options),
+      file_(file),
+      is_csv_(options.format == PrintOptions::Format::csv),
+      before_writing_(options.before_writing) {
   if (options.header) format_.put_header(text_);
 }
 
 void Printer::take(const eplc_result* first, std::size_t count) {
   constexpr std::size_t kWriteSize = std::size_t{192} << 10;
+  if (standing_) return hold(first, count);
   left_out_ += format_.put(first, count, text_, coverage_);
   if (text_.text().size() < kWriteSize) return;
   write(text_.text());
   text_.clear();
 }
 
+void Printer::expect_retractions(core::Time history) {
+  if (is_csv_ && history > 0) standing_.emplace(history);
+}
+
+void Printer::hold(const eplc_result* result, std::size_t count) {
+  for (TextBuffer line; count > 0; --count, result = eplc_next_result(result)) {
+    line.clear();
+    const std::size_t left_out = format_.put(result, 1, line);
+    if (eplc_is_marked(result, EPLC_RETRACTED)) {
+      standing_->retract(result->time, line.text());
+      left_out_ -= left_out;
+    } else {
+      if (!line.text().empty()) standing_->add(result->time, line.text());
+      left_out_ += left_out;
+    }
+  }
+}
+
 void Printer::flush() { print({}, 0); }
+
+void Printer::finish() { print(standing_ ? standing_->take(true) : "", 0); }
 
 void Printer::print(std::string_view lines, std::size_t left_out) {
   write(text_.text());
   text_.clear();
+  if (standing_) write(standing_->take(false));
   write(lines);
   left_out_ += left_out;
   if (error_ != 0) throw Error(std::string("cannot write the results: ") + std::strerror(error_));

@@ -3,12 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/core/eplc.h"
 #include "runtime/host/event.h"
 #include "runtime/host/options.h"
+#include "runtime/host/revision/standing.h"
 #include "runtime/host/text/result_format.h"
 
 namespace eplc::host {
@@ -39,16 +41,25 @@ class Printer final : public ResultSink {
   void cover(const eplc_coverage* coverage) override { coverage_ = coverage; }
   std::vector<std::string> warnings() const override;
 
+  /// Results may be retracted for that long. CSV cannot say so, and then prints each row once it is final.
+  void expect_retractions(core::Time history);
+  bool holds_rows() const { return standing_.has_value(); }
+  /// No more results will come. Throws as `flush`.
+  void finish();
+
   const ResultFormat& format() const { return format_; }
   /// Writes lines that `format` made elsewhere, and counts the rows that it left out. Throws as `flush`.
   void print(std::string_view lines, std::size_t left_out);
 
  private:
+  void hold(const eplc_result* result, std::size_t count);
   void write(std::string_view text);
 
   ResultFormat format_;
   TextBuffer text_;
   int file_;
+  bool is_csv_;
+  std::optional<revision::StandingLines> standing_;
   std::function<void()> before_writing_;
   const eplc_coverage* coverage_ = nullptr;
   std::uint64_t left_out_ = 0;

@@ -77,8 +77,9 @@ std::optional<Event> RecordReader::read_with(RowParser& parser, core::Time now) 
   const Habits before = parser.habits;
   parser.block.clear();
   parser.default_time = now;
+  parser.takes_revisions = takes_revisions;
   try {
-    const RowParser::Row row = parser.read_whole_row(text_.begin(), text_.end());
+    const RowParser::Row& row = row_ = parser.read_whole_row(text_.begin(), text_.end());
     if (row.end == nullptr) throw TextFault{text_.begin(), "a quote in this row is never closed"};
     if (const char* rest = skip_line_break(row.end); rest != text_.end()) throw TextFault{rest, "a record is one row"};
     parser.habits.has_rows |= row.time_text != nullptr;

@@ -26,6 +26,13 @@ class RecordReader {
   /// such a field have it null.
   void refit(Inputs inputs);
 
+  /// The record that `read` has last given the event of, and its text.
+  const RowParser::Row& row() const { return row_; }
+  const TextWindow& text() const { return text_; }
+
+  /// Records of JSON may revise earlier ones.
+  bool takes_revisions = false;
+
  private:
   RowParser& json_parser();
   /// Null if the record is a header.
@@ -37,6 +44,7 @@ class RecordReader {
   std::string stream_;
   InputOptions options_;
   TextWindow text_;
+  RowParser::Row row_;
   std::uint64_t records_ = 0;
   std::unique_ptr<RowParser> json_;
   std::unique_ptr<RowParser> csv_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/host/error.h"
+#include "runtime/host/revision/revising.h"
 
 namespace eplc::host {
 
@@ -54,6 +55,7 @@ ReplayReport replay(const core::Descriptor& descriptor, BatchSource& source, std
   }
   results.flush();
   ReplayReport report{loop.instance(0).losses(), loop.notes()};
+  if (descriptor.keeps_history) report.reruns = revision::reruns(loop.instance(0).fragment());
   report.warn(source.warnings());
   report.warn(results.warnings());
   return report;

@@ -16,6 +16,8 @@ namespace eplc::host {
 struct ReplayReport {
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
+  /// The events that ran again for revisions.
+  std::uint64_t reruns = 0;
 
   void warn(const std::vector<std::string>& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };

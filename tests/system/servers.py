@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
@@ -34,6 +35,36 @@ def wait_for(condition: Callable[[], object]) -> None:
 def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Cable:
+    """Passes connections on to a port, unless it is cut."""
+
+    def __init__(self, to: int) -> None:
+        self.to = to
+        self.is_cut = False
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.carried = bytearray()
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def accept(self) -> None:
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self.join, args=self.listener.accept()[:1], daemon=True).start()
+
+    def join(self, near: socket.socket) -> None:
+        with suppress(OSError), near, socket.create_connection(("127.0.0.1", self.to)) as far:
+            threading.Thread(target=self.carry, args=(far, near, bytearray()), daemon=True).start()
+            self.carry(near, far, self.carried)
+
+    def carry(self, source: socket.socket, sink: socket.socket, copy: bytearray) -> None:
+        with suppress(OSError):
+            while (data := source.recv(4096)) and not self.is_cut:
+                copy += data
+                sink.sendall(data)
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
 
 
 class Running:

@@ -122,6 +122,8 @@ class Groups {
   }
 
  private:
+  friend class Gist;
+
   static constexpr bool kKeyed = !std::is_same_v<Key, Unit>;
   static constexpr bool kLingers = kKeyed && Lasts == Lifetime::lingering;
   static constexpr std::uint32_t kMostIdle = 4096;

@@ -51,6 +51,8 @@ LiveInput::Source::Source(const Attachment& attachment, std::string name, const 
 
 LiveInput::LiveInput(Station& station, Machine& machine, WaitingRoom& room, LiveOptions options)
     : station_(station), machine_(machine), room_(room), options_(std::move(options)) {
+  if (machine.descriptor().keeps_history)
+    desk_ = &station.add<revision::Desk>("revisions", machine.inputs(), options_.input.start);
   add_sources(options_.sources);
 }
 
@@ -121,13 +123,14 @@ void LiveInput::open_feeds() {
 /// Each connection may have a CSV header of its own.
 MessageTaker LiveInput::taker_for(Source& source) {
   auto reader =
-      std::make_shared<RecordReader>(machine_.inputs(), source.stream, source.settings.endpoint.text, source.options);
+      std::make_shared<RecordReader>(declared(), source.stream, source.settings.endpoint.text, source.options);
+  reader->takes_revisions = desk_ != nullptr;
   return [this, &source, reader](const Message& message) { take(source, *reader, message); };
 }
 
 void LiveInput::take(Source& source, RecordReader& reader, const Message& message) {
   source.heard_at = steady_now();
-  reader.refit(machine_.inputs());
+  reader.refit(declared());
   const auto attempt = [&](const auto& parse) {
     try {
       parse();
@@ -139,7 +142,7 @@ void LiveInput::take(Source& source, RecordReader& reader, const Message& messag
     source.map.split(message, [&](const MessageMap::Record& record) {
       attempt([&] {
         if (const std::optional<Event> event = reader.read(record.text, kNoTime))
-          judge(source, *event, record, message);
+          judge(source, reader, *event, record, message);
       });
     });
   });
@@ -152,7 +155,8 @@ void LiveInput::complain(const std::string& diagnostic) {
   room_.refuse(Refusal::malformed);
 }
 
-void LiveInput::judge(Source& source, Event event, const MessageMap::Record& record, const Message& message) {
+void LiveInput::judge(Source& source, const RecordReader& reader, Event event, const MessageMap::Record& record,
+                      const Message& message) {
   const core::Time floor =
       std::max({promised_, room_.released(), machine_.fragment() != nullptr ? machine_.start_time() : promised_});
   const bool is_stamped = event.time == kNoTime || is_arrival(source.options.time);
@@ -161,10 +165,12 @@ void LiveInput::judge(Source& source, Event event, const MessageMap::Record& rec
   if (!is_stamped) origin.mark = std::max(event.time, kNoTime + source.options.lateness) - source.options.lateness;
   if (room_.is_repeat(event, origin)) return room_.refuse(Refusal::repeated);
   const bool is_ahead = event.time - source.settings.timing.max_skew > std::max(wall_now(), floor);
-  if (is_ahead || event.time < floor) {
+  const core::Time earliest = desk_ != nullptr ? desk_->earliest(floor) : floor;
+  if (is_ahead || event.time < earliest) {
     set_aside_.make(source.settings.endpoint.text + ": a row at " + std::to_string(event.time) +
                     (is_ahead ? " lies beyond max_skew"
-                              : " is late by " + std::to_string(floor - event.time) + " ms more than the lateness"));
+                              : " is late by " + std::to_string(earliest - event.time) + " ms more than the " +
+                                    (desk_ != nullptr ? "history" : "lateness")));
     return room_.refuse(is_ahead ? Refusal::ahead : Refusal::late, event, origin,
                         message.text.size() < 4096 ? message.text : record.text);
   }
@@ -172,11 +178,28 @@ void LiveInput::judge(Source& source, Event event, const MessageMap::Record& rec
     source.disorder->observe(event.time);
     origin.mark += source.options.lateness - source.disorder->lateness();
   }
-  room_.hold(event, origin);
-  if (is_stamped) return;
+  if (desk_ != nullptr) hold(desk_->take(reader, event, floor), std::max(event.time, floor), origin);
+  const bool is_timely = event.time >= floor && revision::line_of(reader.row()).edit == revision::Edit::insert;
+  if (desk_ == nullptr || (is_timely && event.input == kClockOnly)) room_.hold(event, origin);
+  if (is_stamped || !is_timely) return;
   watermarks_.hear(origin.device, origin.mark, source.settings.timing.idle,
                    listened_ + (is_listening_ ? steady_now() - listened_at_ : 0));
   promised_ = std::max(promised_, watermarks_.watermark(listened_));
+}
+
+/// The events of one record. Only the first counts as that number of its device.
+void LiveInput::hold(const std::vector<Event>& events, core::Time time, Origin origin) {
+  for (const Event& event : events) {
+    const bool is_row = !revision::is_span(machine_.inputs()[event.input]);
+    room_.hold({time, event.input, event.fields},
+               {origin.device, is_row ? std::exchange(origin.sequence, 0) : 0, origin.mark});
+  }
+}
+
+void LiveInput::finish() {
+  const core::Time last = std::max(room_.last(), room_.released());
+  if (desk_ != nullptr && last != Watermarks::kUnknown) hold(desk_->end(room_.released()), last, {0, 0, last});
+  room_.finish(options_.drain);
 }
 
 /// Without a key, all that comes through one broker or endpoint is of one device.
@@ -205,7 +228,7 @@ core::Time LiveInput::work(core::Time now) {
       is_open && std::none_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed.second->is_cut_off(); });
   if (!is_open) return deadline;
   if (std::all_of(feeds_.begin(), feeds_.end(), [](const auto& feed) { return feed.second->is_exhausted(); })) {
-    room_.finish(options_.drain);
+    finish();
     return core::kNever;
   }
   return core::earliest(deadline, move_clock(now));

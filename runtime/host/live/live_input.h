@@ -9,6 +9,7 @@
 #include "runtime/host/live/live_clock.h"
 #include "runtime/host/live/waiting_room.h"
 #include "runtime/host/record_reader.h"
+#include "runtime/host/revision/desk.h"
 
 namespace eplc::host {
 
@@ -59,7 +60,11 @@ class LiveInput final : public Duty {
   void open_feeds();
   MessageTaker taker_for(Source& source);
   void take(Source& source, RecordReader& reader, const Message& message);
-  void judge(Source& source, Event event, const MessageMap::Record& record, const Message& message);
+  Inputs declared() const { return desk_ != nullptr ? desk_->declared() : machine_.inputs(); }
+  void hold(const std::vector<Event>& events, core::Time time, Origin origin);
+  void finish();
+  void judge(Source& source, const RecordReader& reader, Event event, const MessageMap::Record& record,
+             const Message& message);
   std::uint64_t device_of(const Source& source, const Event& event) const;
   void complain(const std::string& diagnostic);
   void resume(core::Time now);
@@ -69,6 +74,8 @@ class LiveInput final : public Duty {
   Station& station_;
   Machine& machine_;
   WaitingRoom& room_;
+  /// Null unless the node keeps history.
+  revision::Desk* desk_ = nullptr;
   const LiveOptions options_;
   std::deque<Source> sources_;
   /// By endpoint or broker.

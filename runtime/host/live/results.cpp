@@ -66,11 +66,12 @@ struct Destination {
 
 /// By endpoint. One that only muted outputs name is there for what it may still hold.
 std::map<std::string, Destination> destinations(const std::vector<core::OutputInfo>& outputs,
-                                                const ResultOptions& options) {
+                                                const ResultOptions& options, bool revised) {
   std::map<std::string, Destination> all;
   for (const Attachment& one : with_standard_output(outputs, options)) {
     const Destination first{{one.endpoint, view_of(outputs), {}, {}, options.print.format, options.keys}, one.spool};
     auto& [sink, spool] = all.try_emplace(one.endpoint.text, first).first->second;
+    sink.revised |= revised && one.name != outputs.back().name;
     sink.files_folder = options.print.files_folder;
     if (!lists(sink.chosen, one.name) && !lists(options.muted, one.name)) sink.chosen.push_back(one.name);
     sink.start = options.start;
@@ -90,13 +91,14 @@ Results::Results(Station& station, const core::Descriptor& fragment, const Resul
 
 void Results::check(const core::Descriptor& fragment, const ResultOptions& options) {
   const std::vector<core::OutputInfo> outputs = with_late_output(fragment);
-  for (const auto& [endpoint, destination] : destinations(outputs, options)) open_sink(destination.sink);
+  for (const auto& [endpoint, destination] : destinations(outputs, options, fragment.keeps_history))
+    open_sink(destination.sink);
 }
 
 void Results::refit(const core::Descriptor& fragment, const ResultOptions& options) {
   outputs_ = with_late_output(fragment);
   routes_.assign(outputs_.size(), {});
-  for (const auto& [endpoint, destination] : destinations(outputs_, options)) {
+  for (const auto& [endpoint, destination] : destinations(outputs_, options, fragment.keeps_history)) {
     SinkOutlet*& outlet = outlets_[endpoint];
     if (outlet != nullptr) outlet->refit(destination.sink);
     if (outlet == nullptr)
@@ -119,7 +121,7 @@ void Results::take(const eplc_result* first, std::size_t count) {
 }
 
 void Results::take_late(core::Time now, const LateRow& row) {
-  const eplc_result head{now, sizeof(LateResult), static_cast<std::uint16_t>(outputs_.size() - 1), false};
+  const eplc_result head{now, sizeof(LateResult), static_cast<std::uint16_t>(outputs_.size() - 1), false, 0};
   const LateResult result{head, c_text(row.stream), row.time, c_text(row.reason), c_text(row.record), false};
   take(&result.head, 1);
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/host/event.h"
 #include "runtime/host/live/attachment.h"
 #include "runtime/host/net/tls.h"
 #include "runtime/host/text/text_buffer.h"
@@ -66,6 +67,8 @@ struct SinkOptions {
   std::vector<std::string> tags;
   PrintOptions::Format format = PrintOptions::Format::jsonl;
   Keys keys;
+  /// Results may be tentative, and may be retracted.
+  bool revised = false;
   /// As in `PrintOptions`.
   std::string files_folder = {};
   /// The settings of each of the chosen.

@@ -10,6 +10,10 @@ constexpr std::size_t kConsignmentBytes = 1 << 20;
 }  // namespace
 
 std::unique_ptr<Sink> open_sink(const SinkOptions& options) {
+  for (const Endpoint::Kind kind : {Endpoint::Kind::influx, Endpoint::Kind::spool, Endpoint::Kind::history}) {
+    if (options.revised && options.endpoint.kind == kind)
+      throw UsageError(options.endpoint.text + " cannot retract a row; write to SQLite, a file or a broker");
+  }
   if (options.endpoint.kind == Endpoint::Kind::mqtt) return open_mqtt_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::influx) return open_influx_sink(options);
   if (options.endpoint.kind == Endpoint::Kind::sqlite) return open_sqlite_sink(options);

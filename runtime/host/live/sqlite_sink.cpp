@@ -8,7 +8,8 @@
 namespace eplc::host {
 namespace {
 
-enum class CellTag : std::uint8_t { null, integer, real, text };
+/// `retraction` comes before the cells of a row that is to be deleted.
+enum class CellTag : std::uint8_t { null, integer, real, text, retraction };
 
 struct CellEncoder {
   Encoder& out;
@@ -28,6 +29,7 @@ Cell decode_cell(Decoder& in) {
     case CellTag::text:
       return text_in(in.bytes());
     case CellTag::null:
+    case CellTag::retraction:
       break;
   }
   return {};
@@ -40,7 +42,7 @@ const char* sql_type(const core::FieldInfo& field) {
 
 /// The table's name, then each column's name and type. SQL takes no heed of letter case, so a name that would repeat
 /// gets a `_`.
-Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_coverage) {
+Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_coverage, bool is_revised) {
   Bytes heading;
   std::set<std::string> taken;
   const auto add = [&](std::string name, std::string_view type) {
@@ -52,6 +54,7 @@ Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_co
   Encoder{heading}(std::string_view(output.name));
   for (const char* ours : {"_time", "_removed"}) add(ours, "INTEGER");
   if (has_coverage) add("_silent", "INTEGER");
+  if (is_revised) add("_tentative", "INTEGER");
   for (const FlatField& column : cells.columns()) add(column.name, sql_type(column.field->info));
   return heading;
 }
@@ -61,6 +64,7 @@ class SqliteSink final : public Sink {
  public:
   explicit SqliteSink(const SinkOptions& options)
       : path_(options.endpoint.place),
+        is_revised_(options.revised),
         outputs_(options.outputs),
         cells_(outputs_.begin(), outputs_.end()),
         headings_(outputs_.size) {
@@ -71,12 +75,15 @@ class SqliteSink final : public Sink {
     const eplc_result* result = results.first;
     Cells& cells = cells_[result->output];
     Bytes& heading = headings_[result->output];
-    if (heading.empty()) heading = heading_of(outputs_[result->output], cells, results.coverage != nullptr);
+    if (heading.empty())
+      heading = heading_of(outputs_[result->output], cells, results.coverage != nullptr, is_revised_);
     Encoder out(record);
     out(heading);
     for (std::size_t i = 0; i < results.count; ++i, result = eplc_next_result(result)) {
+      if (eplc_is_marked(result, EPLC_RETRACTED)) out(CellTag::retraction);
       out(CellTag::integer, result->time, CellTag::integer, result->removed);
       if (results.coverage != nullptr) out(CellTag::integer, results.coverage->silent);
+      if (is_revised_) out(CellTag::integer, eplc_is_marked(result, EPLC_TENTATIVE));
       for (const FlatField& column : cells.columns()) std::visit(CellEncoder{out}, cells.get(column, result));
     }
   }
@@ -96,6 +103,10 @@ class SqliteSink final : public Sink {
   struct Table {
     Database::Statement insert;
     int columns;
+    std::string name;
+    /// What finds a row by all its cells, and the statement that deletes one, once that is needed.
+    std::string condition;
+    std::optional<Database::Statement> erase;
   };
 
   /// With a write-ahead log, readers do not hold it up.
@@ -110,9 +121,21 @@ class SqliteSink final : public Sink {
     const std::string heading = record.text();
     auto known = tables_.find(heading);
     if (known == tables_.end()) known = tables_.emplace(heading, prepare(Decoder(bytes_of(heading)))).first;
-    for (Table& table = known->second; !record.at_end(); table.insert.run()) {
-      for (int column = 1; column <= table.columns; ++column) table.insert.bind(column, decode_cell(record));
+    for (Table& table = known->second; !record.at_end();) {
+      const bool retracts = Decoder(record).number<CellTag>() == CellTag::retraction;
+      if (retracts) record.number();
+      Database::Statement& statement = retracts ? eraser_of(table) : table.insert;
+      for (int column = 1; column <= table.columns; ++column) statement.bind(column, decode_cell(record));
+      statement.run();
     }
+  }
+
+  Database::Statement& eraser_of(Table& table) const {
+    if (table.erase) return *table.erase;
+    const std::string name = sql_name(table.name);
+    database_->run("CREATE INDEX IF NOT EXISTS " + sql_name("_eplc_time_of_" + table.name) + " ON " + name + "(_time)");
+    return table.erase.emplace(*database_, "DELETE FROM " + name + " WHERE _rowid_ = (SELECT _rowid_ FROM " + name +
+                                               " WHERE " + table.condition + " LIMIT 1)");
   }
 
   /// A table that is there already gains the columns that it lacks.
@@ -121,6 +144,7 @@ class SqliteSink final : public Sink {
     database_->run("CREATE TABLE IF NOT EXISTS " + sql_name(table) + "(_time INTEGER)");
     std::string names;
     std::string values;
+    std::string condition;
     int columns = 0;
     for (; !heading.at_end(); ++columns) {
       const std::string name = heading.text();
@@ -130,13 +154,17 @@ class SqliteSink final : public Sink {
         database_->run("ALTER TABLE " + sql_name(table) + " ADD COLUMN " + sql_name(name) + " " + type);
       names += "," + sql_name(name);
       values += ",?";
+      condition += (columns > 0 ? " AND " : "") + sql_name(name) + " IS ?";
     }
     return {
         {*database_, "INSERT INTO " + sql_name(table) + "(" + names.substr(1) + ") VALUES (" + values.substr(1) + ")"},
-        columns};
+        columns,
+        table,
+        condition};
   }
 
   const std::string path_;
+  const bool is_revised_;
   const Outputs outputs_;
   std::vector<Cells> cells_;
   std::vector<Bytes> headings_;

@@ -17,6 +17,8 @@ PrintOptions print_options(const SinkOptions& options) {
                           ? options.format == PrintOptions::Format::csv
                           : path.size() > 4 && is_one_of(path.substr(path.size() - 4), {".csv"});
   if (!is_csv || options.chosen.empty()) return {PrintOptions::Format::jsonl, {}, {}, options.files_folder};
+  if (options.revised)
+    throw UsageError(options.endpoint.text + " takes CSV, which cannot retract a row; write JSON Lines or SQLite");
   if (options.chosen.size() != 1)
     throw UsageError(options.endpoint.text + " takes CSV, which holds one output; choose it with --output");
   return {PrintOptions::Format::csv, options.chosen.front(), {}, options.files_folder};

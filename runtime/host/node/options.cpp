@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "runtime/host/node/senders.h"
+#include "runtime/host/revision/envelope.h"
 #include "runtime/host/text/words.h"
 
 namespace eplc::host {
@@ -48,7 +49,7 @@ class OptionParser {
       : fragment_(fragment),
         from_{Role::link, "--from", senders_of(fragment), options_.from},
         to_{Role::link, "--to", receivers_of(fragment), options_.to},
-        read_{Role::source, "--read", names_in(inputs_of(fragment)), options_.sources},
+        read_{Role::source, "--read", names_in(revision::declared_inputs(inputs_of(fragment))), options_.sources},
         load_{Role::source, "--load", read_.names, options_.tables},
         write_{Role::sink, "--write", names_in(outputs_of(fragment)), options_.sinks} {
     write_.names.emplace_back(kLateOutput);

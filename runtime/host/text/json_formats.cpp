@@ -8,6 +8,13 @@
 namespace eplc::host {
 namespace {
 
+/// Reads the value of `id` or `kind` into the row; null is none. False, with nothing read, for any other key.
+bool read_revision_key(const Token& key, JsonScanner& json, RowParser::Row& row) {
+  if (key.text != "id" && key.text != "kind") return false;
+  if (!json.take_null()) (key.text == "id" ? row.id : row.kind) = json.scalar();
+  return true;
+}
+
 class FlatParser final : public JsonParser {
  public:
   FlatParser(Inputs inputs, std::uint32_t input, const InputOptions& options)
@@ -30,8 +37,10 @@ class FlatParser final : public JsonParser {
     JsonEvent filler(json, block.memory, event);
     const char* time = nullptr;
     std::size_t next = 0;
+    Row row;
     json.each_member([&](const Token& key) {
       if (key.text == habits.time_key && !key.text.empty()) time = json.here();
+      if (takes_revisions && !is_field(key.text) && read_revision_key(key, json, row)) return;
       filler.read_member(key.text, fields_, next);
       if (next > 0) has_key_[next - 1] = 1;
     });
@@ -39,7 +48,12 @@ class FlatParser final : public JsonParser {
     if (time == nullptr && !default_time) {
       throw TextFault{line, "this row has no time", "the first row has it in " + quote(habits.time_key)};
     }
-    return {json.here(), Event{time != nullptr ? time_at(time, habits.time_key) : *default_time, input_, event}, time};
+    const core::Time when = time != nullptr ? time_at(time, habits.time_key) : *default_time;
+    return {json.here(), Event{when, input_, event}, time, row.id, row.kind};
+  }
+
+  bool is_field(std::string_view key) const {
+    return std::any_of(fields_.begin(), fields_.end(), [&](const FieldTree& field) { return field.name == key; });
   }
 
   JsonCutter& cutter() override {
@@ -66,8 +80,7 @@ class FlatParser final : public JsonParser {
       json.skip();
     });
     const auto is_stray_key = [&](std::string_view name) {
-      return std::count(keys.begin(), keys.end(), name) > 0 &&
-             std::none_of(fields_.begin(), fields_.end(), [&](const FieldTree& field) { return field.name == name; });
+      return std::count(keys.begin(), keys.end(), name) > 0 && !is_field(name);
     };
     if (is_stray_key("stream") && is_stray_key("event")) {
       throw TextFault{line, "this is a log, whose lines name their own streams", "give it as --input FILE"};
@@ -100,9 +113,15 @@ class LogParser final : public JsonParser {
   Row read_line(JsonScanner& json) override {
     const char* begin = json.here();
     Line line;
-    json.each_member([&](const Token& key) { read_member(key, json, line); });
+    Row row;
+    json.each_member([&](const Token& key) {
+      if (!takes_revisions || !read_revision_key(key, json, row)) read_member(key, json, line);
+    });
     require_end_of_line(json);
-    if (line.input == kClockOnly ? line.body != nullptr || line.stray_key != nullptr : line.body == nullptr) {
+    if (row.kind && is_one_of(row.kind->text, {"delete"})) {
+      line.body = nullptr;
+    } else if (line.input == kClockOnly ? line.body != nullptr || line.stray_key != nullptr || row.id || row.kind
+                                        : line.body == nullptr) {
       throw TextFault{begin, R"(a line of a log has "stream", "time" and "event", or "time" alone)",
                       "give the rows of one stream as --input STREAM=FILE"};
     }
@@ -112,7 +131,7 @@ class LogParser final : public JsonParser {
       read_event(body, line);
     }
     const core::Time time = line.time != nullptr ? time_at(line.time, "time") : *default_time;
-    return {json.here(), Event{time, line.input, line.event}, line.time};
+    return {json.here(), Event{time, line.input, line.event}, line.time, row.id, row.kind};
   }
 
   JsonCutter& cutter() override { return cutter_; }
@@ -152,6 +171,11 @@ class LogParser final : public JsonParser {
 
   static void require_insert(const Token& kind) {
     if (kind.text == "insert") return;
+    if (is_one_of(kind.text, {"replace", "delete"})) {
+      throw TextFault{kind.where,
+                      "a line of kind " + quote(kind.text) + " revises an earlier one, and no history is kept",
+                      "say how far back revisions may reach with --history DURATION"};
+    }
     throw TextFault{kind.where, "a line of kind " + quote(kind.text) + " cannot be input", "input only adds events"};
   }
 

@@ -56,6 +56,20 @@ EPLC_INLINE char* write_value(char* to, T value) {
   }
 }
 
+/// The most that `write_kind` writes.
+constexpr std::size_t kKindRoom = 64;
+
+EPLC_INLINE char* write_kind(char* to, const eplc_result& result) {
+  const auto put = [&](std::string_view text) { to = std::copy(text.begin(), text.end(), to); };
+  if (eplc_is_marked(&result, EPLC_RETRACTED)) {
+    put(result.removed ? R"(,"kind":"retract","of":"remove")" : R"(,"kind":"retract")");
+  } else if (result.removed) {
+    put(R"(,"kind":"remove")");
+  }
+  if (eplc_is_marked(&result, EPLC_TENTATIVE)) put(R"(,"tentative":true)");
+  return to;
+}
+
 template <bool Json>
 EPLC_INLINE void put_text_or_compound(TextBuffer& text, const FieldTree& field, const char* row) {
   if (EPLC_UNLIKELY(field.info.is_file) && !field.info.is_list) {
@@ -119,7 +133,7 @@ ResultFormat::Layout ResultFormat::layout_of(const core::OutputInfo& output) con
   head.put_json_string(output.name);
   head.put(R"(,"time":)");
   Layout layout{field_trees(fields_of(output)), Fixed(std::string(head.text()))};
-  layout.room = head.text().size() + (4 * kNumberRoom);
+  layout.room = head.text().size() + kKindRoom + (4 * kNumberRoom);
   const auto add = [&](const FieldTree& field, std::string before) {
     layout.room += before.size() + kNumberRoom;
     layout.cells.push_back({field.info.offset, field.info.null_offset,
@@ -181,7 +195,7 @@ EPLC_INLINE void ResultFormat::put_line(const Layout& layout, const char* row, N
     to = layout.head.write(to);
     if (!numbers.write(to)) to = write_integer(to, result.time);
     numbers.slot += numbers.stride;
-    if (result.removed) to = std::copy_n(R"(,"kind":"remove")", 16, to);
+    if (EPLC_UNLIKELY(result.removed || result.mark != 0)) to = write_kind(to, result);
     if (layout.cells.empty()) to = std::copy_n(R"(,"event":{)", 10, to);
     text.end_at(ending.write(write_cells<true>(to, layout, row, numbers, text)));
   } else {

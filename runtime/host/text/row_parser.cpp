@@ -50,6 +50,10 @@ TextFault no_time_column(const char* where, const TimeColumn& wanted) {
   return {where, "there is no time column 'ts', 'time' or 'timestamp'", "name it with --time COLUMN"};
 }
 
+std::string describe_missing_key(const std::string& file, std::string_view key) {
+  return "no row of " + file + " has the key " + quote(key) + ", so it was always null";
+}
+
 RowParser::RowParser(Inputs inputs, InputOptions options)
     : block(inputs),
       latest(options.start.value_or(-kFarthestTime)),

@@ -21,6 +21,9 @@ std::optional<std::size_t> find_time_column(const std::vector<std::string>& name
 /// The fault of a header, or first row, without a time column.
 TextFault no_time_column(const char* where, const TimeColumn& wanted);
 
+/// The warning for one of a parser's `missing_keys`.
+std::string describe_missing_key(const std::string& file, std::string_view key);
+
 /// What the rows of a file have settled for those after them.
 struct Habits {
   NumberStyle numbers;
@@ -44,6 +47,9 @@ class RowParser {
     /// None for an empty row or a remark. Its fields last until the next row, and its strings as long as the block.
     std::optional<Event> event = {};
     const char* time_text = nullptr;
+    /// What it says beside its event, if the parser `takes_revisions`.
+    std::optional<Token> id = {};
+    std::optional<Token> kind = {};
   };
 
   RowParser(const RowParser&) = delete;
@@ -64,12 +70,17 @@ class RowParser {
   /// Whether the last `parse` would have taken its times after a row of `time`.
   bool may_follow(core::Time time) const { return time - earliest_ <= options_.lateness; }
 
+  /// Throws the fault of a row that is before the start, or further back than the lateness.
+  [[noreturn]] void refuse_early(core::Time time, const char* where) const;
+
   Block block;
   Habits habits;
   /// The greatest time so far.
   core::Time latest;
   /// The time of a row that has none. Without it, such a row is a fault.
   std::optional<core::Time> default_time;
+  /// `read_row` takes lines that revise earlier ones.
+  bool takes_revisions = false;
 
  protected:
   struct Stretch {
@@ -111,7 +122,6 @@ class RowParser {
 
  private:
   bool take_row(TextWindow& text);
-  [[noreturn]] void refuse_early(core::Time time, const char* where) const;
 
   std::vector<std::uint64_t> event_;
   core::Time earliest_ = 0;
