@@ -13,7 +13,7 @@ using Horizon = std::optional<core::Time>;
 /// Whatever it cannot vouch for has no horizon, which costs time and never a row.
 class HorizonFinder {
  public:
-  explicit HorizonFinder(const ir::Graph& graph) : graph_(graph) {}
+  explicit HorizonFinder(const ir::Graph& graph) : graph_(graph), shapes_(ir::shapes_of(graph)) {}
 
   /// Its own, and then the longest of those that it takes rows from or looks into.
   Horizon of(ir::NodeId id) {
@@ -68,6 +68,9 @@ class HorizonFinder {
   bool forgets(const ir::Node& node, const ir::Aggregate& aggregate) const {
     const auto remembers = [](const ir::AggregateResult& result) { return result.call.ever || result.call.host; };
     if (aggregate.keep_empty_groups || std::ranges::any_of(aggregate.results, remembers)) return false;
+    // The groups of a batch come oldest first, and one may be as old as the run.
+    const bool is_of_batches = aggregate.lifetime == ir::Aggregate::Lifetime::batch || shapes_[node.inputs.front()].batches;
+    if (is_of_batches && !aggregate.keys.empty()) return false;
     return aggregate.lifetime != ir::Aggregate::Lifetime::running || takes_back_all(node);
   }
 
@@ -90,6 +93,7 @@ class HorizonFinder {
   }
 
   const ir::Graph& graph_;
+  const ir::Table<ir::NodeId, ir::Shape> shapes_;
   std::map<ir::NodeId, Horizon> found_;
 };
 

@@ -15,10 +15,11 @@ from workbench import EPLC, Result, Workbench
 SCHEMAS = "@Keep(1 day) create schema A(k int, v double); @Keep(1 day) create schema B(k int, s string);\n"
 FORGETFUL = """
     select irstream k, sum(v) as total from A#time(40 msec) group by k;
-    select irstream k, count(*) as n from B#time_batch(25 msec, 3L) group by k;
+    select irstream count(*) as n from B#time_batch(25 msec, 3L);
     select a.v, b.s from A#time(9 msec) a, B#time(12 msec) b where a.k = b.k;
     insert rstream into Late select k, v from A#time(30 msec);
     select s, (select max(v) from Late#time(20 msec)) as most from B;"""
+# Each of these depends on how the run began.
 MINDFUL = """
     select sum(v) as total from A#length(50);
     select a.v from pattern [every a=A(k = 1) -> B(k = 2)];
@@ -118,7 +119,7 @@ class Travel(Stores):
         self.rows(SCHEMAS.replace("1 day", "1200 msec"), "--input", self.input, "--keep", "h.db")
 
     def test_any_moment_gives_the_rows_of_a_run_that_was_always_going(self) -> None:
-        for queries in (FORGETFUL, MINDFUL):
+        for queries in (FORGETFUL, MINDFUL, "select k, count(*) as n from B#time_batch(25 msec, 3L) group by k"):
             whole = self.rows(SCHEMAS + queries, "--input", self.input)
             self.assertEqual(self.rows(queries, "--past", "h.db"), whole)
             for begin, end in ((1001, 1030), (1503, 1777), (1990, 9999)):
@@ -152,7 +153,7 @@ class Tables(Stores):
         self.rooms("('lab', ' 2', 'yes'), (7, 3.0, 0)")
         self.assertEqual([list(row["event"].values()) for row in self.rows(TABLE, "--input", log)],
                          [["lab", 2, True], ["7", 3, False], ["hall", None, None]])
-        for rows, reason in (("('a', 1, 1), ('a', 2, 1)", "row 2: an earlier row"), ("('a', 'x', 1)", "'x' is not")):
+        for rows, reason in (("('a', 1, 1), ('a', 2, 1)", "row 2: an earlier row"), ("('a', 'x', 1)", "needs a number, not 'x'")):
             self.rooms(rows)
             self.fails(reason, TABLE, "--input", log)
 

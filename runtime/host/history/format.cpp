@@ -42,6 +42,13 @@ Database open_file(const std::string& path, Database::Access access) {
   return file;
 }
 
+void leave_one_file(const Database& file) try {
+  file.run("PRAGMA busy_timeout = 0");
+  file.run("PRAGMA journal_mode = DELETE");
+} catch (const Error&) {
+  return;
+}
+
 KeptFields kept_fields(Fields fields) {
   KeptFields kept;
   for (const core::FieldInfo& field : fields)

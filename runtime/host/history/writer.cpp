@@ -58,6 +58,7 @@ void Writer::commit(Commit how) {
             {start_, reached_, reached_at_, latest_, std::int64_t{turn_}});
   if (reached_ != kAlways) expire(reached_ + (how.is_live ? std::max<core::Time>(wall_now() - reached_at_, 0) : 0));
   file_.run("COMMIT");
+  if (how.is_last) leave_one_file(file_);
 }
 
 /// Also of streams that no query writes any more. The limit never passes the last row, so that it cannot hide new ones.
