@@ -50,6 +50,9 @@ void house_stores(const ir::Graph& graph, System& system, ir::Diagnostics& diagn
     if (source != nullptr && source->loading) {
       placement::SourceEntry& entry = placement::entry_named(system.sources, source->name);
       if (!entry.at) entry.at = home;
+      if (system.per_device || (entry.at && system[*entry.at].count > 1))
+        diagnostics.error(node.where, "a table cannot be loaded for each device of a fleet",
+                          "read it at one node, without 'per_device'");
       if (!entry.rate_hz) entry.rate_hz = kTableRateHz;
       check_has_files(system, entry.at, node, fmt::format(R"(add "{}": {{ "at": NODE }} to the sources)", source->name),
                       diagnostics);

@@ -11,11 +11,14 @@
 #include "placement/system/deployment.h"
 #include "runtime/host/history/with_tables.h"
 #include "runtime/host/link/block_reader.h"
+#include "runtime/host/live/attachment.h"
 
 namespace eplc::driver {
 namespace {
 
 using host::history::Heading;
+
+static_assert(host::kKeptSuffix == ir::kKeptSuffix);
 
 std::optional<ir::Keeping> keeping_of(const ir::Graph& graph, std::string_view output) {
   for (const ir::Node& node : graph.nodes) {

@@ -38,6 +38,7 @@ class Traveller {
       throw Failure(Exit::fault, fmt::format("the queries read no stream of '{}'; it has {}", file_.path(),
                                              host::list_names(contents_.streams)));
     }
+    check_range();
     choose_times();
     past_.range.until = options_.history.until.value_or(core::kNever);
     past_.follows = options_.history.follow;
@@ -64,7 +65,7 @@ class Traveller {
       const bool gives_way = has_input_for(input) || source.generator;
       past_.streams.push_back({input, {kAlways, gives_way ? input_begins_.value_or(core::kNever) : core::kNever}});
       streams_.push_back(stream);
-    } else if (!source.optional && !source.loading && !source.generator && !has_input_for(input)) {
+    } else if (!source.optional && !source.loading && !(source.generator && other_.source) && !has_input_for(input)) {
       journey_.report.warnings.push_back(
           fmt::format("'{}' has kept no {}, which so had no rows", file_.path(), source.name));
     }
@@ -79,22 +80,35 @@ class Traveller {
     return std::ranges::min(streams_, {}, &StreamState::kept_from)->kept_from;
   }
 
+  /// Where the clock has to begin for the results from `from` on to be those of a run from `origin`.
+  core::Time warm_start(core::Time origin, std::optional<core::Time> from) const {
+    const std::optional<core::Time> horizon = horizon_of(graph_);
+    return from && horizon ? std::max(origin, *from - *horizon) : origin;
+  }
+
   void choose_times() {
     const std::optional<core::Time> from = journey_.from = first_wanted();
-    if (from && options_.history.until && *options_.history.until <= *from && options_.history.from)
-      throw Failure(Exit::usage, "--until must lie after --from");
     const core::Time origin = std::min(contents_.start, input_begins_.value_or(core::kNever));
-    const std::optional<core::Time> horizon = horizon_of(graph_);
-    core::Time start = from ? std::min(origin, *from) : origin;
-    if (from && *from > origin && horizon) start = std::max(origin, *from - *horizon);
-    if (from && (options_.history.cold || options_.input.start || streams_.empty())) start = *from;
-    if (from && *from < origin && origin != core::kNever && !options_.input.start) start = origin;
-    if (start != core::kNever) journey_.start = past_.range.from = start;
-    if (options_.history.from && *from > contents_.reached && !other_.source && !options_.history.follow &&
-        contents_.reached != kAlways)
-      journey_.report.warnings.push_back(
-          fmt::format("'{}' ends at {}", file_.path(), spell_instant(contents_.reached)));
-    if (options_.history.from || other_.source) warn_of_expired_rows(start);
+    if (from && (options_.input.start || streams_.empty())) {
+      journey_.start = from;
+    } else if (from && options_.history.cold) {
+      journey_.start = origin == core::kNever ? *from : std::max(origin, *from);
+    } else if (origin != core::kNever) {
+      journey_.start = warm_start(origin, from);
+    }
+    past_.range.from = journey_.start.value_or(kAlways);
+    if (options_.history.from || other_.source) warn_of_expired_rows(past_.range.from);
+  }
+
+  void check_range() {
+    const HistoryOptions& asked = options_.history;
+    if (asked.from && asked.until && *asked.until <= *asked.from)
+      throw Failure(Exit::usage, "--until must lie after --from");
+    if (contents_.reached == kAlways || other_.source || asked.follow) return;
+    if (asked.from > contents_.reached || asked.until.value_or(core::kNever) <= contents_.start) {
+      journey_.report.warnings.push_back(fmt::format("'{}' goes only from {} to {}", file_.path(),
+                                                     spell_instant(contents_.start), spell_instant(contents_.reached)));
+    }
   }
 
   void warn_of_expired_rows(core::Time start) {

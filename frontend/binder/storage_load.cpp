@@ -11,12 +11,6 @@ namespace {
 
 constexpr const char* kGoneField = "_gone";
 
-std::string sql_identifier(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 ir::Loading loading_of(const Settings& settings, const StreamInfo& table) {
   ir::Loading loading{.keys = static_cast<std::uint32_t>(table.primary_key.size())};
   if (settings.has("refresh")) loading.refresh = settings.period("refresh");
@@ -31,9 +25,10 @@ ir::Loading loading_of(const Settings& settings, const StreamInfo& table) {
   if (settings.has("last")) settings.refuse_because("'last' goes with 'past'");
   if (settings.has("table") && settings.has("query")) settings.refuse_because("give either 'table' or 'query'");
   loading.place = settings.text("sqlite");
+  // SQLite takes a name in backticks as EPL does.
   loading.query = settings.has("query")
                       ? settings.text("query")
-                      : "SELECT * FROM " + sql_identifier(settings.has("table") ? settings.text("table") : table.name);
+                      : "SELECT * FROM " + in_backticks(settings.has("table") ? settings.text("table") : table.name);
   return loading;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/host/event.h"
 #include "runtime/host/live/sink.h"
 
 namespace eplc::host::history {
