@@ -17,6 +17,7 @@
 #include "driver/cli/shared_options.h"
 #include "driver/exit.h"
 #include "driver/history/homes.h"
+#include "driver/load/arguments.h"
 #include "driver/load/solver.h"
 #include "driver/placed/wiring.h"
 #include "driver/plan_lock.h"
@@ -207,6 +208,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
   request.examine = [&](placement::Plan& plan, const ir::Graph& graph) {
     program.graph = graph;
     wire(plan, *system);
+    wire_load(program, plan, *system);
     placement::Evidence evidence = rehearse(program, plan, options.sample);
     plan.history.ms = std::llround(std::ceil(system->history_s.value_or(0) * 1000));
     if (build) keep_history(plan, program, Firmware::as_it_is);

@@ -26,6 +26,7 @@ eplc_unit_tests(codec host)
 eplc_unit_tests(sketch)
 eplc_unit_tests(host host)
 eplc_unit_tests(bulk host)
+eplc_unit_tests(load host)
 
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 

@@ -30,12 +30,12 @@ def chain(names: list[str], latency: str, **link: str) -> dict[str, Any]:
 class Nodes(ExitStack):
     """The programs of one plan, each with a new state folder."""
 
-    def __init__(self, bench: Bench, queries: str, system: dict[str, Any], place: str) -> None:
+    def __init__(self, bench: Bench, queries: str, system: dict[str, Any], place: str, *options: str | Path) -> None:
         super().__init__()
         self.folder = bench.folder / "nodes"
         shutil.rmtree(self.folder, ignore_errors=True)
         bench.output([bench.eplc, "compile", bench.write("nodes.epl", queries), "--place", place, "-o",
-                      self.folder / "out",
+                      self.folder / "out", *options,
                       "--system", bench.write("nodes.json", json.dumps(system))])
 
     def start(self, name: str, *options: str | Path, **streams: Any) -> "subprocess.Popen[bytes]":

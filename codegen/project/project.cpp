@@ -156,6 +156,8 @@ class ProjectMaker {
             {"FLAGS", join(project_.compile_flags, " ")},
             {"HOSTED", hosted},
             {"SOURCES", join(sources, "\n    ")},
+            {"LOAD_HEADER", plan_.load_model.empty() ? "" : "#include \"runtime/host/load/steward.h\"\n"},
+            {"LOAD", plan_.load_model.empty() ? "" : "eplc::host::add_load_duties = eplc::host::add_steward;\n"},
             {"LINK_FLAGS", join(cmake_link_flags(), " ")},
             {"STORES_HEADER", uses_stores(device_) ? "#include \"runtime/host/history/node.h\"\n" : ""},
             {"STORES", uses_stores(device_) ? "eplc::host::history::equip_node();\n" : ""},

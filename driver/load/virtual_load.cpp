@@ -156,4 +156,15 @@ void VirtualLoad::report(host::ReplayReport& report, bool stats) const {
   }
 }
 
+void begin_unshed(placement::Plan& plan) {
+  if (plan.load_model.empty()) return;
+  const LoadModel model = host::parse_load_model(plan.load_model);
+  for (placement::Device& device : plan.devices) {
+    for (ir::Node& node : device.graph.nodes) {
+      auto* shed = std::get_if<ir::Shed>(&node.op);
+      if (shed != nullptr && model.has_program(device.name)) shed->keep = 1;
+    }
+  }
+}
+
 }  // namespace eplc::driver

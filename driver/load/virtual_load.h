@@ -83,4 +83,7 @@ class VirtualLoad {
   host::Losses losses_;
 };
 
+/// Has the drops that will get orders keep all until the first.
+void begin_unshed(placement::Plan& plan);
+
 }  // namespace eplc::driver

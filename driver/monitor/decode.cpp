@@ -14,6 +14,7 @@
 #include "driver/plan.h"
 #include "runtime/core/link/frame.h"
 #include "runtime/host/instance.h"
+#include "runtime/host/load/mark.h"
 #include "runtime/host/services.h"
 #include "runtime/host/text/words.h"
 
@@ -145,6 +146,7 @@ void decode(const DecodeOptions& options) {
   std::optional<LinkReader> reader;
   std::uint64_t unread = 0;
   const auto take = [&](host::ByteView frame) {
+    if (frame.size > 0 && frame[0] == host::kShedNote) return;
     if (reader) return void(unread += reader->take(frame) ? 0 : 1);
     open_reader(program, plan, frame, reader);
     unread += reader ? 0 : 1;

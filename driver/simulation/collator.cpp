@@ -56,7 +56,7 @@ void Collator::take(Device& device, const eplc_result& result) {
   }
   renumbered_.resize((result.size + 7) / 8);
   auto* copy = static_cast<eplc_result*>(std::memcpy(renumbered_.data(), &result, result.size));
-  copy->output = positions_[device.node][result.output];
+  copy->output = position_of_output(device, result);
   if (printer_.holds_rows()) return printer_.take(copy, 1);
   text_.clear();
   left_out_ += printer_.format().put(copy, 1, text_, covered);

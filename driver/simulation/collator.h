@@ -19,6 +19,10 @@ class Collator {
            const host::PrintOptions& options, int file);
 
   void take(Device& device, const eplc_result& result);
+  /// Among the outputs of the whole program.
+  std::uint16_t position_of_output(const Device& device, const eplc_result& result) const {
+    return positions_[device.node][result.output];
+  }
   /// Prints what no device can still precede, now that the input has come this far; with `kNever`, all.
   void pass_time(core::Time now);
   host::Printer& printer() { return printer_; }

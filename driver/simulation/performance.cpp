@@ -48,7 +48,8 @@ Performance::Performance(const Stage& stage, const RunOptions& options, const st
       boundary_(stage.program.graph, stage.plan.history.ms),
       directory_(stage.plan, stage.code, boundary_.inputs()),
       links_(options.faults, stage.plan),
-      medium_(options.outages, stage.plan, directory_, links_) {
+      medium_(options.outages, stage.plan, directory_, links_),
+      load_(VirtualLoad::of(stage.plan, directory_.inputs(), boundary_.outputs())) {
   std::vector<const core::Descriptor*> printing = stage.code;
   if (stage.spool != nullptr) printing[stage.ingress] = nullptr;
   if (print) results_.emplace(stage.plan, printing, boundary_.outputs(), *print, STDOUT_FILENO);
@@ -57,7 +58,9 @@ Performance::Performance(const Stage& stage, const RunOptions& options, const st
 void Performance::begin(core::Time start) {
   network_.emplace(stage_.plan, stage_.code, start, medium_, [this](Device& device, const eplc_result& result) {
     if (stage_.spool != nullptr && device.node == stage_.ingress) return stage_.spool->take(&result, 1);
-    if (results_ && !is_muted_) results_->take(device, result);
+    if (!results_ || is_muted_) return;
+    if (load_) load_->mark(const_cast<eplc_result&>(result), results_->position_of_output(device, result));
+    results_->take(device, result);
   });
   if (!options_.stats && options_.outages.empty()) network_->skip_idle_time();
 }
@@ -83,6 +86,7 @@ void Performance::succeed(Performance& earlier, core::Time time) {
 
 void Performance::take(const host::Event& event) {
   Network& network = network_.value();
+  while (load_ && !load_->admit(event.input, event.time)) pass_orders();
   network.pass_time(event.time);
   if (event.input == host::kClockOnly) return;
   if (host::revision::is_span(inputs()[event.input])) return network.push_to_all(event.fields);
@@ -93,11 +97,22 @@ void Performance::take(const host::Event& event) {
   }
 }
 
+/// A device that starts later keeps all its rows until the next order.
+void Performance::pass_orders() {
+  const std::vector<placement::Device>& nodes = stage_.plan.devices;
+  for (const VirtualLoad::Order& order : load_->take_orders()) {
+    const auto node = std::ranges::find(nodes, order.node, &placement::Device::name) - nodes.begin();
+    for (Device* device : network_.value().devices_of(node))
+      device->code->shedding->set_keep(device->fragment(), order.drop, order.keep, order.from);
+  }
+}
+
 void Performance::catch_up() {
   if (results_) results_->pass_time(network_.value().settled());
 }
 
 void Performance::end(bool drain) {
+  if (load_) load_->finish();
   network_.value().finish(drain);
   if (results_) results_->pass_time(core::kNever);
 }
@@ -115,6 +130,7 @@ host::ReplayReport Performance::report(bool is_last) {
     }
   }
   if (!options_.replay.drain) report.notes = host::describe_open_windows({open.begin(), open.end()});
+  if (load_) load_->report(report, options_.stats);
   report.warn(directory_.warnings());
   report.warn(medium_.warnings());
   if (results_) report.warn(results_->printer().warnings());

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "driver/load/virtual_load.h"
 #include "driver/placed/boundary.h"
 #include "driver/simulation/collator.h"
 #include "driver/simulation/lossy.h"
@@ -37,6 +38,8 @@ class Performance {
   void print_stats() const;
 
  private:
+  void pass_orders();
+
   const Stage& stage_;
   const RunOptions& options_;
   Boundary boundary_;
@@ -45,6 +48,8 @@ class Performance {
   Lossy links_;
   Outages medium_;
   std::optional<Network> network_;
+  /// Null unless the plan has a load model.
+  std::unique_ptr<VirtualLoad> load_;
   /// Its fragments are starting, and will then be given the state of others.
   bool is_muted_ = false;
 };

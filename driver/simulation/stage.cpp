@@ -6,6 +6,7 @@
 
 #include "codegen/device.h"
 #include "driver/execution.h"
+#include "driver/load/virtual_load.h"
 
 namespace eplc::driver::simulation {
 
@@ -14,6 +15,7 @@ Stage::Stage(const Program& planned, const placement::Plan& chosen, core::Time b
     : program(planned), plan(chosen), from(begins), code(chosen.devices.size()), states(code.size()) {
   placement::Plan framed = plan;
   for (placement::Link& link : framed.links) link.coding.columns.reset();
+  begin_unshed(framed);
   for (std::size_t node = 0; node < code.size(); ++node) {
     const placement::Device& device = framed.devices[node];
     if (device.graph.nodes.empty()) continue;

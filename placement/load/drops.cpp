@@ -31,20 +31,14 @@ struct Dependants {
   }
 };
 
-bool acts_beyond_its_readers(const ir::Op& op, const ir::Effects& effects) {
+bool acts_beyond_its_readers(const ir::Op& op) {
   const auto* pace = std::get_if<ir::Pace>(&op);
-  return effects.impure || ir::is_one_of<ir::Modify, ir::SetVariables, ir::Open, ir::Close>(op) ||
+  return ir::is_one_of<ir::Modify, ir::SetVariables, ir::Open, ir::Close>(op) ||
          (pace != nullptr && pace->when && !pace->when->then.empty());
 }
 
-ir::Table<NodeId, Dependants> dependants_of(const ir::Graph& graph, const Qualities& qualities) {
-  ir::Table<NodeId, Dependants> all(graph.nodes.size());
-  for (const NodeId id : graph.nodes.ids()) {
-    const ir::Effects effects = ir::effects_of(graph, graph[id].op);
-    for (const NodeId read : effects.nodes) all[read].need_all = true;
-    all[id].need_all |= acts_beyond_its_readers(graph[id].op, effects);
-    if (std::holds_alternative<ir::Sink>(graph[id].op)) all[id].add({{id}, !qualities.contains(id)});
-  }
+/// Gives each node the dependants of all that it leads to.
+void pass_back(const ir::Graph& graph, ir::Table<NodeId, Dependants>& all) {
   for (std::vector<NodeId> pending = graph.nodes.ids(); !pending.empty();) {
     const NodeId id = pending.back();
     pending.pop_back();
@@ -53,6 +47,24 @@ ir::Table<NodeId, Dependants> dependants_of(const ir::Graph& graph, const Qualit
       all[input].add(all[id]);
       if (all[input] != before) pending.push_back(input);
     }
+  }
+}
+
+/// Host functions that are not pure may share state, so if one of their callers needs all its rows, all do.
+ir::Table<NodeId, Dependants> dependants_of(const ir::Graph& graph, const Qualities& qualities) {
+  ir::Table<NodeId, Dependants> all(graph.nodes.size());
+  std::vector<NodeId> impure;
+  for (const NodeId id : graph.nodes.ids()) {
+    const ir::Effects effects = ir::effects_of(graph, graph[id].op);
+    for (const NodeId read : effects.nodes) all[read].need_all = true;
+    if (effects.impure && !std::holds_alternative<ir::Source>(graph[id].op)) impure.push_back(id);
+    all[id].need_all |= acts_beyond_its_readers(graph[id].op);
+    if (std::holds_alternative<ir::Sink>(graph[id].op)) all[id].add({{id}, !qualities.contains(id)});
+  }
+  pass_back(graph, all);
+  if (std::ranges::any_of(impure, [&](NodeId id) { return all[id].need_all || all[id].outputs.empty(); })) {
+    for (const NodeId id : impure) all[id].need_all = true;
+    pass_back(graph, all);
   }
   return all;
 }

@@ -76,7 +76,8 @@ class LoadModeller {
   }
 
   void charge_processor(DeviceId device, const Shares& shares, double instructions) {
-    if (!system_[device].forward_only) charge(device, shares, cpu_load(system_[device], instructions));
+    if (!system_[device].forward_only && !system_[device].scales_out())
+      charge(device, shares, cpu_load(system_[device], instructions));
   }
 
   void add_processors() {
@@ -188,7 +189,7 @@ class ModelWriter {
   void put(const std::string& name) { text += fmt::format("{} {} ", name.size(), name); }
   void put(const LoadModel::Terms::value_type& term) { (*this)(term.first, term.second); }
   void put(const LossStep& x) { (*this)(x.share, x.price); }
-  void put(const SystemNode& x) { (*this)(x.name, x.count, !is_microcontroller(x.profile) && !x.forward_only); }
+  void put(const SystemNode& x) { (*this)(x.name, x.count, runs_program(x)); }
   void put(const LoadModel::Source& x) { (*this)(x.name, x.node, x.rate); }
   void put(const LoadModel::Drop& x) {
     (*this)(x.name, x.node, x.parent ? static_cast<int>(*x.parent) : -1, x.least, x.most, x.per_event);
@@ -200,6 +201,10 @@ class ModelWriter {
 };
 
 }  // namespace
+
+bool runs_program(const SystemNode& node) {
+  return !is_microcontroller(node.profile) && !node.forward_only && node.engine != Engine::flink;
+}
 
 double LoadModel::rows_at(std::uint32_t drop) const {
   double rows = 0;

@@ -65,6 +65,9 @@ struct LoadModel {
   std::string text() const;
 };
 
+/// Whether it runs the program of a Linux node, which alone measures load and sets drops again.
+bool runs_program(const SystemNode& node);
+
 /// `whole` has the estimates of the plan's graph with nothing shed.
 LoadModel load_model_of(const Scheme& scheme, const Placement& placement, const ir::Estimates& whole);
 

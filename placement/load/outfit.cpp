@@ -24,7 +24,7 @@ void outfit_for_load(Plan& plan, const Variant& variant, const Candidate& candid
       if (shed == nullptr) continue;
       shed->keep = own_keep(variant, shed->number);
       LoadModel::Drop& drop = model.drops[shed->number];
-      if (is_microcontroller(device.profile)) drop.least = drop.most = variant.keeps[shed->number];
+      if (!runs_program(system[drop.node])) drop.least = drop.most = variant.keeps[shed->number];
     }
   }
   plan.load_model = model.text();

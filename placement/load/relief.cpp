@@ -109,10 +109,9 @@ std::unique_ptr<Study> relieved(const Study& study) {
 std::vector<double> local_keeps(LoadModel model, const ShedSolver& solve) {
   const std::vector<LoadModel::Resource> all = model.resources;
   std::vector<double> keeps(model.drops.size(), 1);
-  for (LoadModel::Output& output : model.outputs) output.resources.clear();
   for (DeviceId node = 0; node < model.system->size(); ++node) {
-    model.resources = all;
-    std::erase_if(model.resources, [&](const LoadModel::Resource& resource) { return resource.node != node; });
+    for (std::size_t i = 0; i < all.size(); ++i)
+      model.resources[i] = all[i].node == node ? all[i] : LoadModel::Resource();
     keeps = solve(model.text(), 1).keeps;
     for (std::size_t drop = 0; drop < keeps.size(); ++drop) model.drops[drop].most = keeps[drop];
   }

@@ -105,8 +105,8 @@ std::vector<std::string> shedding_notes(const Candidate& chosen) {
   }
   for (const Drops::Drop& drop : drops.all) {
     const SystemNode& node = problem.system[chosen.placement[problem.unit_of[drop.node]]];
-    if (!is_microcontroller(node.profile)) continue;
-    notes.push_back(fmt::format("Operator {} keeps its planned share whatever the load, since {} is a microcontroller.",
+    if (runs_program(node)) continue;
+    notes.push_back(fmt::format("Operator {} keeps its planned share whatever the load, since {} measures none.",
                                 ir::index(drop.node) + 1, node.name));
   }
   return notes;

@@ -29,6 +29,7 @@ class Outlet : public Duty {
   std::uint64_t frames() const { return frames_; }
   std::uint64_t bytes() const { return bytes_; }
   std::uint32_t dropped() const { return gate_.dropped; }
+  Offset delivered() const { return spool_.first(); }
   /// The bytes that are not yet delivered.
   std::uint64_t depth() const { return spool_.end() - spool_.first(); }
 

@@ -111,9 +111,13 @@ void Results::refit(const core::Descriptor& fragment, const ResultOptions& optio
 }
 
 void Results::take(const eplc_result* first, std::size_t count) {
+  const eplc_result* unmarked = first;
+  for (std::size_t i = 0; mark && i < count; ++i, unmarked = eplc_next_result(unmarked))
+    mark(const_cast<eplc_result&>(*unmarked));
   while (count > 0) {
     ResultRun run{first, 0, first->output + 1U < outputs_.size() ? coverage_ : nullptr};
-    for (; run.count < count && first->output == run.first->output; ++run.count) first = eplc_next_result(first);
+    for (; run.count < count && first->output == run.first->output && first->mark == run.first->mark; ++run.count)
+      first = eplc_next_result(first);
     count -= run.count;
     const Route& route = routes_[run.first->output];
     for (SinkOutlet* outlet : route.outlets) outlet->take(run, route.urgent);

@@ -46,6 +46,8 @@ class Results final : public ResultSink {
   void take_late(core::Time now, const LateRow& row);
 
   void cover(const eplc_coverage* coverage) override { coverage_ = coverage; }
+  /// If set, it gives each result its `mark` first.
+  std::function<void(eplc_result&)> mark;
 
  private:
   struct Route {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "runtime/host/live/progress.h"
+#include "runtime/host/load/mark.h"
 
 namespace eplc::host {
 namespace {
@@ -42,7 +43,7 @@ const char* sql_type(const core::FieldInfo& field) {
 
 /// The table's name, then each column's name and type. SQL takes no heed of letter case, so a name that would repeat
 /// gets a `_`.
-Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_coverage, bool is_revised) {
+Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_coverage, bool is_revised, bool is_shed) {
   Bytes heading;
   std::set<std::string> taken;
   const auto add = [&](std::string name, std::string_view type) {
@@ -55,6 +56,7 @@ Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_co
   for (const char* ours : {"_time", "_removed"}) add(ours, "INTEGER");
   if (has_coverage) add("_silent", "INTEGER");
   if (is_revised) add("_tentative", "INTEGER");
+  if (is_shed) add("_shed", "REAL");
   for (const FlatField& column : cells.columns()) add(column.name, sql_type(column.field->info));
   return heading;
 }
@@ -67,16 +69,17 @@ class SqliteSink final : public Sink {
         is_revised_(options.revised),
         outputs_(options.outputs),
         cells_(outputs_.begin(), outputs_.end()),
-        headings_(outputs_.size) {
+        headings_(2 * outputs_.size) {
     require_sqlite();
   }
 
   void encode(const ResultRun& results, Position& /*position*/, Bytes& record) override {
     const eplc_result* result = results.first;
     Cells& cells = cells_[result->output];
-    Bytes& heading = headings_[result->output];
+    const int shed = shed_percent(*result);
+    Bytes& heading = headings_[(2 * result->output) + (shed > 0 ? 1 : 0)];
     if (heading.empty())
-      heading = heading_of(outputs_[result->output], cells, results.coverage != nullptr, is_revised_);
+      heading = heading_of(outputs_[result->output], cells, results.coverage != nullptr, is_revised_, shed > 0);
     Encoder out(record);
     out(heading);
     for (std::size_t i = 0; i < results.count; ++i, result = eplc_next_result(result)) {
@@ -84,6 +87,7 @@ class SqliteSink final : public Sink {
       out(CellTag::integer, result->time, CellTag::integer, result->removed);
       if (results.coverage != nullptr) out(CellTag::integer, results.coverage->silent);
       if (is_revised_) out(CellTag::integer, eplc_is_marked(result, EPLC_TENTATIVE));
+      if (shed > 0) CellEncoder{out}(shed / 100.0);
       for (const FlatField& column : cells.columns()) std::visit(CellEncoder{out}, cells.get(column, result));
     }
   }
@@ -167,6 +171,7 @@ class SqliteSink final : public Sink {
   const bool is_revised_;
   const Outputs outputs_;
   std::vector<Cells> cells_;
+  /// Two for each output: without `_shed`, and with it.
   std::vector<Bytes> headings_;
   std::optional<Database> database_;
   std::map<std::string, Table> tables_;

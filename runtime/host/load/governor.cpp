@@ -19,7 +19,7 @@ double headroom_of(const LoadModel::Output& output) {
 }
 
 core::Time review_period(const LoadModel& model) {
-  double seconds = 1;
+  double seconds = 5;
   for (const LoadModel::Output& output : model.outputs) seconds = std::min(seconds, headroom_of(output) / 6);
   return std::max<core::Time>(static_cast<core::Time>(seconds * 1000), 10);
 }
@@ -61,9 +61,10 @@ double Governor::wait_of(const LoadModel::Output& output) const {
   return seconds;
 }
 
-bool Governor::is_pressed() const {
-  return std::any_of(model_.outputs.begin(), model_.outputs.end(),
-                     [&](const LoadModel::Output& output) { return wait_of(output) > headroom_of(output) / 2; });
+bool Governor::waits_beyond(double share_of_headroom) const {
+  return std::any_of(model_.outputs.begin(), model_.outputs.end(), [&](const LoadModel::Output& output) {
+    return wait_of(output) > share_of_headroom * headroom_of(output);
+  });
 }
 
 /// Whether it would be pressed by the next review.

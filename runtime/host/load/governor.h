@@ -32,7 +32,9 @@ class Governor {
 
   /// The seconds that a row for that output would now wait in queues.
   double wait_of(const LoadModel::Output& output) const;
-  bool is_pressed() const;
+  /// Whether some output's queues have taken half its headroom; and a sixth.
+  bool is_pressed() const { return waits_beyond(1.0 / 2); }
+  bool is_queueing() const { return waits_beyond(1.0 / 6); }
 
   void review(const Rates& rates);
   /// Takes what somebody else has decided.
@@ -50,6 +52,7 @@ class Governor {
   };
 
   double backlog_of(std::uint32_t resource) const;
+  bool waits_beyond(double share_of_headroom) const;
   bool is_threatened(const Rates& rates) const;
 
   const LoadModel& model_;

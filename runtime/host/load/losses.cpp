@@ -14,11 +14,14 @@ constexpr std::size_t kMostPoints = 2048;
 
 }  // namespace
 
-std::uint64_t bits_of_amount(double amount) { return load<std::uint64_t>(&amount); }
+std::uint32_t bits_of_amount(double amount) {
+  const auto single = static_cast<float>(std::min(amount, 1e30));
+  return load<std::uint32_t>(&single);
+}
 
 double take_amount(Decoder& in) {
-  const std::uint64_t bits = in.number();
-  const auto amount = load<double>(&bits);
+  const auto bits = in.number<std::uint32_t>();
+  const double amount = load<float>(&bits);
   return amount >= 0 ? std::min(amount, 1e30) : 0;
 }
 

@@ -19,8 +19,8 @@ struct DropSetting {
   static DropSetting read(Decoder& in);
 };
 
-/// Doubles as steps and advice carry them. One that is no number from 0 up reads as 0.
-std::uint64_t bits_of_amount(double amount);
+/// Amounts as steps and advice carry them, in single precision. One that is no number from 0 up reads as 0.
+std::uint32_t bits_of_amount(double amount);
 double take_amount(Decoder& in);
 
 /// What each drop has shed over event time, and so how much a result lacks.

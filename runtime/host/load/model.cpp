@@ -16,7 +16,7 @@ class ModelReader {
 
   LoadModel read() {
     take(model_.nodes, model_.sources, model_.drops, model_.resources, model_.outputs);
-    require(rest_.empty() && !model_.sources.empty());
+    require(rest_.empty() && !model_.sources.empty() && model_.resources.size() >= model_.nodes.size());
     return std::move(model_);
   }
 
@@ -101,6 +101,30 @@ std::uint32_t LoadModel::source_named(std::string_view name) const {
 const LoadModel::Output* LoadModel::output_named(std::string_view name) const {
   const auto found = std::find_if(outputs.begin(), outputs.end(), [&](const Output& x) { return x.name == name; });
   return found != outputs.end() ? &*found : nullptr;
+}
+
+std::uint32_t LoadModel::node_named(std::string_view name) const {
+  const auto found = std::find_if(nodes.begin(), nodes.end(), [&](const Node& x) { return x.name == name; });
+  if (found == nodes.end()) throw UsageError("the load model has no node '" + std::string(name) + "'");
+  return static_cast<std::uint32_t>(found - nodes.begin());
+}
+
+bool LoadModel::has_program(std::string_view node) const {
+  return std::any_of(nodes.begin(), nodes.end(), [&](const Node& x) { return x.name == node && x.has_program; });
+}
+
+std::string LoadModel::name_of(std::uint32_t resource) const {
+  const Resource& named = resources[resource];
+  return nodes[named.node].name + (named.is_link() ? " -> " + nodes[named.to].name : "");
+}
+
+core::Time LoadModel::latency_at(std::uint32_t resource) const {
+  core::Time longest = 0;
+  for (const Output& output : outputs) {
+    if (std::count(output.resources.begin(), output.resources.end(), resource) > 0)
+      longest = std::max(longest, output.latency_ms);
+  }
+  return longest;
 }
 
 Rates LoadModel::planned_rates() const {

@@ -86,12 +86,21 @@ struct LoadModel {
   std::vector<Node> nodes;
   std::vector<Source> sources;
   std::vector<Drop> drops;
+  /// The first are the processors, in the order of `nodes`.
   std::vector<Resource> resources;
   std::vector<Output> outputs;
 
   /// The clock, or null, if there is none of that name.
   std::uint32_t source_named(std::string_view name) const;
   const Output* output_named(std::string_view name) const;
+  /// Throws `UsageError` if there is none.
+  std::uint32_t node_named(std::string_view name) const;
+  bool has_program(std::string_view node) const;
+  /// `gateway`, or `gateway -> cloud`.
+  std::string name_of(std::uint32_t resource) const;
+  /// The longest that the outputs which need a resource take without queues.
+  core::Time latency_at(std::uint32_t resource) const;
+
   Rates planned_rates() const;
   /// As much as each drop can.
   Keeps most_keeps() const;

@@ -8,21 +8,41 @@ namespace eplc::host {
 /// A rate from counts: steady while they differ from it by chance, and quick when they do not.
 class RateMeter {
  public:
-  double rate() const { return rate_; }
+  double rate() const { return lasting_.seconds > 0 ? lasting_.events / lasting_.seconds : 0; }
 
   void count(double events, double seconds) {
     if (seconds <= 0) return;
-    const double expected = rate_ * seconds;
-    const bool has_changed = std::abs(events - expected) > (3 * std::sqrt(expected)) + 2;
-    remembered_s_ = seconds + (has_changed ? 0 : std::min(remembered_s_, kEventsRemembered / std::max(rate_, 1e-9)));
-    rate_ += ((events / seconds) - rate_) * seconds / remembered_s_;
+    const Tally latest{events, seconds};
+    recent_ = latest.after(recent_, kRecentShare);
+    if (is_beyond_chance(latest)) {
+      lasting_ = recent_ = latest;
+    } else if (is_beyond_chance(recent_)) {
+      lasting_ = recent_;
+    } else {
+      lasting_ = latest.after(lasting_, std::min(kEventsRemembered / std::max(lasting_.events, 1.0), 1.0));
+    }
   }
 
  private:
-  static constexpr double kEventsRemembered = 64;
+  static constexpr double kEventsRemembered = 128;
+  static constexpr double kRecentShare = 0.8;
 
-  double rate_ = 0;
-  double remembered_s_ = 0;
+  struct Tally {
+    double events = 0;
+    double seconds = 0;
+
+    Tally after(Tally earlier, double share) const {
+      return {events + (share * earlier.events), seconds + (share * earlier.seconds)};
+    }
+  };
+
+  bool is_beyond_chance(Tally tally) const {
+    const double expected = rate() * tally.seconds;
+    return std::abs(tally.events - expected) > (2.5 * std::sqrt(expected)) + 2;
+  }
+
+  Tally recent_;
+  Tally lasting_;
 };
 
 }  // namespace eplc::host

@@ -34,7 +34,6 @@ void Assembly::connect(ResultSink& results) {
   machine.connect(results, std::move(uplinks));
   FrameTaker* taker = &senders;
   if (!options_.previous.empty()) taker = &station.add<Successor>("succession", machine, senders, options_.previous);
-  const Downlinks* downlinks = nullptr;
   if (machine.links().downlink_count > 0)
     downlinks = &station.add<Downlinks>("links", sender_classes(machine.descriptor()), gangways(), *taker);
   if (options_.retired) station.add<Retirement>("retirement", machine, downlinks);

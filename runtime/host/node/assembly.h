@@ -20,6 +20,8 @@ class Assembly {
   Machine& machine;
   Senders& senders;
   ControlPort& control;
+  /// After `connect`; null if it has no senders.
+  Downlinks* downlinks = nullptr;
 
  private:
   std::vector<Gangway> gangways() const;

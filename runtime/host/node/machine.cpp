@@ -48,6 +48,7 @@ Machine::Machine(Station& station, const core::Descriptor& descriptor, const epl
 void Machine::fit() {
   links_ = descriptor_->links != nullptr ? *descriptor_->links : core::LinkInfo{};
   inputs_ = inputs_of(*descriptor_);
+  arrivals_.assign(inputs_.size, 0);
   feeder_.emplace(*descriptor_, ReplayOptions().batch_size);
   layouts_ = std::vector<EventLayout>(inputs_.begin(), inputs_.end());
   for (std::uint32_t input = 0; input < inputs_.size; ++input)
@@ -99,6 +100,8 @@ void Machine::feed(const Batch& batch, std::uint32_t order) {
   if (!threshold_.stops(batch.times[0])) start(batch.times[0]);
   if (batch.input == kClockOnly) return push({batch.times[batch.size - 1], kClockOnly, nullptr});
   if (!singly_ && !threshold_.stops(batch.times[batch.size - 1])) {
+    arrivals_[batch.input] += batch.size;
+    latest_ = batch.times[batch.size - 1];
     Arena memory;
     for (Batch rest = batch; rest.size > 0 && !has_failed();)
       after_call(feeder_->take_call(rest, memory).make(*descriptor_, fragment()));
@@ -116,6 +119,8 @@ void Machine::push(const Event& event, std::uint32_t order) {
   if (has_failed()) return;
   if (threshold_.stops(event.time)) return threshold_.defer(event, order, inputs_);
   start(event.time);
+  if (event.input != kClockOnly) ++arrivals_[event.input];
+  latest_ = event.time;
   if (links_.set_order != nullptr) links_.set_order(fragment(), order);
   after_call(push_event(*descriptor_, fragment(), {event.time, event.input, with_device_key(event)}));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -18,7 +19,7 @@ namespace eplc::host {
 bool has_local_input(const core::Descriptor& fragment);
 
 /// What an `advice` packet holds after this byte.
-enum class Advice : std::uint8_t { codec, anchors, restart_point, set, load, keep, change, revise };
+enum class Advice : std::uint8_t { codec, anchors, restart_point, set, load, change = 6, revise };
 
 template <class... Fields>
 void send_advice(Peer& peer, Advice kind, const Fields&... fields) {
@@ -64,8 +65,10 @@ class Machine final : public Duty {
   /// Null until it has started.
   void* fragment() { return instance_ ? instance_->fragment() : nullptr; }
   core::Time start_time() const { return start_; }
-  /// The event time that a fragment with links has reached, once it has started.
-  core::Time now() { return links_.seams->clock(fragment()); }
+  /// The event time that the fragment has reached, once it has started.
+  core::Time now() { return links_.seams != nullptr ? links_.seams->clock(fragment()) : std::max(start_, latest_); }
+  /// The events of an input that this process has given to the fragment.
+  std::uint64_t arrivals(std::uint32_t input) const { return arrivals_[input]; }
   /// When its clock has to move, although no event comes.
   core::Time next_deadline();
   /// All its input has come, and has run.
@@ -153,6 +156,8 @@ class Machine final : public Duty {
 
   mutable std::optional<Instance> instance_;
   core::Time start_ = 0;
+  core::Time latest_ = INT64_MIN;
+  std::vector<std::uint64_t> arrivals_;
   bool finished_ = false;
   Threshold threshold_;
   bool frozen_ = false;

@@ -125,6 +125,7 @@ class OptionParser {
         {"--urgent", [&] { o.urgent.push_back(value); }},
         {"--predicted",
          [&] { o.predictions[value.substr(0, value.find('='))] = std::strtod(&value[value.find('=') + 1], nullptr); }},
+        {"--load-model", [&] { o.load_models.push_back(value); }},
         {"--faults", [&] { o.faults = parse_faults(value); }},
         {"--script", [&] { o.script = parse_endpoint(value); }},
         {"--report", [&] { o.report = parse_endpoint(value); }}};

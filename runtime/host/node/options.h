@@ -29,6 +29,8 @@ struct NodeOptions {
   std::vector<std::string> muted;
   /// What the plan expects, for the figures: `power_mw`, and `bytes_per_s:NODE` and so on for each uplink.
   std::map<std::string, double> predictions;
+  /// As runtime/host/load/model.h reads them: that of the plan, and then those of its other cuts.
+  std::vector<std::string> load_models;
 
   InputOptions input;
   PrintOptions print;

@@ -62,6 +62,7 @@ class Program final : Outfit {
     Outfit& outfit = *this;
     auto& changes = station.add<Changes>(kChangesPart, node_.machine, node_.senders, editions, outfit);
     take_change_requests(node_.control, changes);
+    if (add_load_duties != nullptr) add_load_duties({node_, results_, changes, options_});
   }
 
   /// Gives the exit status.
@@ -96,6 +97,8 @@ class Program final : Outfit {
     if (files_ != nullptr && (next.input_count != file_inputs_.size || reads_more(file_inputs_, next)))
       throw Error("it replays --input, of which it cannot begin to read other streams or fields; use --read");
     if (files_ == nullptr && !options.input.files.empty()) throw Error("it cannot begin to replay a file");
+    if (add_load_duties == nullptr && next.shedding != nullptr)
+      throw Error("it was compiled without a quality curve, and cannot begin to shed; compile and deploy it again");
     if (live_ != nullptr) live_->check(options.sources);
     try_new_listeners(node_.station.loop, options_.sources, options.sources, options.keys);
   }

@@ -109,6 +109,9 @@ core::Time Senders::start_clock(core::Time now) {
 
 void Senders::take(std::uint32_t sender, ByteView frame) {
   try {
+    if (const auto taker = frame.size > 0 ? note_takers_.find(frame[0]) : note_takers_.end();
+        taker != note_takers_.end())
+      return taker->second(Decoder(core::delivery::drop_front(frame, 1)));
     if (barriers.keep(sender, frame, machine_.is_frozen())) return;
   } catch (const Error&) {
     return refuse(sender, EPLC_CORRUPT, {});

@@ -27,6 +27,8 @@ class Senders final : public Duty, public FrameTaker {
   std::map<std::uint32_t, std::string> names() const;
   /// `advise(sender, peer, greeted)` may `send_advice` with each reply, after the commit.
   void add_adviser(std::function<void(std::uint32_t, Peer&, bool)> advise) { advisers_.push_back(std::move(advise)); }
+  /// `take(rest)` gets the frames that begin with that byte, from within a step. If it throws `Error`, one is refused.
+  void on_note(std::uint8_t first, std::function<void(Decoder)> take) { note_takers_[first] = std::move(take); }
 
   Barriers barriers;
   /// Whether a fragment that is ready to take over has a link of that id.
@@ -70,6 +72,7 @@ class Senders final : public Duty, public FrameTaker {
   const bool live_;
   std::map<std::uint32_t, Known> known_;
   std::vector<std::function<void(std::uint32_t, Peer&, bool)>> advisers_;
+  std::map<std::uint8_t, std::function<void(Decoder)>> note_takers_;
   std::uint64_t refused_ = 0;
   /// Until the clock has started: who has begun to send, when the first did, and the earliest of their starts.
   std::set<std::uint32_t> early_;
