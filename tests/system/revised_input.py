@@ -132,3 +132,32 @@ OF_FLEET = SCHEMA + """
     select sum(w) as w from B#time_batch(300 msec);
     select k, sum(v) as v from A#length(6);
     select a.k as k, b.w as w from pattern [every a=A -> b=B(k = a.k) where timer:within(400 msec)];"""
+
+# One statement for each other kind of state.
+VARIED = SCHEMA + """
+    select irstream v from A#expr(current_count <= 4 and sum(v) < 20);
+    select sum(v) as v from A#expr_batch(current_count >= 3 and sum(v) > 12);
+    select irstream w from B#time_accum(90 msec);
+    select count(*) as n from A#firsttime(700 msec);
+    select count(*) as n from A#firstunique(k, s)#time(300 msec);
+    select irstream k, v from A#rank(k, 3, v desc);
+    select irstream v from A#timetolive(current_timestamp + 40 * k);
+    select irstream w from B#length(2)#time(100 msec) retain-union;
+    select avg(d) as d from A#time_length_batch(300 msec, 5);
+    select first(v) as a, last(s) as b, window(v) as all_v, minby(d).s as low, avedev(d) as spread from A#length(4);
+    select max(a.s) as s, count(*) as n from A#length(2) a, B#length(2) b where a.v > b.w;
+    select prior(2, v) as v, rate(200 msec) as r from A;
+    select s, k, sum(v) as v from A#time(200 msec) group by rollup(s, k) output all every 5 events;
+    select k, v from A#time(150 msec) output snapshot every 400 msec order by v, k limit 3;
+    select s, max(v) as v from A#length(9) group by s output first every 250 msec;
+    select b.w as w, count(*) as n from B b unidirectional, A#keepall a where a.k = b.k and a.v = b.w;
+    select approx_distinct(v) as n from A#time_batch(500 msec, 0L);
+    select x.countOf() as n from pattern [every (x=A until B) or every (A(v = 1) and B(w = 1))];
+    select * from A#time(400 msec) match_recognize (measures x.v as x, count(y.v) as n pattern (x y*)
+        interval 100 msec define x as x.v > 6, y as y.v < 7);
+    create window Last#unique(k) as (k int, total int);
+    on A merge Last where Last.k = A.k when matched and A.v = 0 then delete
+        when matched then update set total = A.v when not matched then insert select k, v as total;
+    select irstream k, total from Last;
+    create context Both context Day start B(w > 6) end after 500 msec, context Key partition by s from A;
+    context Both select s, sum(v) as v from A#length(3);"""

@@ -6,7 +6,7 @@ import re
 import unittest
 from typing import Any
 
-from revised_input import FORGETFUL, KEYED, LASTING, OF_FLEET, SCHEMA, Line, parse, revised_log, standing
+from revised_input import FORGETFUL, KEYED, LASTING, OF_FLEET, SCHEMA, VARIED, Line, parse, revised_log, standing
 from workbench import EPLC, Result, Workbench, call
 
 SEEDS = int(os.environ.get("EPLC_TEST_SEEDS", 1))
@@ -71,6 +71,9 @@ class OneNode(Revising):
 
     def test_contexts_tables_variables_and_output_clauses(self) -> None:
         self.check(LASTING, 12)
+
+    def test_every_other_kind_of_state(self) -> None:
+        self.check(VARIED, 4)
 
     def test_saved_state_holds_the_history(self) -> None:
         self.check(KEYED, 2, "--checkpoint-every", 7)
