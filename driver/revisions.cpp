@@ -80,6 +80,8 @@ void keep_history(placement::Plan& plan, const Program& program, Firmware firmwa
   // Operators cannot move with their past.
   plan.alternatives.clear();
   for (placement::Device& device : plan.devices) {
+    if (device.job && firmware == Firmware::as_it_is)
+      throw Failure(Exit::fault, fmt::format("'{}' runs on Flink, and cannot keep a history", device.name));
     device.keeps_history = firmware == Firmware::stood_in_for || !is_microcontroller(device.profile);
     if (device.keeps_history) device.graph.fixed.reset();
     // Its frames do not say which key a row is of.
