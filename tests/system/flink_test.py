@@ -16,7 +16,7 @@ from typing import Any
 import fleet_queries as queries
 from flink_cluster import Cluster, committed, eventually, flink_home
 from servers import Field, free_port
-from workbench import EPLC, Workbench, call
+from workbench import EPLC, Result, Workbench, call
 
 HOME = flink_home(EPLC)
 needs_flink = unittest.skipUnless(HOME or os.environ.get("EPLC_NEEDS_FLINK"), "Flink is not installed")
@@ -53,7 +53,7 @@ def listening_addresses(process: int) -> list[ipaddress.IPv4Address | ipaddress.
 
 
 class Planning(Workbench):
-    def plan(self, query: str, system: dict[str, Any], *options: str) -> subprocess.CompletedProcess[str]:
+    def plan(self, query: str, system: dict[str, Any], *options: str) -> Result:
         return call(EPLC, "plan", self.write("q.epl", SCHEMA + query), "--place", "last", *options, "--system",
                     self.write("system.json", json.dumps(system)))
 
@@ -107,12 +107,26 @@ class Planning(Workbench):
 
 @needs_flink
 class LocalRun(Workbench):
+    def run_on_loopback(self, *command: object) -> Result:
+        addresses = set()
+        with (self.folder / "out").open("w") as out, (self.folder / "err").open("w") as err:
+            eplc = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err)
+        while eplc.poll() is None:
+            with suppress(OSError):
+                for child in Path(f"/proc/{eplc.pid}/task/{eplc.pid}/children").read_text().split():
+                    addresses.update(listening_addresses(int(child)))
+            time.sleep(0.1)
+        done = Result([], eplc.returncode, (self.folder / "out").read_text(), (self.folder / "err").read_text())
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual({address.is_loopback for address in addresses}, {True})
+        return done
+
     def agree(self, templates: list[str], *options: object) -> str:
         dice = random.Random(9)
         arguments = [self.write("q.epl", queries.fill(dice, templates, "string")), "--input",
                      self.write("log.jsonl", queries.events(dice, "string")), "--start", 0]
         alone = self.succeed(EPLC, "run", *arguments)
-        flink = self.succeed(EPLC, "run", *arguments, *options, "--engine", "flink", "--parallelism", 3)
+        flink = self.run_on_loopback(EPLC, "run", *arguments, *options, "--engine", "flink", "--parallelism", 3)
         self.assertEqual(len(queries.by_output(alone.stdout)), len(templates))
         arrange = sorted if "--any-order" in options else list
         for output, rows in queries.by_output(alone.stdout).items():

@@ -44,7 +44,7 @@ ByteView Shard::take(ByteView bytes) {
     run_those_in_turn(parcel.session);
   }
   // For a fragment whose clock follows its links, this only sends what waits.
-  descriptor_.advance(fragment(), core::kNever);
+  if (std::exchange(has_ticked_, false) || !is_paced_) descriptor_.advance(fragment(), core::kNever);
   close_parcels();
   count_losses();
   return bytes_of(out_);
@@ -85,6 +85,7 @@ eplc_status Shard::call(const Item& item) {
       links_.expect(fragment(), 0, number);
       return EPLC_OK;
     case Item::Kind::wall_clock:
+      is_paced_ = has_ticked_ = true;
       return links_.wall_clock(fragment(), static_cast<core::Time>(item.number));
   }
   throw Error("a parcel is damaged");
@@ -138,7 +139,7 @@ std::vector<core::Time> Shard::exchange_anchors(const std::vector<core::Time>& k
 Bytes Shard::save() {
   Bytes state;
   Encoder out{state};
-  out(kShardStateFormat, stage_.job, start_, has_ended_, instance_->save(), next_items_.size());
+  out(kShardStateFormat, stage_.job, start_, has_ended_, is_paced_, instance_->save(), next_items_.size());
   for (const auto& [session, next] : next_items_) out(session, next);
   for (const auto& [place, items] : early_) out(place.first, place.second, items);
   return state;
@@ -149,7 +150,7 @@ void Shard::restore(ByteView state) {
   if (in.number() != kShardStateFormat || in.number() != stage_.job)
     throw Error("the saved state is of another job, or of a later eplc");
   start(in.number<core::Time>());
-  in(has_ended_);
+  in(has_ended_, is_paced_);
   const ByteView saved = in.bytes();
   if (descriptor_.restore(fragment(), saved.data, saved.size) != EPLC_OK) throw Error("the saved state is damaged");
   counted_ = *descriptor_.stats(fragment());

@@ -62,6 +62,10 @@ class Shard final : private ResultSink {
   std::multimap<Place, Bytes> early_;
   eplc_stats counted_{};
   bool has_ended_ = false;
+  /// A live fleet's ingress tells the time four times a second. Its entry then sends at that pace, and not for each
+  /// parcel, since each time costs a parcel for every shard of the next stage.
+  bool is_paced_ = false;
+  bool has_ticked_ = false;
 
   std::map<Address, Bytes> outgoing_;
   TextBuffer line_;

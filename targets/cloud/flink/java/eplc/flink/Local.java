@@ -18,15 +18,19 @@ final class Local {
   /** The arguments are the folder, which has job.properties and spool/, and the parallelism. */
   public static void main(String[] arguments) throws Exception {
     String folder = arguments[0];
-    Configuration configuration = Configuration.fromMap(Map.of(
-        "rest.address", LOOPBACK, "rest.bind-address", LOOPBACK, "jobmanager.bind-host", LOOPBACK,
-        "taskmanager.host", LOOPBACK, "taskmanager.bind-host", LOOPBACK, "restart-strategy.type", "none",
-        "execution.checkpointing.dir", "file://" + folder + "/checkpoints", "execution.buffer-timeout.interval", "5 ms",
-        "taskmanager.memory.network.min", "64 mb", "taskmanager.memory.network.max", "64 mb"));
-    StreamExecutionEnvironment environment =
-        StreamExecutionEnvironment.createLocalEnvironment(Integer.parseInt(arguments[1]), configuration);
+    int parallelism = Integer.parseInt(arguments[1]);
     Queries queries = new Queries(new FileInputStream(folder + "/job.properties"));
     Path root = new Path("file", null, folder);
+    Configuration settings = Configuration.fromMap(Map.of(
+        "rest.address", LOOPBACK, "rest.bind-address", LOOPBACK, "jobmanager.bind-host", LOOPBACK,
+        "taskmanager.host", LOOPBACK, "taskmanager.bind-host", LOOPBACK, "restart-strategy.type", "none",
+        "execution.checkpointing.dir", new Path(root, "checkpoints").toString(),
+        "taskmanager.memory.segment-size", "8 kb"));
+    // Each task needs a few buffers for each task that it sends to.
+    String buffers = 32 + parallelism * parallelism * queries.number("stages") / 16 + " mb";
+    settings.setString("taskmanager.memory.network.min", buffers);
+    settings.setString("taskmanager.memory.network.max", buffers);
+    StreamExecutionEnvironment environment = StreamExecutionEnvironment.createLocalEnvironment(parallelism, settings);
     Job.add(environment, queries, new Path(root, "spool"), new Path(root, "results"), false);
     try (PrintStream counters = new PrintStream(folder + "/counters", StandardCharsets.UTF_8)) {
       environment.execute().getAllAccumulatorResults().forEach((name, count) -> counters.println(count + " " + name));
