@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codegen/control_lines.h"
 #include "codegen/links.h"
 #include "codegen/revising.h"
 #include "codegen/shedding.h"
@@ -64,6 +65,7 @@ std::string print_descriptor(Program& program) {
   entries.emplace_back(tables.back().empty() ? "nullptr" : "&links");
   tables.push_back(print_shedding_info(program));
   entries.emplace_back(tables.back().empty() ? "nullptr" : "&shedding");
+  entries.push_back(has_control_lines(program) && !program.options.lean_descriptor ? name + "_control" : "nullptr");
   tables.push_back(block("static constexpr Descriptor descriptor =", join(entries, ",\n")) + ';');
   tables.push_back(print_descriptor_return(program));
   return block(fmt::format("const Descriptor* {}_descriptor()", name), lines(tables));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/control_routes.h"
 #include "ir/analysis.h"
 
 namespace eplc::codegen {
@@ -92,9 +93,11 @@ Links links_of(const placement::Plan& plan, std::size_t device) {
 Fragment print_device(const placement::Plan& plan, std::size_t device, const ir::Sources& sources,
                       bool on_this_machine) {
   const placement::Device& node = plan.devices[device];
+  Links links = links_of(plan, device);
+  links.lines = control_routes(plan, device);
   return print_fragment(
       node.graph, sources,
-      {node.symbol, links_of(plan, device), is_microcontroller(node.profile) && !on_this_machine, !node.keeps_history});
+      {node.symbol, std::move(links), is_microcontroller(node.profile) && !on_this_machine, !node.keeps_history});
 }
 
 }  // namespace eplc::codegen

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/columns/batches.h"
+#include "codegen/control_lines.h"
 #include "codegen/fingerprint.h"
 #include "codegen/host_source.h"
 #include "codegen/interface.h"
@@ -108,6 +109,7 @@ Fragment print_fragment(const ir::Graph& graph, const ir::Sources& sources, cons
   print_operators(program);
   const std::string links = print_links(program);
   Lines functions{operator_functions(program), links};
+  functions.push_back(print_control_lines(program));
   for (const ir::ContextId context : program.contexts) functions.push_back(print_context(program, context));
   for (const ir::ContextId context : program.contexts) functions.push_back(print_partition_functions(program, context));
   for (auto inner = program.contexts.rbegin(); inner != program.contexts.rend(); ++inner)
@@ -119,6 +121,7 @@ Fragment print_fragment(const ir::Graph& graph, const ir::Sources& sources, cons
   functions.push_back(interface.members);
   Lines definitions;
   for (const CFunction& function : interface.functions) definitions.push_back(block(function.signature, function.body));
+  definitions.push_back(print_control_info(program));
   definitions.push_back(print_descriptor(program));
 
   // Inside `eplc::core`, no name of a host header can hide or rival one of the runtime.

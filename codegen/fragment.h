@@ -48,6 +48,18 @@ struct LinkEnd {
   std::optional<Scattering> scattering;
 };
 
+/// The way from a node to where a variable is read, as `core::VariableInfo` tells it.
+struct ControlLine {
+  std::string node;
+  std::uint32_t devices = 0;
+  std::uint32_t hops = 0;
+  std::vector<std::string> classes{};
+  bool is_narrow = false;
+  std::uint32_t longest_text = UINT32_MAX;
+  /// The positions in `Links::in` of the links that lead there.
+  std::vector<std::size_t> links{};
+};
+
 struct Links {
   std::vector<LinkEnd> in;
   std::vector<LinkEnd> out;
@@ -59,6 +71,7 @@ struct Links {
   std::map<std::string, ir::ColumnId> device_keys;
   /// What this fragment keeps of its past. With any, its links carry steps that can be taken back.
   placement::History history;
+  std::map<ir::VariableId, ControlLine> lines;
 
   bool keeps_history() const { return history.ms > 0; }
   bool is_placed() const { return !in.empty() || !out.empty() || count > 1; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codegen/batch_loop.h"
+#include "codegen/control_lines.h"
 #include "codegen/links.h"
 #include "codegen/operators/printers.h"
 #include "codegen/shedding.h"
@@ -125,12 +126,14 @@ class InterfacePrinter {
     add("Returns the size of the state, and writes it if it fits.", "size_t", name_ + "_save",
         {"uint8_t* bytes", "size_t capacity"},
         lines({"self.hand_back();", "CheckpointWriter writer(self.env, bytes, capacity);", "self.statements(writer);",
-               linked ? "self.links(writer);" : "", "self.take_over();", "return writer.finish();"}));
+               with_orders(program_, "self.orders.save(writer);"), linked ? "self.links(writer);" : "",
+               "self.take_over();", "return writer.finish();"}));
     add("Replaces the state and the clock of an initialised fragment. Statements that have changed start afresh.",
         "eplc_status", name_ + "_restore", {"const uint8_t* bytes", "size_t size"},
         fmt::format("self.hand_back();\nconst eplc_status status = restore{}(self, bytes, "
-                    "size);\nself.take_over();\nself.leave();\nreturn status;",
-                    linked ? "_with_links" : ""));
+                    "size);\n{}self.take_over();\nself.leave();\nreturn status;",
+                    linked ? "_with_links" : "",
+                    with_orders(program_, "self.orders.restore(self.env, bytes, size);\n")));
     add("", "const eplc_stats*", name_ + "_stats", {}, "return &self.env.stats;", true);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codegen/control_lines.h"
 #include "codegen/fingerprint.h"
 #include "codegen/site.h"
 
@@ -85,6 +86,8 @@ std::vector<Timer> timers_of(const Program& program, Scope scope) {
   std::ranges::stable_sort(timers, std::greater{},
                            [&](const Timer& timer) { return streams_before(program.graph, matters, timer.node); });
   hold_joins(program, timers);
+  if (!scope && has_control_lines(program))
+    timers.insert(timers.begin(), {{}, "orders.deadline(env)", "orders.fire(*this);"});
   return timers;
 }
 

@@ -32,6 +32,8 @@ struct QueryOptions {
   std::vector<std::string> borrowed;
   /// By path, what stands in for a query file's text.
   std::map<std::string, std::string> texts;
+  /// `NAME=VALUE@TIME`
+  std::vector<std::string> changes;
   bool optimize = true;
   /// 0 leaves it to eplc.
   std::size_t threads = 0;

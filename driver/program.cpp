@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "driver/catalogue/borrow.h"
+#include "driver/control/replayed_changes.h"
 #include "driver/exit.h"
 #include "frontend/frontend.h"
 #include "frontend/host/headers.h"
@@ -88,6 +89,7 @@ Program load_program(const QueryOptions& options) {
   report(diagnostics, program.sources);
   check_borrowing(options, program);
   program.graph = std::move(graph).value();
+  add_changes(program.graph, options.changes);
   ir::verify(program.graph);
   if (options.optimize) {
     program.written = std::move(program.graph);

@@ -90,6 +90,8 @@ Command run_command() {
   auto& options = command.runs<RunOptions>(run_as_asked);
   add_queries(command, options.query).required();
   add_input(command, options.input, options.replay);
+  command.texts("--set", "NAME=VALUE@TIME", "Change a variable at that event time, as eplc set does",
+                options.query.changes);
   add_printing(command, options.print);
   add_history(command, options.query, options.history);
   add_catalogue(command, options.query.catalogue);

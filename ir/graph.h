@@ -63,6 +63,14 @@ struct Variable {
   ExprId initial;
   std::optional<ContextId> context;
   StatementId statement{};
+
+  /// An operator's change that a replay repeats. The value is as saved state has it.
+  struct Change {
+    std::int64_t time = 0;
+    std::string value;
+  };
+  /// In order of time.
+  std::vector<Change> changes{};
 };
 
 /// One level of a context: a set of partitions that `Open` adds to and `Close` takes from.

@@ -14,6 +14,8 @@ namespace eplc::optimizer {
 namespace bounds {
 namespace {
 
+constexpr double kOrderBytes = 128;
+
 using ir::NodeId;
 
 constexpr double kLargestBytes = 1e13;
@@ -99,6 +101,8 @@ class Surveyor {
       if (!counted_variables_.insert(variable).second) continue;
       const ir::Variable& declared = graph_.variables[variable];
       all = all + ((row({{declared.type, flows_.values().of(variable, id)}}) + 8) * copies(declared.context));
+      // The orders of `eplc set`: one for each variable, and a few for the time to come.
+      if (!declared.context) all = all + (kOrderBytes * (counted_variables_.size() == 1 ? 4 : 1));
     }
     if (const auto* open = std::get_if<ir::Open>(&op);
         open != nullptr && counted_contexts_.insert(open->context).second) {

@@ -36,6 +36,8 @@ struct Device {
   bool forward_only = false;
   /// It keeps the plan's `history`.
   bool keeps_history = false;
+  /// A second program stands by to take over.
+  bool has_replica = false;
   /// By the name of each source that arises on it: the field that tells its devices apart.
   std::map<std::string, ir::ColumnId> device_keys;
   /// What its Linux program starts with, from the system file.

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <filesystem>
 
+#include "codegen/control_routes.h"
 #include "codegen/device.h"
 #include "codegen/project/runtime_files.h"
 #include "codegen/project/templates.h"
@@ -39,6 +40,7 @@ class PortMaker {
                    {"PHONE", project.is_bare_metal ? "" : "yes"},
                    {"CONFIG", project.is_bare_metal ? "{}" : project.symbol + "_config(0)"}});
     describe_links(plan, device);
+    describe_ends(!control_routes(plan, device).empty());
   }
 
   void add(const std::optional<SelfTestKey>& self_test) {
@@ -66,6 +68,17 @@ class PortMaker {
     words_["LINK_IDS"] = join(ids);
     words_["FRAME_BYTES"] = largest > 0 ? std::to_string(largest) : "";
     words_["LARGEST_FRAME"] = std::to_string(largest);
+  }
+
+  /// Only a node with variables, or with senders that have some, pays for the ends that carry orders.
+  void describe_ends(bool has_lines) {
+    const std::string lines = ", " + project_.symbol + "_control()";
+    words_.insert({{"ENDS", has_lines ? "Controlled" : ""},
+                   {"ENDS_HEADER", has_lines ? "controlled_ends" : "link_ends"},
+                   {"SENDING_LINES", has_lines ? lines + ", uplink" : ""},
+                   {"RECEIVING_LINES", has_lines ? lines : ""},
+                   {"OUTBOX_WORDS", has_lines ? "34" : "26"},
+                   {"INTAKE_WORDS", has_lines ? "29" : "20"}});
   }
 
   void describe(const std::optional<SelfTestKey>& self_test) {

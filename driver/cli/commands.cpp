@@ -27,6 +27,7 @@ std::vector<Topic> all_commands() {
            remove_command(),
            move_command(),
            status_command(),
+           set_command(),
            decode_command(),
        }},
       {"Stored streams",

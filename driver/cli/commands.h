@@ -24,6 +24,7 @@ Command add_command();
 Command remove_command();
 Command move_command();
 Command status_command();
+Command set_command();
 Command decode_command();
 
 Command pack_command();

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "driver/control/replica_wiring.h"
 #include "driver/deploy/agent_address.h"
 #include "driver/deploy/manifest.h"
 #include "driver/exit.h"
@@ -35,13 +36,21 @@ Endpoint ip_route(const std::string& text) {
 /// The devices of a class are told apart only by their agents.
 void add_deployed(const DeployedNode& node, std::vector<RemoteNode>& nodes) {
   std::vector<Endpoint> own;
-  if (!node.state.empty()) own.push_back(local_route(node.state));
-  if (!node.control.empty()) own.push_back(ip_route(node.control));
-  if (node.agents.empty() && !own.empty()) nodes.push_back({node.name, own});
-  for (const auto& [identity, address] : node.agents) {
-    nodes.push_back({identity, identity == node.name ? own : std::vector<Endpoint>()});
-    nodes.back().routes.push_back(parse_agent_address(address));
+  for (const std::string& state : node.states) own.push_back(local_route(state));
+  for (const std::string& control : node.controls) own.push_back(ip_route(control));
+  std::map<std::string, std::vector<Endpoint>> routes;
+  if (!own.empty() && (node.agents.empty() || node.count == 1)) routes[node.name] = own;
+  for (const auto& [name, address] : node.agents)
+    routes[without_replica_suffix(name)].push_back(parse_agent_address(address));
+  for (auto& [name, ways] : routes) nodes.push_back({name, std::move(ways)});
+}
+
+std::vector<std::string> settings_of(const placement::SystemNode& node, const char* key) {
+  std::vector<std::string> values;
+  for (const placement::Wiring& wiring : {node.wiring, replica_of(node).value_or(placement::Wiring())}) {
+    if (const placement::Json* json = placement::member_of(wiring, key)) values.push_back(json->text);
   }
+  return values;
 }
 
 std::vector<DeployedNode> nodes_of_system(const std::string& path) {
@@ -50,14 +59,11 @@ std::vector<DeployedNode> nodes_of_system(const std::string& path) {
   const auto system = placement::read_system(read_source(path, sources), sources, diagnostics);
   std::vector<DeployedNode> nodes;
   for (const placement::SystemNode& node : system ? system->nodes : std::vector<placement::SystemNode>()) {
-    const auto setting = [&](const char* key) {
-      const placement::Json* json = placement::member_of(node.wiring, key);
-      return json != nullptr ? json->text : "";
-    };
     nodes.push_back({.name = node.name,
+                     .count = node.count,
                      .agents = read_agents(node, diagnostics),
-                     .state = setting("state"),
-                     .control = setting("control")});
+                     .states = settings_of(node, "state"),
+                     .controls = settings_of(node, "control")});
   }
   report(diagnostics, sources);
   return nodes;
@@ -80,15 +86,25 @@ void add_place(const std::string& place, std::vector<RemoteNode>& nodes) {
   }
 }
 
-host::Stream reach(const RemoteNode& node) {
+/// Only a route that has not passed the request to a node lets the next be tried.
+host::HttpResponse deliver(const RemoteNode& node, const std::string& request, std::string_view body, int patience_s) {
   const std::string server = node.name.empty() ? host::kAnyNode : node.name.substr(0, node.name.find('/'));
   std::vector<std::string> obstacles;
-  for (const Endpoint& route : node.routes) try {
+  for (const Endpoint& route : node.routes) {
+    std::optional<host::Stream> stream;
+    try {
       if (route.is_ip() && node.keys.folder.empty()) throw host::Error(route.text + " needs --keys FOLDER");
-      return host::dial(route, node.keys, server);
+      stream = host::dial(route, node.keys, server);
     } catch (const host::Error& error) {
       obstacles.emplace_back(error.what());
+      continue;
     }
+    host::limit_waiting(stream->file(), patience_s);
+    host::HttpResponse response = host::exchange(*stream, std::string(host::kControlRequest) + request,
+                                                 host::control_headers(node.keys.name, node.name), body);
+    if (response.status != host::kNotPassedOn) return response;
+    obstacles.push_back(host::printable(response.body));
+  }
   throw host::Error(fmt::format("{}", fmt::join(obstacles, "; ")));
 }
 
@@ -98,10 +114,7 @@ std::string RemoteNode::ask(const std::string& request, std::string_view body, i
   if (body.size() > host::kLargestRequestMiB << 20)
     throw host::Error(fmt::format("a request has {} MiB at most", host::kLargestRequestMiB));
   std::signal(SIGPIPE, SIG_IGN);
-  host::Stream node = reach(*this);
-  host::limit_waiting(node.file(), patience_s);
-  host::HttpResponse response =
-      host::exchange(node, std::string(host::kControlRequest) + request, host::control_headers(keys.name, name), body);
+  host::HttpResponse response = deliver(*this, request, body, patience_s);
   if (response.status != 200) throw host::Error(host::printable(response.body));
   return std::move(response.body);
 } catch (const host::Error& error) {

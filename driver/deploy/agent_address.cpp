@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/control/replica_wiring.h"
 #include "runtime/host/agent/options.h"
 
 namespace eplc::driver {
@@ -18,10 +19,13 @@ host::Endpoint parse_agent_address(const std::string& text) try {
   throw host::UsageError(fmt::format("'{}' is not HOST or HOST:PORT", text));
 }
 
-std::map<std::string, std::string> read_agents(const placement::SystemNode& node, ir::Diagnostics& diagnostics) {
+namespace {
+
+std::map<std::string, std::string> agents_in(const placement::Wiring& wiring, const placement::SystemNode& node,
+                                             ir::Diagnostics& diagnostics) {
   using placement::Json;
-  const auto given = std::ranges::find(node.wiring, "agent", &Json::key);
-  if (given == node.wiring.end()) return {};
+  const auto given = std::ranges::find(wiring, "agent", &Json::key);
+  if (given == wiring.end()) return {};
   const bool is_class = node.count > 1;
   const char* example = is_class ? R"(for example {"17": "10.0.0.17:7400"})" : R"(for example "10.0.0.5:7400")";
   std::map<std::string, std::string> agents;
@@ -37,6 +41,15 @@ std::map<std::string, std::string> read_agents(const placement::SystemNode& node
         diagnostics.error(address.where, "an agent's address is HOST or HOST:PORT", example);
       }
   }
+  return agents;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> read_agents(const placement::SystemNode& node, ir::Diagnostics& diagnostics) {
+  std::map<std::string, std::string> agents = agents_in(node.wiring, node, diagnostics);
+  for (const auto& [name, address] : agents_in(replica_of(node).value_or(placement::Wiring()), node, diagnostics))
+    agents[name + std::string(kReplicaSuffix)] = address;
   return agents;
 }
 

@@ -7,6 +7,7 @@
 
 #include "codegen/project/files.h"
 #include "driver/cli/commands.h"
+#include "driver/control/replica_wiring.h"
 #include "driver/deploy/agent_address.h"
 #include "driver/deploy/manifest.h"
 #include "driver/exit.h"
@@ -32,7 +33,9 @@ struct DeployOptions {
 
 using NodeKind = DeployedNode::Kind;
 
-std::string node_of(const std::string& identity) { return identity.substr(0, identity.find('/')); }
+std::string node_of(const std::string& identity) {
+  return without_replica_suffix(identity).substr(0, identity.find('/'));
+}
 
 class Deployment {
  public:
@@ -90,7 +93,9 @@ class Deployment {
   }
 
   bool is_chosen(const std::string& identity) const {
-    const auto chooses = [&](const std::string& only) { return only == identity || only == node_of(identity); };
+    const auto chooses = [&](const std::string& only) {
+      return only == identity || only == without_replica_suffix(identity) || only == node_of(identity);
+    };
     return options_.only.empty() || std::ranges::any_of(options_.only, chooses);
   }
 
@@ -110,7 +115,9 @@ class Deployment {
       if (!is_chosen(identity)) continue;
       if (!std::filesystem::exists(program_of(node)))
         throw Failure(Exit::fault, fmt::format("there is no '{}'; build that node first", program_of(node)));
-      ask(identity, address, "GET /", "");
+      if ((ask(identity, address, "GET /", "") == host::kReplicaIsReady) != identity.ends_with(kReplicaSuffix))
+        throw Failure(Exit::fault,
+                      fmt::format("{} at {}: the replica's agent, and no other, needs --replica", identity, address));
     }
   }
 
@@ -164,7 +171,8 @@ class Deployment {
   std::string ask(const std::string& identity, const std::string& address, const std::string& request,
                   const std::string& body) const try {
     host::Stream agent = host::dial(parse_agent_address(address), keys_, node_of(identity));
-    if (agent.peer() != identity) throw host::Error(fmt::format("it is the agent of '{}'", agent.peer()));
+    if (agent.peer() != without_replica_suffix(identity))
+      throw host::Error(fmt::format("it is the agent of '{}'", agent.peer()));
     // It answers after the trial, and perhaps a rollback.
     host::limit_waiting(agent.file(), 300);
     const host::HttpResponse response = host::exchange(agent, request, "", body);

@@ -42,11 +42,15 @@ void add_wiring(Manifest& link, const placement::Device& device, const std::stri
   }
 }
 
-void add_option(Manifest& node, const placement::Device& device, const std::string& key) {
-  const std::string option = "--" + key + "=";
+/// Its own, and then its replica's.
+std::vector<std::string> values_of(const placement::Device& device, const std::string& option) {
+  std::vector<std::string> values;
   for (const std::string& argument : device.arguments) {
-    if (argument.starts_with(option)) node[key] = argument.substr(option.size());
+    for (const std::string& start : {option + "=", "--second=" + option + "="}) {
+      if (argument.starts_with(start)) values.push_back(argument.substr(start.size()));
+    }
   }
+  return values;
 }
 
 Manifest describe_link(const placement::Plan& plan, const codegen::LinkEnd& end) {
@@ -79,8 +83,8 @@ DeployedNode read_node(const Manifest& node) {
           node.at("agents").get<std::map<std::string, std::string>>(),
           node.at("receivers").get<std::vector<std::string>>(),
           node.contains("configuration") ? node["configuration"].dump(2) + "\n" : "",
-          node.value("state", ""),
-          node.value("control", "")};
+          node.value("states", std::vector<std::string>()),
+          node.value("controls", std::vector<std::string>())};
 }
 
 }  // namespace
@@ -97,7 +101,7 @@ std::string print_manifest(const placement::Plan& plan) {
                   {"agents", device.agents},
                   {"receivers", Manifest::array()}};
     for (const codegen::LinkEnd& end : links.out) node["receivers"].push_back(end.peer);
-    for (const char* key : {"state", "control"}) add_option(node, device, key);
+    node.update({{"states", values_of(device, "--state")}, {"controls", values_of(device, "--control")}});
     if (kind_of(device) == DeployedNode::Kind::app) node["configuration"] = configuration_of(plan, device, links);
     nodes.push_back(std::move(node));
   }

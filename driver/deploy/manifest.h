@@ -24,9 +24,9 @@ struct DeployedNode {
   std::vector<std::string> receivers;
   /// Of an app, as JSON.
   std::string configuration;
-  /// Its state folder and its control port, if the system file gives them.
-  std::string state;
-  std::string control;
+  /// The state folders and the control ports that the system file gives it and its replica.
+  std::vector<std::string> states;
+  std::vector<std::string> controls;
 };
 
 std::string print_manifest(const placement::Plan& plan);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "driver/cli/commands.h"
+#include "driver/control/replica_wiring.h"
 #include "driver/exit.h"
 #include "driver/program.h"
 #include "placement/system/system_file.h"
@@ -102,6 +103,17 @@ void print_outlets(const Figures& figures) {
   }
 }
 
+/// False for a standby, which has no other figures.
+bool print_replica(const Figures& figures) {
+  const auto which = figures.all("replica_info");
+  if (which.empty()) return true;
+  const bool leads = figures["replica_leads"] > 0;
+  const char* other = figures["replica_in_step"] > 0 ? "in step" : leads ? "WITHOUT A STANDBY" : "NOT IN STEP";
+  print_line("replica", fmt::format("the {} of two; {}, {}{}", which.front().first, leads ? "leads" : "stands by",
+                                    other, figures["replica_witness_connected"] > 0 ? "" : "; NO WITNESS"));
+  return leads;
+}
+
 void print_node(const Figures& figures) {
   const auto names = figures.all("node_info");
   if (names.empty()) throw host::Error("it is no node of eplc");
@@ -109,6 +121,7 @@ void print_node(const Figures& figures) {
                         : figures["pushing_back"] > 0 ? "; PUSHING BACK"
                                                       : "";
   fmt::print("{}: up {:.0f} s{}\n", host::printable(names.front().first), figures["uptime_seconds"], trouble);
+  if (!print_replica(figures)) return;
   print_rows(figures);
   print_senders(figures);
   print_outlets(figures);
@@ -132,20 +145,24 @@ Target target_of(const std::string& text, bool unencrypted) {
   return {endpoint};
 }
 
+void add_target(const placement::SystemNode& node, const placement::Wiring& wiring, std::vector<Target>& targets) {
+  const placement::Json* metrics = placement::member_of(wiring, "metrics");
+  const placement::Json* state = placement::member_of(wiring, "state");
+  const placement::Json* security = placement::member_of(node.wiring, "security");
+  if (metrics == nullptr && state == nullptr) return;
+  const bool unencrypted = security != nullptr && security->text == "unencrypted";
+  targets.push_back(
+      {target_of(metrics != nullptr ? metrics->text : state->text + "/", unencrypted).endpoint, node.name});
+}
+
 void add_targets_of_system(const std::string& path, std::vector<Target>& targets) {
   ir::Sources sources;
   ir::Diagnostics diagnostics;
   const auto system = placement::read_system(read_source(path, sources), sources, diagnostics);
   report(diagnostics, sources);
   for (const placement::SystemNode& node : system.value().nodes) {
-    const auto setting = [&](const char* key) {
-      const placement::Json* json = placement::member_of(node.wiring, key);
-      return json != nullptr ? json->text : "";
-    };
-    const std::string place = !setting("metrics").empty() ? setting("metrics")
-                              : !setting("state").empty() ? setting("state") + "/"
-                                                          : "";
-    if (!place.empty()) targets.push_back({target_of(place, setting("security") == "unencrypted").endpoint, node.name});
+    add_target(node, node.wiring, targets);
+    if (const std::optional<placement::Wiring> replica = replica_of(node)) add_target(node, *replica, targets);
   }
 }
 

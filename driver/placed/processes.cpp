@@ -9,6 +9,7 @@
 #include "driver/execution.h"
 #include "driver/exit.h"
 #include "driver/placed/emulation.h"
+#include "driver/placed/pair_supervisor.h"
 #include "driver/placed/supervisor.h"
 #include "driver/placed/wiring.h"
 #include "ir/analysis.h"
@@ -89,6 +90,17 @@ Words program_arguments(const placement::Device& device, const Sockets& sockets,
   return words;
 }
 
+/// The arguments of its one or two programs. The driver is the witness, and on one machine only a death parts the two.
+std::vector<Words> each_program(const NodeProcess& node, Words arguments) {
+  if (node.pair.empty()) return {arguments};
+  arguments.insert(arguments.end(),
+                   {fmt::format("--pair={},{}", node.pair[0], node.pair[1]), "--witness=eplc", "--patience=10min"});
+  std::vector<Words> both{arguments, arguments};
+  both[0].push_back("--state=" + node.pair[0]);
+  both[1].insert(both[1].end(), {"--state=" + node.pair[1], "--replica"});
+  return both;
+}
+
 /// The script and the report are the emulator's standard input and output, and each link is a UART.
 Words board_arguments(const Sockets& sockets) {
   dup2(sockets.script.descriptor(), STDIN_FILENO);
@@ -141,20 +153,27 @@ Processes::Processes(const Program& program, const placement::Plan& plan, Emulat
     Sockets sockets = std::move(all_sockets[device]);
     NodeProcess& node = nodes_.emplace_back(prepare(plan.devices[device], sockets, is_board(projects, device), faults));
     if (is_board(projects, device)) node.image = codegen::measure_image(projects.at(device), folder);
+    if (node.device->has_replica && faults.kills > 0)
+      node.pair = {fmt::format("{}/{}.first", folder, node.device->name),
+                   fmt::format("{}/{}.second", folder, node.device->name)};
     node.process.emplace([&] {
       // A connection reports its end only once no process holds it open.
       all_sockets.clear();
       for (NodeProcess& other : nodes_)
         std::tie(other.script, other.report, other.supervisor) = std::tuple<File, File, File>();
-      std::function<int()> body;
+      std::vector<std::function<int()>> bodies;
       const Exit failure = exit_of([&] {
         const Words arguments =
             node.image ? board_arguments(sockets) : program_arguments(*node.device, sockets, faults, folder);
-        body = projects.contains(device) ? emulated(projects.at(device), folder, arguments)
-                                         : native(program, plan, device, arguments);
+        for (const Words& words : each_program(node, arguments)) {
+          bodies.push_back(projects.contains(device) ? emulated(projects.at(device), folder, words)
+                                                     : native(program, plan, device, words));
+        }
       });
-      if (!body) return static_cast<int>(failure);
-      return sockets.orders.is_open() ? supervise(sockets.orders, body) : body();
+      if (failure != Exit::done) return static_cast<int>(failure);
+      if (!node.pair.empty())
+        return supervise_pair(sockets.orders, {{{node.pair[0], bodies[0]}, {node.pair[1], bodies[1]}}});
+      return sockets.orders.is_open() ? supervise(sockets.orders, bodies[0]) : bodies[0]();
     });
   }
 }

@@ -29,9 +29,11 @@ struct NodeProcess {
   host::File report;
   /// Open if it may be killed.
   host::File supervisor;
+  /// The state folders of its two programs, if it has a replica and may be killed.
+  std::vector<std::string> pair;
   std::optional<codegen::Process> process;
 
-  /// Kills it with SIGKILL, and returns when it has been started again.
+  /// Kills it with SIGKILL, and returns when it has been started again, or has a replica to go on for it.
   void crash() const;
 };
 

@@ -10,6 +10,7 @@
 #include "driver/placed/boundary.h"
 #include "driver/placed/collector.h"
 #include "driver/placed/dispatcher.h"
+#include "runtime/host/replica/witness.h"
 
 namespace eplc::driver {
 namespace {
@@ -49,6 +50,16 @@ PlanOutcome outcome_of(const std::vector<NodeProcess>& nodes, const Collector& c
   return outcome;
 }
 
+std::vector<host::Ward> wards_among(const std::vector<NodeProcess>& nodes) {
+  std::vector<host::Ward> wards;
+  for (const NodeProcess& node : nodes) {
+    if (!node.pair.empty())
+      wards.push_back(
+          {node.device->name, {host::parse_meeting_place(node.pair[0]), host::parse_meeting_place(node.pair[1])}});
+  }
+  return wards;
+}
+
 /// A thread may still be waiting for standard input when a node fails, so it shares the ownership of what it reads
 /// with.
 struct Input {
@@ -80,6 +91,8 @@ PlanOutcome run_plan(const Program& program, const placement::Plan& plan, const 
                               DispatchOptions{run.input.start, run.drain, run.faults, load.get()});
   const auto& collector = station.add<Collector>("collector", input->boundary.outputs(), processes.nodes(), results,
                                                  run.faults, load.get());
+  station.add<host::Witness>("witness", wards_among(processes.nodes()), host::Endpoint::Security::automatic,
+                             host::Keys());
   station.run_until([&] { return dispatcher.is_done() && collector.is_done(); });
   dispatcher.throw_if_failed();
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/control/replica_wiring.h"
 #include "driver/deploy/agent_address.h"
 #include "ir/analysis.h"
 #include "runtime/host/live/attachment.h"
@@ -134,6 +135,18 @@ class Wirer {
     if (const Json* listen = member_of(wiring, "listen"); listen != nullptr && !sends) endpoint = listen->text;
     attach(sends ? "--to" : "--from", plan_.devices[sends ? link.to : link.from].name + "=" + endpoint, wiring);
     if (!system_.links[index].transport.acknowledged) add("--with", "acknowledged=false");
+    const Json* replica = member_of(wiring, "replica");
+    if (replica != nullptr && sends) add("--with", "replica=" + replica->text);
+    if (replica != nullptr && !sends) listen_as_replica(plan_.devices[link.from].name, *replica, wiring);
+  }
+
+  /// It has its own port, also where `listen` gives the address of both.
+  void listen_as_replica(const std::string& sender, const Json& address, const Wiring& wiring) {
+    const std::string own = "listen:" + address.text.substr(address.text.starts_with("tcp://") ? 6 : 4);
+    const Json* listen = member_of(wiring, "listen");
+    const std::string& shared = listen != nullptr ? listen->text : own;
+    add("--second", "--from=" + sender + "=" + shared.substr(0, shared.rfind(':')) + own.substr(own.rfind(':')));
+    if (const Json* security = member_of(wiring, "security")) add("--second", "--with=security=" + security->text);
   }
 
   /// A file is replayed, and anything else is live.
@@ -234,6 +247,7 @@ void check_wiring(const placement::System& system, ir::Diagnostics& diagnostics)
     check(Role::link, link.wiring, {"address", "listen"}, diagnostics);
   for (const auto& source : system.sources) check(Role::source, source.value.wiring, {"read"}, diagnostics);
   for (const auto& output : system.outputs) check(Role::sink, output.value.wiring, {"write"}, diagnostics);
+  check_replicas(system, diagnostics);
 }
 
 void wire(placement::Plan& plan, const placement::System& system) {
@@ -242,6 +256,7 @@ void wire(placement::Plan& plan, const placement::System& system) {
     ir::Diagnostics checked_before;
     plan.devices[device].agents = read_agents(system[device], checked_before);
   }
+  wire_replicas(plan, system);
 }
 
 bool is_repeatable(const placement::Device& device) {

@@ -219,6 +219,10 @@ Extent Values::of(ir::VariableId variable, ir::NodeId user) {
   for (const Definition& set : definitions_.variables[variable]) {
     extent = either(extent, of(std::get<Definition::Copy>(set.how).value, set.node));
   }
+  for (const ir::Variable::Change& change : graph_.variables[variable].changes) {
+    const auto size = static_cast<double>(change.value.size());
+    extent = either(extent, as(graph_.variables[variable].type, {0, size, size}));
+  }
   extent.values = Limit::none();
   return extent;
 }

@@ -16,7 +16,7 @@ using WiringKeys = std::span<const char* const>;
 
 inline constexpr std::array kNodeWiring{"state", "keys",    "metrics", "security", "late",
                                         "agent", "control", "replica", "history"};
-inline constexpr std::array kLinkWiring{"address", "listen", "security", "spool", "when_full", "pace"};
+inline constexpr std::array kLinkWiring{"address", "listen", "security", "spool", "when_full", "pace", "replica"};
 inline constexpr std::array kSourceWiring{"read", "map",      "time",     "lateness", "least_lateness",
                                           "idle", "max_skew", "sequence", "security"};
 inline constexpr std::array kOutputWiring{"write", "tags", "spool", "when_full", "urgent", "security", "keep", "goal"};

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "runtime/core/descriptor.h"
-#include "targets/ports/link_ends.h"
+#include "targets/ports/controlled_ends.h"
 
 namespace eplc::port {
 
@@ -54,24 +54,26 @@ class JniNode {
   using Bytes = std::vector<std::uint8_t>;
 
   struct Uplink {
-    Uplink(void* fragment, std::uint64_t link, const eplc_spool& spool)
-        : marks(spool.marks), end(fragment, links().restart, static_cast<std::uint32_t>(link), watched(spool), 0) {}
+    Uplink(void* fragment, std::uint32_t n, const eplc_spool& spool)
+        : marks(spool.marks),
+          end(fragment, links().restart, static_cast<std::uint32_t>(links().uplinks[n].id), watched(spool), 0, lines(),
+              n) {}
     eplc_spool watched(eplc_spool spool) {
       spool.on_marks = [](void* copy, const eplc_spool_marks* now) { *static_cast<eplc_spool_marks*>(copy) = *now; };
       spool.user = &marks;
       return spool;
     }
     eplc_spool_marks marks;
-    SendingEnd end;
+    ControlledSendingEnd end;
     std::uint8_t packet[EPLC_REPLY_SIZE + 4] = {};
     eplc_unwrapper stream{packet, sizeof packet, 0, false};
   };
 
   struct Downlink {
     Downlink(void* fragment, std::uint32_t sender, eplc_position position)
-        : end(fragment, links().receive, sender, frame.data(), Node::kFrameBytes, position) {}
+        : end(fragment, links().receive, sender, frame.data(), Node::kFrameBytes, position, lines()) {}
     Bytes frame = Bytes(Node::kFrameBytes);
-    ReceivingEnd end;
+    ControlledReceivingEnd end;
   };
 
   JniNode() = default;
@@ -103,6 +105,10 @@ class JniNode {
   static const core::LinkInfo& links() {
     static constexpr core::LinkInfo kNone{};
     return Node::descriptor().links != nullptr ? *Node::descriptor().links : kNone;
+  }
+
+  static const core::ControlInfo* lines() {
+    return Node::descriptor().control != nullptr ? Node::descriptor().control() : nullptr;
   }
 
   static std::uint32_t senders() {
@@ -212,7 +218,7 @@ class JniNode {
       spool.size = env_->GetDirectBufferCapacity(buffer);
       spool.reserve = spool.size / 16;
       spool.marks = {next[0], next[1], next[2]};
-      callbacks_.push_back(uplinks_.emplace_back(fragment(), links().uplinks[n].id, spool).end.uplink());
+      callbacks_.push_back(uplinks_.emplace_back(fragment(), n, spool).end.uplink());
     }
     for (std::uint32_t n = 0; n < senders(); ++n, next += 2)
       downlinks_.emplace_back(fragment(), n, eplc_position{next[0], next[1]});
@@ -260,7 +266,7 @@ class JniNode {
 
   jbyteArray reply(jint sender) {
     std::uint8_t packet[EPLC_REPLY_SIZE];
-    return to_java(env_, packet, downlinks_[sender].end.intake.reply(packet));
+    return to_java(env_, packet, downlinks_[sender].end.reply(packet));
   }
 
   jbyteArray take(jint uplink, jlong now, jint capacity) {
@@ -270,7 +276,7 @@ class JniNode {
 
   void acknowledge(jint uplink, jlong now, jbyteArray array) {
     const Bytes packet = from_java(env_, array);
-    uplinks_[uplink].end.outbox.hear(now, view_of(packet.data(), packet.size()));
+    uplinks_[uplink].end.hear(now, view_of(packet.data(), packet.size()));
   }
 
   jbyteArray unwrap_reply(jint uplink, jbyte byte) {
@@ -281,8 +287,8 @@ class JniNode {
 
   /// Its deadline, the bytes that wait, and the frames that were dropped.
   jlongArray outbox(jint uplink) {
-    const SendingEnd& end = uplinks_[uplink].end;
-    return to_java(env_, std::vector<jlong>{end.outbox.deadline(), end.state().waiting, end.state().dropped});
+    const ControlledSendingEnd& end = uplinks_[uplink].end;
+    return to_java(env_, std::vector<jlong>{end.deadline(), end.state().waiting, end.state().dropped});
   }
 
   jbyteArray save() {

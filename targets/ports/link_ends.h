@@ -43,9 +43,12 @@ class SendingEnd {
 
   eplc_outbox_state state() const { return {outbox.depth(), outbox.room(), outbox.dropped()}; }
 
+  void hear(core::Time now, ByteView packet) { outbox.hear(now, packet); }
+  core::Time deadline() const { return outbox.deadline(); }
+
   core::delivery::Outbox outbox;
 
- private:
+ protected:
   template <bool Urgent>
   static void put(void* self, const std::uint8_t* frame, std::size_t size) {
     static_cast<SendingEnd*>(self)->outbox.put(view_of(frame, size), Urgent, core::link::is_restart_point(frame, size));
@@ -77,9 +80,11 @@ class ReceivingEnd {
 
   eplc_position position() const { return {intake.position().session, intake.position().kept}; }
 
+  std::size_t reply(std::uint8_t* packet) { return intake.reply(packet); }
+
   core::delivery::Intake intake;
 
- private:
+ protected:
   void* fragment_;
   Receive receive_;
   std::uint32_t sender_;

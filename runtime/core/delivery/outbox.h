@@ -70,19 +70,22 @@ class Outbox {
 
   void reconnect() { sending_.reconnect(); }
 
- private:
-  std::uint32_t capacity() const { return spool_.size - spool_.erase_size; }
-
-  void tell_marks() const {
-    if (spool_.on_marks != nullptr) spool_.on_marks(spool_.user, &spool_.marks);
-  }
-
+  // For a sender that says hello although it has nothing to send.
+  bool is_greeted() const { return sending_.greeted(); }
+  Time hello_deadline() const { return sending_.hello_deadline(); }
   std::size_t write_hello(Time now, std::uint8_t* packet, std::size_t capacity) {
     std::uint8_t head[kLongestHead];
     const std::size_t size = write_head(sending_.hello(now, link_), head);
     if (size > capacity) return 0;
     __builtin_memcpy(packet, head, size);
     return size;
+  }
+
+ private:
+  std::uint32_t capacity() const { return spool_.size - spool_.erase_size; }
+
+  void tell_marks() const {
+    if (spool_.on_marks != nullptr) spool_.on_marks(spool_.user, &spool_.marks);
   }
 
   /// Calls `use(place in the ring, bytes before it, size)` for the one or two pieces of a span of the stream.

@@ -43,6 +43,9 @@ class Sending {
   /// When `hello` is due, if the spool ends at `end`.
   Time deadline(Offset end) const { return (greeted_ ? next_ : end) > kept_ ? ask_at_ : kNever; }
 
+  /// The same for a sender that says hello although it has nothing to send.
+  Time hello_deadline() const { return ask_at_; }
+
   Packet hello(Time now, std::uint64_t link) {
     ask_at_ = now + pause_;
     pause_ = 2 * pause_ < patience_.longest ? 2 * pause_ : patience_.longest;

@@ -9,6 +9,12 @@
 
 namespace eplc::core::link {
 
+/// Whether it keeps the orders of `eplc set`.
+template <class Fragment, class = void>
+inline constexpr bool kHasOrders = false;
+template <class Fragment>
+inline constexpr bool kHasOrders<Fragment, decltype(void(&Fragment::orders))> = true;
+
 /// What a fragment with links needs to be replaced while it runs. Its `seams(f)` calls `f(id, members...)` for each
 /// link by itself, where `links(f)` has all that come in as one.
 template <class Fragment, bool Merges, bool HasLocalLane>
@@ -21,6 +27,7 @@ class Seams {
     CheckpointWriter writer(old.env, bytes, capacity);
     old.statements(writer);
     old.seams(writer);
+    if constexpr (kHasOrders<Fragment>) old.orders.save(writer);
     old.take_over();
     return writer.finish();
   }
@@ -31,6 +38,7 @@ class Seams {
     CheckpointReader saved(heir.env, bytes, size);
     heir.seams(saved);
     const eplc_status status = saved.ok() ? restore(heir, bytes, size) : saved.status();
+    if constexpr (kHasOrders<Fragment>) heir.orders.restore(heir.env, bytes, size);
     heir.take_over();
     if constexpr (HasLocalLane) heir.local.advance(heir.env.now);
     heir.leave();

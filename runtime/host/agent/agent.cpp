@@ -25,18 +25,23 @@ std::optional<std::string> configuration_file(const std::string& node) {
   return "configuration-" + node;
 }
 
-HttpResponse ask_program(const std::string& state, const std::string& who, const HttpRequest& request) try {
-  Stream program = dial(control_endpoint(state, Endpoint::Kind::local), {}, "");
-  limit_waiting(program.file(), kControlPatienceS);
-  return exchange(program, request.line, control_headers(who, request.header(kNodeHeader)), request.body);
-} catch (const Error& error) {
-  return {502, "its agent cannot reach its program: " + std::string(error.what())};
+HttpResponse ask_program(const std::string& state, const std::string& who, const HttpRequest& request) {
+  int status = kNotPassedOn;
+  try {
+    Stream program = dial(control_endpoint(state, Endpoint::Kind::local), {}, "");
+    status = 504;
+    limit_waiting(program.file(), kControlPatienceS);
+    return exchange(program, request.line, control_headers(who, request.header(kNodeHeader)), request.body);
+  } catch (const Error& error) {
+    return {status, "its program does not answer its agent: " + std::string(error.what())};
+  }
 }
 
 /// Serves those whom TLS has authenticated.
 class AgentDesk {
  public:
-  AgentDesk(Loop& loop, const AgentOptions& options) : loop_(loop), installation_(options) {}
+  AgentDesk(Loop& loop, const AgentOptions& options)
+      : loop_(loop), is_replica_(options.is_replica), installation_(options) {}
 
   HttpService service_for(const std::string& peer) {
     return {kLargestRequestMiB,
@@ -59,7 +64,7 @@ class AgentDesk {
 
  private:
   void serve(const std::string& peer, HttpRequest request, const HttpReply& reply) {
-    if (request.line == "GET /") return reply.send({200, "ready"});
+    if (request.line == "GET /") return reply.send({200, is_replica_ ? kReplicaIsReady : "ready"});
     if (request.line == kGetConfiguration) {
       const HttpResponse response = configuration(peer.substr(0, peer.find('/')));
       return reply.send(response, response.status == 200 ? "application/json" : "text/plain");
@@ -103,6 +108,7 @@ class AgentDesk {
   }
 
   Loop& loop_;
+  const bool is_replica_;
   Installation installation_;
   /// Requests for the program's control port.
   std::list<std::pair<std::future<HttpResponse>, HttpReply>> passed_on_;

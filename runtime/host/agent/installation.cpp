@@ -19,7 +19,7 @@ constexpr const char* kRecordFile = "installed";
 constexpr core::Time kStartPatienceMs = 30'000;
 
 std::unique_ptr<Service> service_for(const AgentOptions& options, const std::string& suffix) {
-  std::string name = "eplc-" + options.keys.name + suffix;
+  std::string name = "eplc-" + options.keys.name + (options.is_replica ? "-replica" : "") + suffix;
   const auto is_unfit = [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; };
   std::replace_if(name.begin(), name.end(), is_unfit, '-');
   return options.units.empty() ? child_service(name, options.root) : systemd_service(name, options.root, options.units);
@@ -71,6 +71,7 @@ Command Installation::command_for(Release release, Command more) const {
   Command command{program_path(release), "--state", state_path(release), "--keys", options_.keys.folder};
   if (const std::size_t slash = options_.keys.name.find('/'); slash != std::string::npos)
     more.insert(more.end(), {"--device", options_.keys.name.substr(slash + 1)});
+  if (options_.is_replica) more.emplace_back("--replica");
   command.insert(command.end(), more.begin(), more.end());
   command.insert(command.end(), options_.arguments.begin(), options_.arguments.end());
   return command;

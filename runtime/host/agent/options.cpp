@@ -33,6 +33,10 @@ AgentOptions parse_agent_options(const std::vector<std::string>& arguments) {
       options.arguments.assign(at + 1, arguments.end());
       break;
     }
+    if (*at == "--replica") {
+      options.is_replica = true;
+      continue;
+    }
     options.help = *at == "--help" || *at == "-h";
     const std::size_t equals = at->find('=');
     const std::string name = at->substr(0, equals);

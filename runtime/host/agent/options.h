@@ -11,6 +11,9 @@ namespace eplc::host {
 
 inline constexpr std::uint32_t kAgentPort = 7400;
 
+/// The answer to `GET /` of the agent of a replica.
+inline constexpr const char* kReplicaIsReady = "ready, as the replica";
+
 struct AgentOptions {
   /// The agent has its node's identity.
   Keys keys;
@@ -22,6 +25,8 @@ struct AgentOptions {
   core::Time trial_ms = 2000;
   /// For each program that it starts.
   std::vector<std::string> arguments;
+  /// It runs the second of its node's two programs.
+  bool is_replica = false;
   bool help = false;
 };
 
@@ -32,6 +37,7 @@ inline constexpr const char* kAgentHelp =
     R"(Takes programs from `eplc deploy`, and keeps one node running on this machine.
 
   --node NODE[/DEVICE]     which node this is
+  --replica                this machine runs the node's replica
   --keys FOLDER            ca.pem, and the node's certificate and key
   --root FOLDER            where to keep programs, state and logs
   --listen [ADDRESS:]PORT  by default port 7400, on loopback

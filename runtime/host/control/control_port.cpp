@@ -84,7 +84,7 @@ core::Time ControlPort::work(core::Time now) {
 
 void ControlPort::dispatch(ControlRequest request) {
   const ControlRequest receipt(*this, request.who_, request.name_, "", request.reply_);
-  if (station_.ledger.is_stuck()) return receipt.reply_.send({503, "the node's disk refuses"});
+  if (station_.ledger.is_stuck()) return receipt.reply_.send({503, "the node cannot commit anything at present"});
   try {
     Handler(handlers_.at(receipt.name_))(std::move(request));
   } catch (const Error& error) {

@@ -19,6 +19,9 @@ inline constexpr const char* kOperatorHeader = "eplc-operator";
 /// The node that the client means to reach, if it knows.
 inline constexpr const char* kNodeHeader = "eplc-node";
 
+/// The status with which an agent says that its program takes no requests, as a standby does not.
+inline constexpr int kNotPassedOn = 502;
+
 /// Every node answers this request with its name.
 inline constexpr const char* kNameRequest = "name";
 

@@ -60,9 +60,12 @@ class StreamCarrier final : public Carrier {
       : port_(loop, options.endpoint, options.keys, options.peer, options.direction,
               [options, &listener](Connection& connection) {
                 return std::make_unique<StreamPeer>(connection, options, listener);
-              }) {}
+              }) {
+    if (options.may_be_away) port_.expect_absence();
+  }
 
   core::Time tend(core::Time now) override { return port_.tend(now); }
+  void rest(bool rests) override { port_.rest(rests); }
   bool is_exhausted() const override { return port_.is_exhausted(); }
 
  private:

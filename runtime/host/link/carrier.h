@@ -62,6 +62,8 @@ struct CarrierOptions {
   Faults faults;
   /// Otherwise frames go bare, and count as delivered once written. On a stream, a receiver finds that out by itself.
   bool acknowledged = true;
+  /// The other end is one of a node's two programs, which need not both be there.
+  bool may_be_away = false;
 };
 
 /// Moves the packets of a link: over a stream of bytes, or through a broker.
@@ -71,6 +73,8 @@ class Carrier {
 
   /// Keeps it connected, and returns when to call it next.
   virtual core::Time tend(core::Time now) = 0;
+  /// While it rests, it makes no new connection.
+  virtual void rest(bool /*rests*/) {}
   /// No peer will come any more.
   virtual bool is_exhausted() const { return false; }
 };

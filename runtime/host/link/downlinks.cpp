@@ -33,6 +33,7 @@ class Downlinks::Door final : public PeerListener {
  private:
   void on_packet(Peer& peer, const Packet& packet) override {
     if (packet.kind == Kind::relayed) return on_bare_frame(peer, packet.payload);
+    if (!peer.sender && packet.kind == Kind::advice && owner_.on_stranger) return owner_.on_stranger(peer, packet);
     const bool names_itself = packet.kind == Kind::hello || packet.kind == Kind::bye;
     if (!peer.sender && !(names_itself && owner_.identify(gangway, peer, text_in(packet.payload)))) return;
     Sender& sender = owner_.senders_.at(*peer.sender);
@@ -136,6 +137,7 @@ void Downlinks::hear(std::uint32_t number, const Packet& packet) {
       station_.ledger.step(*this, DownlinkStep::open, number, packet.session, packet.offset);
     }
     sender.hello = packet;
+    if (on_hello) on_hello(number, sender.name);
     owed_.insert(number);
   } else if ((packet.kind == Kind::narrow || packet.kind == Kind::wide) &&
              (held_ < kMostHeld || taker_.awaits(number)) && sender.inlet.held() < kMostHeld) {

@@ -67,6 +67,14 @@ class Downlinks final : public Duty {
   }
   /// Sends advice to a sender now. It is lost if nobody is there to read it.
   void tell(std::uint32_t sender, ByteView advice);
+  bool is_connected(std::uint32_t sender) const {
+    return senders_.count(sender) > 0 && senders_.at(sender).peer != nullptr;
+  }
+
+  /// Called outside steps when a sender says hello. Its name stays in place.
+  std::function<void(std::uint32_t sender, const std::string& name)> on_hello;
+  /// Gets the advice that comes on a connection which has not said whose it is.
+  std::function<void(Peer&, const Packet&)> on_stranger;
 
   void begin() override;
   core::Time work(core::Time now) override;

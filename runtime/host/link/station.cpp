@@ -81,7 +81,7 @@ void Station::wind_down() {
 
 std::string Station::metrics() const {
   Metrics metrics;
-  metrics.add("disk_refuses", {}, ledger.is_stuck());
+  metrics.add("disk_refuses", {}, ledger.is_stuck() && !ledger.is_in_doubt());
   metrics.add("pushing_back", {}, !is_open());
   for (const auto& duty : duties_) duty->measure(metrics);
   return metrics.text();

@@ -29,7 +29,13 @@ Uplink::Uplink(Station& station, UplinkOptions options)
 void Uplink::begin() {
   Outlet::begin();
   start_sending();
-  carrier_ = open_carrier(station_.loop, options_.carrier, *this);
+  CarrierOptions way = options_.carrier;
+  way.may_be_away = options_.replica.has_value();
+  carriers_.push_back(open_carrier(station_.loop, way, *this));
+  if (!options_.replica) return;
+  way.endpoint = *options_.replica;
+  way.endpoint.security = options_.carrier.endpoint.security;
+  carriers_.push_back(open_carrier(station_.loop, way, *this));
 }
 
 void Uplink::start_sending() { sending_.start(session_, spool_.first(), kWideWindow, patience_for(options_.carrier)); }
@@ -37,17 +43,26 @@ void Uplink::start_sending() { sending_.start(session_, spool_.first(), kWideWin
 void Uplink::on_open(Peer& peer) {
   if (!peer.identity().empty() && !is_of_node(peer.identity(), to_))
     return peer.refuse("'" + peer.identity() + "' is not " + to_);
-  if (peer_ != nullptr) peer_->refuse("");
-  peer_ = &peer;
+  Peer*& place = options_.replica && peer_ != nullptr ? spare_ : peer_;
+  if (place != nullptr) place->refuse("");
+  place = &peer;
   sending_.reconnect();
 }
 
 void Uplink::on_close(Peer& peer) {
-  if (peer_ == &peer) peer_ = nullptr;
+  if (spare_ == &peer) spare_ = nullptr;
+  if (peer_ != &peer) return;
+  peer_ = std::exchange(spare_, nullptr);
+  sending_.reconnect();
 }
 
 void Uplink::on_packet(Peer& peer, const Packet& packet) {
+  if (&peer == spare_ && packet.kind == Kind::answer) {
+    std::swap(peer_, spare_);
+    return sending_.reconnect();
+  }
   if (&peer != peer_) return;
+  awaits_answer_ = false;
   if (packet.kind == Kind::advice) return take_advice(packet.payload);
   if (packet.kind == Kind::offer) return;
   sending_.hear(packet, spool_.end(), steady_now());
@@ -64,13 +79,28 @@ void Uplink::take_advice(ByteView advice) {
 }
 
 void Uplink::tell(ByteView advice) {
-  if (peer_ != nullptr && !is_bare()) tell_peer(*peer_, advice);
+  if (peer_ != nullptr && !is_bare() && !station_.ledger.is_in_doubt()) tell_peer(*peer_, advice);
 }
 
 core::Time Uplink::release(core::Time now, bool /*durable*/) {
-  const core::Time deadline = carrier_->tend(now);
-  if (carrier_->is_exhausted() && has_backlog()) throw Disconnected("the link to " + to_ + " has closed");
-  return peer_ == nullptr ? deadline : core::earliest(deadline, send(now));
+  const core::Time deadline = tend_carriers(now);
+  if (carriers_[0]->is_exhausted() && has_backlog()) throw Disconnected("the link to " + to_ + " has closed");
+  return peer_ == nullptr || station_.ledger.is_in_doubt() ? deadline : core::earliest(deadline, send(now));
+}
+
+/// It looks for the receiver's other program only while this one leaves it waiting.
+core::Time Uplink::tend_carriers(core::Time now) {
+  const bool rests = options_.replica && peer_ != nullptr && !awaits_answer_;
+  core::Time deadline = core::kNever;
+  for (const auto& carrier : carriers_) {
+    carrier->rest(rests);
+    deadline = core::earliest(deadline, carrier->tend(now));
+  }
+  return rests && peer_ == nullptr ? now : deadline;
+}
+
+core::Time Uplink::hello_due() const {
+  return introduces_itself && !sending_.greeted() ? sending_.hello_deadline() : sending_.deadline(released_);
 }
 
 core::Time Uplink::send(core::Time now) {
@@ -84,9 +114,10 @@ core::Time Uplink::send(core::Time now) {
     }
     peer_->flush();
   }
-  if (is_bare() || is_full()) return is_paced_out() ? now + 1 : core::kNever;
-  if (now >= sending_.deadline(released_)) greet(now);
-  return is_paced_out() ? now + 1 : sending_.deadline(released_);
+  if (is_bare() || (is_full() && !options_.replica)) return is_paced_out() ? now + 1 : core::kNever;
+  if (now < hello_due()) return is_paced_out() ? now + 1 : hello_due();
+  greet(now);
+  return now;
 }
 
 bool Uplink::send_piece(core::Time now) {
@@ -115,8 +146,12 @@ bool Uplink::send_bare_frame() {
 void Uplink::greet(core::Time now) {
   Packet hello = sending_.hello(now, options_.id | (overlaps ? core::delivery::kOverlaps : 0));
   hello.payload = bytes_of(options_.carrier.keys.name);
-  peer_->send(hello);
-  peer_->flush();
+  awaits_answer_ = options_.replica.has_value();
+  for (Peer* peer : {peer_, spare_}) {
+    if (peer == nullptr) continue;
+    peer->send(hello);
+    peer->flush();
+  }
 }
 
 void Uplink::take_leave() {

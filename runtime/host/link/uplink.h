@@ -17,6 +17,8 @@ struct UplinkOptions {
   double pace = 0;
   /// The low half of the link's id.
   std::uint32_t id = 0;
+  /// Where the receiver's second program listens. Only the one that leads does.
+  std::optional<Endpoint> replica{};
 };
 
 /// Sends frames to the next node until it has acknowledged them.
@@ -28,6 +30,8 @@ class Uplink final : public Outlet, PeerListener {
   std::function<void(ByteView)> on_advice;
   /// A program of an earlier plan sends for this node too.
   bool overlaps = false;
+  /// It says hello even with nothing to send, since orders may wait for it.
+  bool introduces_itself = false;
 
   /// Advice whose first byte is `kind` goes to `hear`, whole, and not to `on_advice`; also while the station is closed.
   void listen(std::uint8_t kind, std::function<void(ByteView)> hear) { listeners_[kind] = std::move(hear); }
@@ -52,6 +56,8 @@ class Uplink final : public Outlet, PeerListener {
 
   bool is_bare() const { return !options_.carrier.acknowledged || !peer_->is_two_way(); }
   void start_sending();
+  core::Time tend_carriers(core::Time now);
+  core::Time hello_due() const;
   void take_advice(ByteView advice);
   core::Time send(core::Time now);
   bool send_piece(core::Time now);
@@ -63,10 +69,13 @@ class Uplink final : public Outlet, PeerListener {
   const std::uint32_t piece_;
   core::delivery::Sending sending_;
   Peer* peer_ = nullptr;
+  /// A connection to the receiver's other program, which takes the place of that one if it answers a hello.
+  Peer* spare_ = nullptr;
+  bool awaits_answer_ = false;
   /// The bytes that the pace allows now, and when that was worked out.
   double allowance_ = 0;
   core::Time allowed_at_ = 0;
-  std::unique_ptr<Carrier> carrier_;
+  std::vector<std::unique_ptr<Carrier>> carriers_;
   std::map<std::uint8_t, std::function<void(ByteView)>> listeners_;
 };
 

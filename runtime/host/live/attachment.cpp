@@ -73,6 +73,9 @@ bool set_of_outlet(Attachment& outlet, const std::string& key, const std::string
     outlet.acknowledged = is_second_of(key, value, "false", "true");
   } else if (key == "pace" && outlet.role == Role::link) {
     outlet.pace = parse_bytes(value, "/s");
+  } else if (key == "replica" && outlet.role == Role::link) {
+    outlet.replica = parse_endpoint(value);
+    if (outlet.replica->kind != Endpoint::Kind::tcp) throw UsageError("a receiver's replica is at tcp:HOST:PORT");
   } else if (key == "tag" && outlet.role == Role::sink) {
     outlet.tags.push_back(value);
   } else if (key == "keep" && outlet.role == Role::sink) {

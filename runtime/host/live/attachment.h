@@ -55,6 +55,8 @@ struct Attachment {
   bool acknowledged = true;
   /// Bytes a second.
   double pace = 0;
+  /// Where the receiver's second program listens.
+  std::optional<Endpoint> replica;
   /// The columns that InfluxDB indexes.
   std::vector<std::string> tags;
   /// How long a history keeps the rows, or 0 for ever; and whether with the strong codec.

@@ -81,16 +81,21 @@ bool is_ready(const std::future<T>& errand) {
 /// When to try again: soon at first, and then every few seconds.
 class Backoff {
  public:
+  Backoff() = default;
+  Backoff(core::Time first, core::Time longest) : first_(first), longest_(longest) {}
+
   core::Time due() const { return due_; }
   void fail(core::Time now) {
     due_ = now + pause_;
-    pause_ = core::earliest(2 * pause_, 2000);
+    pause_ = core::earliest(2 * pause_, longest_);
   }
-  void succeed() { *this = {}; }
+  void succeed() { *this = {first_, longest_}; }
 
  private:
   core::Time due_ = 0;
-  core::Time pause_ = 10;
+  core::Time first_ = 10;
+  core::Time longest_ = 2000;
+  core::Time pause_ = first_;
 };
 
 }  // namespace eplc::host

@@ -160,7 +160,16 @@ core::Time Port::tend(core::Time now) {
   return opens_once() || !connections_.empty() ? core::kNever : redial(now);
 }
 
+void Port::expect_absence() {
+  expects_absence_ = true;
+  backoff_ = {2, 50};
+}
+
 core::Time Port::redial(core::Time now) {
+  if (rests_ && !dialling_.valid()) {
+    backoff_.succeed();
+    return core::kNever;
+  }
   if (!dialling_.valid() && now >= backoff_.due()) {
     dialling_ = loop_.errand([endpoint = endpoint_, keys = keys_, server = server_] {
       return endpoint.kind == Endpoint::Kind::serial ? Stream(open_serial(endpoint)) : dial(endpoint, keys, server);
@@ -172,7 +181,8 @@ core::Time Port::redial(core::Time now) {
     complaint_.withdraw("connected to " + endpoint_.text);
     return now;
   } catch (const Error& error) {
-    complaint_.make(error.what() + std::string("; trying again"));
+    const bool has_answered = dynamic_cast<const Disconnected*>(&error) != nullptr;
+    if (has_answered || !expects_absence_) complaint_.make(error.what() + std::string("; trying again"));
     backoff_.fail(now);
     return backoff_.due();
   }

@@ -91,6 +91,10 @@ class Port {
   bool is_exhausted() const { return opens_once() && connections_.empty(); }
 
   void pause_reading(bool paused);
+  /// It is usual that nobody listens at the other end: that is not logged, and it tries again soon.
+  void expect_absence();
+  /// It keeps the connection that it has, and makes no other.
+  void rest(bool rests) { rests_ = rests; }
 
  private:
   friend class Connection;
@@ -113,6 +117,8 @@ class Port {
   Backoff backoff_;
   Complaint complaint_;
   bool paused_ = false;
+  bool expects_absence_ = false;
+  bool rests_ = false;
   /// When handshakes are next checked for their age.
   core::Time sweep_at_ = core::kNever;
   std::vector<std::list<Connection>::iterator> closed_;

@@ -67,9 +67,10 @@ bool Stream::read_some(std::string& text) {
 Stream dial(const Endpoint& endpoint, const Keys& keys, const std::string& server) {
   if (!endpoint.uses_tls()) return Stream(connect_to(endpoint));
   keys.require(endpoint.text);
+  File socket = connect_to(endpoint);
   const TlsContext context(keys,
                            server.empty() ? TlsContext::Certificate::optional : TlsContext::Certificate::required);
-  Stream stream(connect_to(endpoint), context, TlsSession::Role::client, server.empty() ? endpoint.place : "");
+  Stream stream(std::move(socket), context, TlsSession::Role::client, server.empty() ? endpoint.place : "");
   stream.await_handshake();
   if (!server.empty() && server != kAnyNode && !is_of_node(stream.peer(), server))
     throw Disconnected(endpoint.text + " has the certificate of '" + stream.peer() + "', not of " + server);

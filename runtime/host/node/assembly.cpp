@@ -6,7 +6,10 @@
 #include <cstdlib>
 
 #include "runtime/host/checksum.h"
+#include "runtime/host/control/setter.h"
 #include "runtime/host/node/succession.h"
+#include "runtime/host/replica/replica.h"
+#include "runtime/host/replica/witness.h"
 
 namespace eplc::host {
 
@@ -28,8 +31,9 @@ void Assembly::connect(ResultSink& results) {
   std::vector<Uplink*> uplinks;
   for (const Attachment& link : options_.to) {
     const auto id = static_cast<std::uint32_t>(machine.links().uplinks[uplinks.size()].id);
-    uplinks.push_back(&station.add<Uplink>("link to " + link.name,
-                                           UplinkOptions{carrier_of(link, Direction::out), link.spool, link.pace, id}));
+    uplinks.push_back(
+        &station.add<Uplink>("link to " + link.name,
+                             UplinkOptions{carrier_of(link, Direction::out), link.spool, link.pace, id, link.replica}));
   }
   machine.connect(results, std::move(uplinks));
   FrameTaker* taker = &senders;
@@ -37,6 +41,15 @@ void Assembly::connect(ResultSink& results) {
   if (machine.links().downlink_count > 0)
     downlinks = &station.add<Downlinks>("links", sender_classes(machine.descriptor()), gangways(), *taker);
   if (options_.retired) station.add<Retirement>("retirement", machine, downlinks);
+  serve_set_requests(control, station.add<ControlLines>("control lines", machine, downlinks), options_.keys.name);
+  if (options_.pair != nullptr) station.add<Leadership>("leadership", *options_.pair, machine);
+  if (!options_.replica.wards.empty() && !options_.retired) bear_witness(downlinks);
+}
+
+void Assembly::bear_witness(Downlinks* downlinks) {
+  auto& witness = station.add<Witness>("witness", options_.replica.wards, options_.replica.security, options_.keys);
+  if (downlinks != nullptr)
+    downlinks->on_stranger = [&witness](Peer& peer, const Packet& packet) { witness.on_packet(peer, packet); };
 }
 
 /// Links with one endpoint share it.

@@ -24,6 +24,7 @@ class Assembly {
   Downlinks* downlinks = nullptr;
 
  private:
+  void bear_witness(Downlinks* downlinks);
   std::vector<Gangway> gangways() const;
   CarrierOptions carrier_of(const Attachment& link, Direction direction) const;
 

@@ -60,7 +60,9 @@ class OptionParser {
     if (std::none_of(arguments.begin(), arguments.end(),
                      [](const std::string& word) { return starts_with(word, "--script"); }))
       take(defaults);
-    for (Attachments* given : {&from_, &to_, &read_, &load_, &write_}) given->defaults = given->list.size();
+    mark_defaults();
+    if (std::count(arguments.begin(), arguments.end(), "--replica") > 0) take(Words(of_second_));
+    mark_defaults();
     const std::vector<InputFile> default_files = std::exchange(options_.input.files, {});
     take(arguments);
     if (options_.help || options_.link_ids) return options_;
@@ -74,6 +76,10 @@ class OptionParser {
   }
 
  private:
+  void mark_defaults() {
+    for (Attachments* given : {&from_, &to_, &read_, &load_, &write_}) given->defaults = given->list.size();
+  }
+
   void take(const Words& arguments) {
     last_.clear();
     for (auto at = arguments.begin(); at != arguments.end(); ++at) {
@@ -91,6 +97,8 @@ class OptionParser {
                                              {"-h", &options_.help},
                                              {"--drain", &options_.drain},
                                              {"--retired", &options_.retired},
+                                             {"--replica", &options_.replica.is_second},
+                                             {"--lead", &options_.replica.is_forced},
                                              {"--link-ids", &options_.link_ids}};
     return flags.count(name) != 0 && (*flags.at(name) = true);
   }
@@ -122,6 +130,7 @@ class OptionParser {
         {"--node", [&] { o.keys.name = value; }},
         {"--program", [&] { o.ledger.program = value; }},
         {"--mute", [&] { o.muted.push_back(value); }},
+        {"--second", [&] { of_second_.push_back(value); }},
         {"--urgent", [&] { o.urgent.push_back(value); }},
         {"--predicted",
          [&] { o.predictions[value.substr(0, value.find('='))] = std::strtod(&value[value.find('=') + 1], nullptr); }},
@@ -129,6 +138,7 @@ class OptionParser {
         {"--faults", [&] { o.faults = parse_faults(value); }},
         {"--script", [&] { o.script = parse_endpoint(value); }},
         {"--report", [&] { o.report = parse_endpoint(value); }}};
+    if (o.replica.set(name, value)) return;
     if (setters.count(name) == 0) throw UsageError("there is no option '" + name + "'");
     setters.at(name)();
   }
@@ -228,6 +238,8 @@ class OptionParser {
   Attachments read_;
   Attachments load_;
   Attachments write_;
+  /// The defaults in which the node's second program differs.
+  Words of_second_;
   /// What `--with` is about.
   std::vector<Attachment*> last_;
 };
@@ -266,8 +278,8 @@ What the system file says need not be given again.
   --save-files FOLDER        save the files in printed results there, and print their paths
   --retired, --previous FOLDER, --link-ids
                              the two sides of an upgrade that changes a link, and how to tell that it does
-
-)" + kEndpointHelp;
+)" + kReplicaHelp +
+         "\n" + kEndpointHelp;
 }
 
 }  // namespace eplc::host

@@ -10,8 +10,11 @@
 #include "runtime/host/live/attachment.h"
 #include "runtime/host/net/tls.h"
 #include "runtime/host/options.h"
+#include "runtime/host/replica/options.h"
 
 namespace eplc::host {
+
+class Pair;
 
 /// The command line of a node's program.
 struct NodeOptions {
@@ -41,6 +44,9 @@ struct NodeOptions {
   LedgerOptions ledger;
   bool retired = false;
   std::string previous;
+  ReplicaOptions replica;
+  /// Set once the program leads a node that has a replica.
+  Pair* pair = nullptr;
 
   bool help = false;
   bool link_ids = false;

@@ -15,6 +15,7 @@
 #include "runtime/host/node/monitor.h"
 #include "runtime/host/node/scripted.h"
 #include "runtime/host/node/succession.h"
+#include "runtime/host/replica/replica.h"
 
 namespace eplc::host {
 namespace {
@@ -42,6 +43,14 @@ void print_link_ids(const core::Descriptor& descriptor) {
     std::printf("from %s %016" PRIx64 "\n", links.downlinks[i].node, links.downlinks[i].id);
   for (std::uint32_t i = 0; i < links.uplink_count; ++i)
     std::printf("to %s %016" PRIx64 "\n", links.uplinks[i].node, links.uplinks[i].id);
+}
+
+/// With what `stand_by` has settled.
+NodeOptions as_leader(NodeOptions options, const NodeOptions& settled) {
+  options.pair = settled.pair;
+  options.ledger.mirror = settled.ledger.mirror;
+  options.previous = settled.previous;
+  return options;
 }
 
 /// It stays in place until the process ends, since threads may still use its parts.
@@ -152,16 +161,23 @@ void run_node_program(const core::Descriptor& own, const eplc_services* services
   std::optional<Editions> editions;
   std::optional<Program> program;
   try {
-    editions.emplace(Edition{&own, services, defaults}, std::move(alternatives),
-                     std::vector<std::string>(argv + 1, argv + argc));
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    editions.emplace(Edition{&own, services, defaults}, alternatives, arguments);
     const core::Descriptor& descriptor = *editions->running().descriptor;
     options = editions->options_for(editions->running());
     if (options.help) std::fputs(node_usage(descriptor, name).c_str(), stdout);
     if (options.link_ids) print_link_ids(descriptor);
     if (options.help || options.link_ids) end_process(0);
     if (options.script) run_scripted_node(descriptor, services, options);
-    if (&descriptor != &own) say("note", "going on with the queries as they were last changed");
     allow_many_descriptors();
+    stand_by(own, options, argv);
+    if (options.pair != nullptr) {
+      // The leader before it may have changed the queries.
+      arguments.push_back("--state=" + options.ledger.folder);
+      editions.emplace(Edition{&own, services, defaults}, alternatives, arguments);
+      options = as_leader(editions->options_for(editions->running()), options);
+    }
+    if (editions->running().descriptor != &own) say("note", "going on with the queries as they were last changed");
     end_process(program.emplace(*editions, options).run());
   } catch (const UsageError& error) {
     say("error", error.what() + std::string("; see --help"));

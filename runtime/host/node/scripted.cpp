@@ -4,6 +4,7 @@
 
 #include "runtime/host/node/assembly.h"
 #include "runtime/host/node/script_player.h"
+#include "runtime/host/replica/replica.h"
 
 namespace eplc::host {
 namespace {
@@ -73,8 +74,9 @@ CarrierOptions script_carrier(const Endpoint& endpoint, const std::string& peer,
   return {endpoint, {}, peer, direction, true, {0, 0, 0, faults.kills}};
 }
 
-void run_scripted_node(const core::Descriptor& descriptor, const eplc_services* services, const NodeOptions& options) {
+void run_scripted_node(const core::Descriptor& descriptor, const eplc_services* services, NodeOptions options) {
   set_log_name("eplc: node " + options.keys.name);
+  stand_by(descriptor, options, nullptr);
   Assembly node(descriptor, services, options);
   Station& station = node.station;
   auto& reports = station.add<Uplink>(

@@ -12,6 +12,6 @@ CarrierOptions script_carrier(const Endpoint& endpoint, const std::string& peer,
 /// Runs a node for `eplc run --system`, which sends its script and takes its reports over links of their own. It goes
 /// on until it is killed, since a neighbour may always need an acknowledgement again.
 [[noreturn]] void run_scripted_node(const core::Descriptor& descriptor, const eplc_services* services,
-                                    const NodeOptions& options);
+                                    NodeOptions options);
 
 }  // namespace eplc::host

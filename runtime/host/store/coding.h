@@ -35,6 +35,13 @@ class Encoder {
   Bytes& bytes_;
 };
 
+template <class... Fields>
+Bytes encoded(const Fields&... fields) {
+  Bytes bytes;
+  Encoder{bytes}(fields...);
+  return bytes;
+}
+
 /// Throws `Error` if the bytes end too soon.
 class Decoder {
  public:

@@ -40,7 +40,7 @@ bool lock(const File& folder) {
 
 }  // namespace
 
-StateFolder::StateFolder(std::string path) : path_(std::move(path)) {
+StateFolder::StateFolder(std::string path, Mirror* mirror) : path_(std::move(path)), mirror_(mirror) {
   make_folders(path_);
   folder_ = File(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path_);
   if (!lock(folder_)) throw Error("another program is using the state folder " + path_);
@@ -69,9 +69,24 @@ void StateFolder::store(const std::string& name, ByteView contents) const {
   }
   if (std::rename(file.name().c_str(), path_of(name).c_str()) != 0 || fsync(folder_.descriptor()) != 0)
     throw_system_error("cannot write " + path_of(name));
+  if (mirror_ != nullptr) mirror_->store(name, contents);
 }
 
-void StateFolder::remove(const std::string& name) const { unlink(path_of(name).c_str()); }
+void StateFolder::remove(const std::string& name) const {
+  unlink(path_of(name).c_str());
+  if (mirror_ != nullptr) mirror_->remove(name);
+}
+
+File StateFolder::open_stored(const std::string& name) const {
+  const int descriptor = name == "incoming" ? -1 : open(path_of(name).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0 && (name == "incoming" || errno == ENOENT || errno == ENXIO)) return {};
+  File file(descriptor, path_of(name));
+  const StoredHead ours;
+  StoredHead head;
+  const bool is_ours = pread(descriptor, &head, sizeof head, 0) == sizeof head &&
+                       std::memcmp(head.magic, ours.magic, sizeof ours.magic) == 0;
+  return is_ours ? std::move(file) : File();
+}
 
 File StateFolder::open_file(const std::string& name) const {
   return {open(path_of(name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), path_of(name)};
@@ -80,7 +95,12 @@ File StateFolder::open_file(const std::string& name) const {
 std::optional<Bytes> load_stored(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0 && errno == ENOENT) return std::nullopt;
-  Bytes bytes = File(descriptor, path).read_all();
+  return contents_of_stored(File(descriptor, path));
+}
+
+Bytes contents_of_stored(const File& file) {
+  const std::string& path = file.name();
+  Bytes bytes = file.read_all();
   const StoredHead ours;
   if (bytes.size() < sizeof ours || std::memcmp(bytes.data(), ours.magic, sizeof ours.magic) != 0)
     throw Error(path + " was not written by a node of eplc");

@@ -4,15 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "runtime/host/link/file.h"
+#include "runtime/host/store/mirror.h"
 
 namespace eplc::host {
 
 /// Where a node keeps what must outlive it; docs/delivery.md has the formats. Failures throw `Error`.
 class StateFolder {
  public:
-  /// Makes it if need be, for its user alone, and keeps other programs out of it.
-  explicit StateFolder(std::string path);
+  /// Makes it if need be, for its user alone, and keeps other programs out of it. A `mirror` hears of each `store` and
+  /// `remove`.
+  explicit StateFolder(std::string path, Mirror* mirror = nullptr);
 
   std::string path_of(const std::string& name) const { return path_ + "/" + name; }
   std::vector<std::string> names() const;
@@ -22,13 +23,17 @@ class StateFolder {
   void remove(const std::string& name) const;
   /// For reading and writing; it is made if need be.
   File open_file(const std::string& name) const;
+  /// For reading; closed unless it is a file that `store` has made.
+  File open_stored(const std::string& name) const;
 
  private:
   std::string path_;
   File folder_;
+  Mirror* mirror_;
 };
 
 /// What `StateFolder::store` was given; nothing if there is no such file.
 std::optional<Bytes> load_stored(const std::string& path);
+Bytes contents_of_stored(const File& file);
 
 }  // namespace eplc::host

@@ -21,6 +21,8 @@ class Journal {
   /// After it has thrown `Error`, it can be called again with the same bytes, or with more.
   void append(ByteView block, bool sync);
 
+  void sync() const { file_.sync(); }
+
   std::uint64_t size() const { return size_; }
 
  private:

@@ -9,6 +9,8 @@ namespace {
 
 constexpr std::uint64_t kLongestJournal = 16 << 20;
 constexpr core::Time kDiskRetryMs = 100;
+/// A standby replays the journal when it takes over, so that is kept short.
+constexpr core::Time kMirroredCheckpointMs = 1000;
 
 struct SavedPart {
   std::string name;
@@ -22,7 +24,7 @@ SavedPart next_part(Decoder& in) { return {in.text(), in.number<bool>(), in.byte
 
 Ledger::Ledger(LedgerOptions options) : options_(std::move(options)) {
   if (options_.folder.empty()) return;
-  folder_.emplace(options_.folder);
+  folder_.emplace(options_.folder, options_.mirror);
   journal_.emplace(folder_->open_file("journal"));
 }
 
@@ -88,13 +90,14 @@ void Ledger::take_step() {
 
 bool Ledger::commit(core::Time now) {
   if (stuck_ && now < retry_at_) return false;
-  if (journal_ && wants_checkpoint(now) && checkpoint(now)) return true;
+  owes_checkpoint_ |= options_.mirror != nullptr && options_.mirror->begins_copy(*folder_);
+  if (journal_ && wants_checkpoint(now) && checkpoint(now)) return !in_doubt_;
   try {
     if (journal_ && (owes_checkpoint_ || (options_.checkpoint_ms == 0 && binding_))) {
       stuck_ = true;
       return false;
     }
-    if (!pending_.empty()) journal_->append(bytes_of(pending_), binding_);
+    if (!pending_.empty()) write_pending();
   } catch (const Error& error) {
     complaint_.make(error.what() + std::string("; taking no input until it can be written"));
     retry_at_ = now + kDiskRetryMs;
@@ -102,7 +105,14 @@ bool Ledger::commit(core::Time now) {
     return false;
   }
   settle();
-  return true;
+  return !in_doubt_;
+}
+
+/// The standby writes them while this disk does.
+void Ledger::write_pending() {
+  if (options_.mirror != nullptr && mirrored_ < pending_.size())
+    options_.mirror->append(core::delivery::drop_front(bytes_of(pending_), std::exchange(mirrored_, pending_.size())));
+  journal_->append(bytes_of(pending_), binding_);
 }
 
 bool Ledger::wants_checkpoint(core::Time now) const {
@@ -129,6 +139,7 @@ bool Ledger::checkpoint(core::Time now) {
     owes_checkpoint_ = true;
     folder_->store("checkpoint", bytes_of(whole));
     journal_->begin(++generation_);
+    if (options_.mirror != nullptr) options_.mirror->begin_journal(generation_);
     checkpoint_bytes_ = whole.size();
   } catch (const Error& error) {
     complaint_.make(error.what() + std::string("; trying again"));
@@ -137,20 +148,25 @@ bool Ledger::checkpoint(core::Time now) {
   }
   owes_checkpoint_ = false;
   // Large state is saved less often, so that saving takes a twentieth of the time at most.
-  checkpoint_due_ = now + std::max(options_.checkpoint_ms, 20 * (steady_now() - now));
+  const core::Time period =
+      core::earliest(options_.checkpoint_ms, options_.mirror != nullptr ? kMirroredCheckpointMs : core::kNever);
+  checkpoint_due_ = now + std::max(period, 20 * (steady_now() - now));
   settle();
   return true;
 }
 
 void Ledger::settle() {
   pending_.clear();
-  binding_ = false;
+  mirrored_ = 0;
   if (std::exchange(stuck_, false)) complaint_.withdraw(options_.folder + " can be written again");
+  const bool was_binding = std::exchange(binding_, false);
+  in_doubt_ = options_.mirror != nullptr && !options_.mirror->confirms(was_binding || in_doubt_);
+  if (in_doubt_) return;
   for (const Entry& entry : parts_) entry.part->committed();
 }
 
 core::Time Ledger::deadline() const {
-  if (stuck_) return retry_at_;
+  if (stuck_ || in_doubt_) return retry_at_;
   return journal_ && journal_->size() > 0 ? std::max(checkpoint_due_, retry_at_) : core::kNever;
 }
 

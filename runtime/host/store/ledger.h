@@ -40,6 +40,8 @@ struct LedgerOptions {
   std::string program;
   /// The longest between checkpoints. With 0 each commit is one, for a program whose steps cannot be repeated exactly.
   core::Time checkpoint_ms = 10'000;
+  /// A standby, which must have each step before what that has made may leave.
+  Mirror* mirror = nullptr;
 };
 
 /// Makes a node's state survive `kill -9` and power cuts: a checkpoint of all its parts, and a journal of the steps
@@ -83,12 +85,14 @@ class Ledger {
     demand_checkpoint();
   }
 
-  /// False, with a warning, while the disk refuses.
+  /// False, with a warning, while the disk refuses; and while a standby may be taking over.
   bool commit(core::Time now);
   bool checkpoint(core::Time now);
   /// When `commit` has something to do although no step is taken.
   core::Time deadline() const;
-  bool is_stuck() const { return stuck_; }
+  bool is_stuck() const { return stuck_ || in_doubt_; }
+  /// A standby may be taking over, so nothing at all may be said in the node's name.
+  bool is_in_doubt() const { return in_doubt_; }
 
  private:
   struct Entry {
@@ -100,6 +104,7 @@ class Ledger {
   std::vector<Recorded*> load_parts(Decoder& in);
   void replay(const std::vector<Recorded*>& parts, ByteView block);
   bool wants_checkpoint(core::Time now) const;
+  void write_pending();
   void settle();
 
   LedgerOptions options_;
@@ -110,6 +115,9 @@ class Ledger {
   /// Steps that are not in the journal yet, and whether any of them is more than a note.
   Bytes pending_;
   bool binding_ = false;
+  /// How much of them the mirror has had.
+  std::size_t mirrored_ = 0;
+  bool in_doubt_ = false;
   bool replaying_ = false;
   /// The last commit failed; or the journal does not go with the checkpoint, which must be written first.
   bool stuck_ = false;
