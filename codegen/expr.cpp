@@ -49,14 +49,16 @@ std::string floating_literal(Floating value, std::string_view suffix) {
   return fmt::format("{}{}{}", digits, digits.find_first_of(".e") == std::string::npos ? ".0" : "", suffix);
 }
 
-/// Thousands of operands in a row would exhaust the C++ compiler's stack, so a long `and` or `or` is bracketed in runs.
+/// Thousands of operands in a row would exhaust the C++ compiler's stack, and as one function take it very long, so
+/// a long `and` or `or` is made of runs.
 std::string chain(Lines operands, const std::string& infix) {
-  constexpr std::size_t kLongestRun = 50;
+  constexpr std::size_t kLongestRun = 32;
   while (operands.size() > kLongestRun) {
     Lines runs;
     for (std::size_t at = 0; at < operands.size(); at += kLongestRun) {
       const auto end = operands.begin() + std::min(at + kLongestRun, operands.size());
-      runs.push_back('(' + join(Lines(operands.begin() + at, end), infix) + ')');
+      runs.push_back(
+          fmt::format("[&]() EPLC_APART {{ return {}; }}()", join(Lines(operands.begin() + at, end), infix)));
     }
     operands = std::move(runs);
   }

@@ -34,12 +34,17 @@ int inlined_size(const Program& program, ir::NodeId id, int limit) {
 std::string_view inlining_of(const Program& program, ir::NodeId id) {
   constexpr int kLongestChain = 40;
   constexpr std::size_t kMostReaders = 6;
+  constexpr std::size_t kMostOperations = 300;
   const ir::Node& node = program.graph[id];
   if (program.consumers[node.inputs.front()].size() > kMostReaders) return "EPLC_APART ";
+  // The C++ compiler would join the statements of a long chain, and work through all the rest again for each.
+  const bool is_long = inlined_size(program, id, kLongestChain) > kLongestChain;
+  if (is_long && ir::is_one_of<ir::Stream>(node.op)) return "EPLC_APART ";
+  if (ir::subexpressions(program.graph, ir::exprs_of(node.op)).size() > kMostOperations) return "EPLC_APART ";
   const bool is_small = ir::is_one_of<ir::Sink, ir::Stream, ir::Filter, ir::Project, ir::Apply, ir::Pick, ir::Prior,
                                       ir::Window, ir::Aggregate, ir::Match, ir::Pace, ir::Enter, ir::Rank, ir::Shed,
                                       ir::Join, ir::Arrange, ir::Pattern>(node.op);
-  return is_small && inlined_size(program, id, kLongestChain) <= kLongestChain ? "EPLC_INLINE " : "";
+  return is_small && !is_long ? "EPLC_INLINE " : "";
 }
 
 /// Whether the end of a delivery means nothing to this operator, nor to those that it would pass it to.

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "frontend/binder/binder.h"
+#include "frontend/input_limits.h"
 #include "frontend/op/op_file.h"
 #include "frontend/syntax/parser.h"
 
@@ -15,7 +16,11 @@ std::vector<ast::Statement> parse_files(const ir::Sources& sources, const std::v
   std::vector<ast::Statement> statements;
   for (const ir::FileId file : files)
     std::ranges::move(parse_file(sources, file, diagnostics), std::back_inserter(statements));
-  return statements;
+  if (statements.size() <= limit::kStatements) return statements;
+  diagnostics.error(statements[limit::kStatements].where,
+                    fmt::format("the queries may have at most {} statements", limit::kStatements),
+                    "keep what differs between them in a table, or in the keys of a context");
+  return {};
 }
 
 /// Syntax errors are found first, but are best read in the order of the text. One in a declared expression is found

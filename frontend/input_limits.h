@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// Input past these is refused, which bounds the compiler's stack, time and memory. docs/language.md lists them.
+// Input past these is refused, which bounds the compiler's stack, time and memory. docs/limits.md lists them.
 namespace eplc::frontend::limit {
 
 inline constexpr std::size_t kFileBytes = std::size_t{4} << 20;
@@ -15,6 +15,11 @@ inline constexpr std::size_t kExpandedDepth = 600;
 inline constexpr std::size_t kExpandedSize = 100'000;
 /// Expressions bound in one statement, with declared expressions written out.
 inline constexpr std::size_t kStatementSize = 200'000;
+/// Of all the queries together. The C++ compiler takes about a megabyte for a statement, and for twenty operations.
+inline constexpr std::size_t kStatements = 5'000;
+inline constexpr std::size_t kProgramSize = 300'000;
+/// Of an `order by`, and of a window.
+inline constexpr std::size_t kSortKeys = 32;
 /// Of one event, with nested events written out.
 inline constexpr std::size_t kFields = 2'000;
 inline constexpr std::size_t kJoinedStreams = 16;

@@ -61,6 +61,20 @@ void Builder::check_weight() {
   if (weight.depth > limit::kExpandedDepth || weight.size > limit::kExpandedSize) {
     refuse(here, "this expression is too large once it is written out", "compute a part of it in an earlier statement");
   }
+  check_program_size();
+}
+
+/// It is reported once, and all that follows is refused at its first expression.
+void Builder::check_program_size() {
+  if (std::max(program_size_, graph.exprs.size() / 2) <= limit::kProgramSize) return;
+  if (std::exchange(is_too_large_, true)) throw Refusal{};
+  refuse(here, fmt::format("written out, the queries up to here have more than {} operations", limit::kProgramSize),
+         "compute what statements share in an earlier one, or keep constants in a table");
+}
+
+void check_sort_keys(std::size_t count, ir::Span where) {
+  if (count > limit::kSortKeys)
+    refuse(where, fmt::format("rows may be sorted by at most {} keys", limit::kSortKeys), "combine some of them");
 }
 
 std::optional<double> Builder::constant_number(ExprId id) const {
@@ -157,6 +171,8 @@ ExprId Builder::substitute(ExprId root, const std::map<ExprId, ExprId>& replacem
 }
 
 NodeId Builder::node(ir::Op op, std::vector<NodeId> inputs, ir::Schema output) {
+  for (const ExprId id : ir::exprs_of(op)) program_size_ += ir::index(id) < weights_.size() ? weights_[id].size : 1;
+  check_program_size();
   return graph.nodes.add({std::move(op), std::move(inputs), std::move(output), here, statement(), context});
 }
 

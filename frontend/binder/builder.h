@@ -105,10 +105,17 @@ class Builder {
     std::size_t size = 1;
   };
   void check_weight();
+  void check_program_size();
 
   std::unordered_map<std::string, ExprId> interned_;
   std::unordered_map<ColumnId, ExprId> references_;
   ir::Table<ExprId, Weight> weights_;
+  /// The operations of all operators so far.
+  std::size_t program_size_ = 0;
+  bool is_too_large_ = false;
 };
+
+/// Refuses the key at `where` if, with it, there are too many.
+void check_sort_keys(std::size_t count, ir::Span where);
 
 }  // namespace eplc::frontend

@@ -16,6 +16,7 @@ struct View : Invocation {
   std::vector<ir::SortKey> order(std::size_t first) const {
     std::vector<ir::SortKey> keys;
     for (const ast::Expr& key : arguments.subspan(first)) {
+      check_sort_keys(keys.size() + 1, key.where);
       const auto* ordered = key.as<ast::expr::Ordered>();
       keys.push_back(
           {bind_ordered(b, scope, ordered ? key.operands[0] : key, "a sort key"), ordered && ordered->descending});

@@ -12,6 +12,7 @@ namespace eplc::placement {
 namespace {
 
 constexpr int kDeepestNesting = 32;
+constexpr int kMostValues = 500'000;
 
 void append_utf8(std::string& text, std::uint32_t code) {
   const int continuations = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
@@ -74,6 +75,7 @@ class Parser {
   Json value(int depth) {
     skip_blanks();
     if (depth > kDeepestNesting) fail(at_, fmt::format("values nest more than {} deep", kDeepestNesting));
+    if (++values_ > kMostValues) fail(at_, fmt::format("this file has more than {} values", kMostValues));
     const std::size_t begin = at_;
     Json json;
     if (take("{")) {
@@ -172,6 +174,7 @@ class Parser {
   ir::FileId file_;
   std::string_view text_;
   std::size_t at_ = 0;
+  int values_ = 0;
 };
 
 }  // namespace

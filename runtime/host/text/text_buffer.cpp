@@ -65,6 +65,15 @@ void TextBuffer::put_json_string(std::string_view text) {
   end_at(to);
 }
 
+void TextBuffer::put_inert_csv_cell(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const char lead = first == std::string_view::npos ? ' ' : text[first];
+  // A signed number, or a sign alone, computes nothing.
+  const bool is_sum =
+      (lead == '+' || lead == '-') && text.find_first_not_of("0123456789.,", first + 1) != std::string_view::npos;
+  lead == '=' || lead == '@' || is_sum ? put_csv_cell("'" + std::string(text)) : put_csv_cell(text);
+}
+
 void TextBuffer::put_csv_cell(std::string_view text) {
   const auto is_special = [](UnsignedBytes c) { return (c == ',') | (c == '"') | (c == '\n') | (c == '\r'); };
   if (!text.empty() && !is_blank(text.front()) && !is_blank(text.back()) && put_if_plain(text, false, is_special))

@@ -33,6 +33,8 @@ class TextBuffer {
   void put_json_string(std::string_view text);
   /// In quotes if it is empty or would be misread without them.
   void put_csv_cell(std::string_view text);
+  /// The same, with a `'` before text that a spreadsheet would run as a formula.
+  void put_inert_csv_cell(std::string_view text);
 
   /// Where the text ends, with room for `bytes` more. What is written there counts after `end_at`.
   char* room(std::size_t bytes) {
