@@ -41,6 +41,12 @@ const char* sql_type(const core::FieldInfo& field) {
   return field.type == core::FieldType::float32 || field.type == core::FieldType::float64 ? "REAL" : "INTEGER";
 }
 
+/// SQLite keeps some names for itself, and the sink one.
+std::string table_name(std::string_view output) {
+  const bool is_taken = is_one_of(output.substr(0, 7), {"sqlite_"}) || is_one_of(output, {"_eplc_progress"});
+  return (is_taken ? "_" : "") + std::string(output);
+}
+
 /// The table's name, then each column's name and type. SQL takes no heed of letter case, so a name that would repeat
 /// gets a `_`.
 Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_coverage, bool is_revised, bool is_shed) {
@@ -52,7 +58,7 @@ Bytes heading_of(const core::OutputInfo& output, const Cells& cells, bool has_co
     for (; !taken.insert(folded).second; folded += '_') name += '_';
     Encoder{heading}(name, type);
   };
-  Encoder{heading}(std::string_view(output.name));
+  Encoder{heading}(table_name(output.name));
   for (const char* ours : {"_time", "_removed"}) add(ours, "INTEGER");
   if (has_coverage) add("_silent", "INTEGER");
   if (is_revised) add("_tentative", "INTEGER");

@@ -43,10 +43,10 @@ void Assembly::connect(ResultSink& results) {
   if (options_.retired) station.add<Retirement>("retirement", machine, downlinks);
   serve_set_requests(control, station.add<ControlLines>("control lines", machine, downlinks), options_.keys.name);
   if (options_.pair != nullptr) station.add<Leadership>("leadership", *options_.pair, machine);
-  if (!options_.replica.wards.empty() && !options_.retired) bear_witness(downlinks);
+  if (!options_.replica.wards.empty() && !options_.retired) bear_witness();
 }
 
-void Assembly::bear_witness(Downlinks* downlinks) {
+void Assembly::bear_witness() {
   auto& witness = station.add<Witness>("witness", options_.replica.wards, options_.replica.security, options_.keys);
   if (downlinks != nullptr)
     downlinks->on_stranger = [&witness](Peer& peer, const Packet& packet) { witness.on_packet(peer, packet); };

@@ -24,7 +24,7 @@ class Assembly {
   Downlinks* downlinks = nullptr;
 
  private:
-  void bear_witness(Downlinks* downlinks);
+  void bear_witness();
   std::vector<Gangway> gangways() const;
   CarrierOptions carrier_of(const Attachment& link, Direction direction) const;
 

@@ -75,10 +75,10 @@ EPLC_INLINE void put_text_or_compound(TextBuffer& text, const FieldTree& field, 
   if (EPLC_UNLIKELY(field.info.is_file) && !field.info.is_list) {
     const auto value = load<eplc_text>(row, field.info.offset);
     const std::string name = name_file({value.data, value.size}, field.files_folder);
-    Json ? text.put_json_string(name) : text.put_csv_cell(name);
+    Json ? text.put_json_string(name) : text.put_inert_csv_cell(name);
   } else if (!field.info.is_list && (!Json || field.info.type == core::FieldType::string)) {
     const auto value = load<eplc_text>(row, field.info.offset);
-    Json ? text.put_json_string({value.data, value.size}) : text.put_csv_cell({value.data, value.size});
+    Json ? text.put_json_string({value.data, value.size}) : text.put_inert_csv_cell({value.data, value.size});
   } else if (Json) {
     put_json_value(text, field, row, kWhole);
   } else {
@@ -156,7 +156,7 @@ void ResultFormat::put_header(TextBuffer& text) const {
   const std::vector<FlatField> columns = flatten(layouts_[*only_].fields);
   for (const FlatField& column : columns) {
     if (&column != columns.data()) text.put(',');
-    text.put_csv_cell(column.name);
+    text.put_inert_csv_cell(column.name);
   }
   text.put('\n');
 }
