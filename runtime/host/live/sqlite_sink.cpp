@@ -5,6 +5,7 @@
 
 #include "runtime/host/live/progress.h"
 #include "runtime/host/load/mark.h"
+#include "runtime/host/text/words.h"
 
 namespace eplc::host {
 namespace {
