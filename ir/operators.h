@@ -167,6 +167,10 @@ struct Pace {
   bool on_close = false;
   /// Deliveries pass from the start, but count towards a tick only after this.
   std::optional<WarmUp> after;
+  /// Not for `output first`, whose rows pass at once.
+  bool holds_rows = true;
+  /// A table may never change, so the timer of its output cannot wait for a first delivery.
+  bool starts_at_once = false;
 };
 
 /// Keeps rows back until a tick, and then delivers them together.

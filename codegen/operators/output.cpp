@@ -7,12 +7,6 @@
 namespace eplc::codegen {
 namespace {
 
-/// `output first` passes its rows at once, so its clock holds nothing back.
-bool holds_rows_back(const Site& site) {
-  return std::ranges::none_of(reached_at_once(site.program, site.id),
-                              [&](ir::NodeId id) { return std::holds_alternative<ir::Throttle>(site.graph[id].op); });
-}
-
 std::string check_when(const Site& site, const ir::Pace::When& when, const std::string& state) {
   static constexpr std::array kCounters{"since_tick(Change::insert)", "since_tick(Change::remove)",
                                         "total(Change::insert)", "total(Change::remove)", "last_tick()"};
@@ -20,14 +14,6 @@ std::string check_when(const Site& site, const ir::Pace::When& when, const std::
   for (std::size_t i = 0; i < when.counters.size(); ++i)
     exprs.bind(when.counters[i], fmt::format("{}.{}", state, kCounters.at(i)));
   return only_if(exprs.holds(when.condition), lines({assign_variables(exprs, when.then), site.call("tick") + ';'}));
-}
-
-/// A table may never change, so its output cannot wait for a first delivery.
-bool reads_table(const Site& site) {
-  ir::NodeId from = site.id;
-  while (site.graph[from].inputs.size() == 1 && !std::holds_alternative<ir::Stream>(site.graph[from].op))
-    from = site.graph[from].inputs.front();
-  return ir::is_table(site.graph[from]);
 }
 
 /// The state of an `output after`, and the condition that it is over.
@@ -68,11 +54,11 @@ void print(const Site& site, const ir::Pace& pace) {
               lines({site.emit_end(site.end()), fmt::format("if (!{}.delivered({})) return;", state, site.end()),
                      only_if(state + ".deadline() == kNever", arm),
                      pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
-  if (reads_table(site)) site.hooks().start = lines({site.hooks().start, arm});
+  if (pace.starts_at_once) site.hooks().start = lines({site.hooks().start, arm});
   // Output that is due just as the partition closes still goes out, once.
   const std::string due_now = state + ".deadline() <= env.now";
   if (pace.on_close || !arm.empty()) site.hooks().close = only_if(pace.on_close ? after.over : due_now, tick);
-  if (holds_rows_back(site)) {
+  if (pace.holds_rows) {
     site.hooks().waiting = state + ".waiting()";
     site.hooks().drain = only_if(fmt::format("{0}.waiting() && {0}.deadline() == kNever", state), tick);
   }

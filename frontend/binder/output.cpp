@@ -49,6 +49,7 @@ std::optional<ir::WarmUp> bind_warm_up(Binder& b, const ast::Output& output) {
 /// With groups, each has a period or count of its own. Without, a clock starts at the first row that is output.
 void plan_first(OutputPlan& plan, Form form) {
   plan.throttle.emplace();
+  plan.pace->holds_rows = false;
   if (!is_grouped(form)) {
     if (plan.pace->period || plan.pace->at) plan.late_pace = std::exchange(plan.pace, {});
   } else if (plan.pace->period || plan.pace->count) {

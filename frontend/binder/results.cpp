@@ -4,9 +4,16 @@
 
 #include "frontend/binder/operator_calls.h"
 #include "frontend/binder/statements.h"
+#include "ir/analysis.h"
 
 namespace eplc::frontend {
 namespace {
+
+bool comes_from_table(const ir::Graph& graph, NodeId id) {
+  while (graph[id].inputs.size() == 1 && !std::holds_alternative<ir::Stream>(graph[id].op))
+    id = graph[id].inputs.front();
+  return ir::is_table(graph[id]);
+}
 
 template <class T>
 std::vector<T> operator+(std::vector<T> first, const std::vector<T>& second) {
@@ -45,6 +52,7 @@ class ResultBinder {
     }
     if (plan.snapshot) arrange_.order = arrange_.order + feed_.held_order;
     NodeId node = feed_.emit(form);
+    if (plan.pace) plan.pace->starts_at_once = comes_from_table(b_.graph, node);
     node = then(then(node, plan.warm_up_first), plan.pace);
     const std::optional<ExprId> is_due = emit_last_output(b_, select_.output, node);
     node = aggregation_.emit(node, form, plan, shown() + order_keys() + aggregation_.written_keys());
