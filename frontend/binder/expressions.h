@@ -72,6 +72,8 @@ ExprId bind_period(Binder& b, const Scope& scope, const ast::Expr& e);
 /// A period, or a count as a long, that must be above zero.
 ExprId bind_duration(Binder& b, const Scope& scope, const ast::Expr& e, std::string_view role);
 ExprId bind_count(Binder& b, const Scope& scope, const ast::Expr& e, std::string_view role);
+/// Such an amount for an operator to which null means nothing: a variable may still come to hold it.
+ExprId zero_if_null(Binder& b, ExprId amount);
 ir::Crontab bind_crontab(Binder& b, const ast::Crontab& crontab);
 
 // calls.cpp

@@ -145,7 +145,7 @@ class MatchBinder {
     match.all_matches = syntax_.all_matches;
     match.or_terminated = syntax_.or_terminated;
     match.serial = input_.serial();
-    if (syntax_.interval) match.interval = bind_duration(b_, {}, *syntax_.interval, "an interval");
+    if (syntax_.interval) match.interval = zero_if_null(b_, bind_duration(b_, {}, *syntax_.interval, "an interval"));
     b_.for_each_reporting(syntax_.defines, [&](const ast::Definition& define) { bind_define(define); });
     std::vector<Member> measures;
     const Scope scope =

@@ -30,8 +30,9 @@ ir::Pace::When bind_when(Binder& b, const ast::Expr& condition, const std::vecto
 
 ir::Pace bind_pace(Binder& b, const ast::Output& output) {
   ir::Pace pace{.on_close = output.when_terminated};
-  if (output.every_period) pace.period = bind_duration(b, {}, *output.every_period, "the output period");
-  if (output.every_count) pace.count = bind_count(b, {}, *output.every_count, "the number of events");
+  if (output.every_period)
+    pace.period = zero_if_null(b, bind_duration(b, {}, *output.every_period, "the output period"));
+  if (output.every_count) pace.count = zero_if_null(b, bind_count(b, {}, *output.every_count, "the number of events"));
   if (output.at) pace.at = bind_crontab(b, *output.at);
   if (output.when) pace.when = bind_when(b, *output.when, output.then);
   if (pace.on_close && !b.context)

@@ -97,6 +97,10 @@ ExprId bind_count(Binder& b, const Scope& scope, const ast::Expr& e, std::string
   return positive(b, b.cast(count.id, ir::kLong), e, role, "1");
 }
 
+ExprId zero_if_null(Binder& b, ExprId amount) {
+  return b.constant<std::int64_t>(amount) ? amount : b.apply(Function::coalesce, {amount, b.int64(0)});
+}
+
 ir::Crontab bind_crontab(Binder& b, const ast::Crontab& crontab) {
   const auto& fields = crontab.fields;
   const auto is_utc = [&](const std::vector<ast::CronRange>& zone) {

@@ -9,8 +9,10 @@ namespace {
 
 /// The arguments of one window. Only keys and timestamps see the row.
 struct View : Invocation {
-  ExprId size(std::size_t i) const { return bind_count(b, {}, arguments[i], "the size of a window"); }
-  ExprId period(std::size_t i) const { return bind_duration(b, {}, arguments[i], "the length of a window"); }
+  ExprId size(std::size_t i) const { return zero_if_null(b, bind_count(b, {}, arguments[i], "the size of a window")); }
+  ExprId period(std::size_t i) const {
+    return zero_if_null(b, bind_duration(b, {}, arguments[i], "the length of a window"));
+  }
   ExprId timestamp(std::size_t i) const { return bind_as(b, scope, arguments[i], ir::kLong, "a timestamp"); }
 
   std::vector<ir::SortKey> order(std::size_t first) const {
@@ -174,8 +176,8 @@ bool is_period(const ast::Expr& e) { return e.as<ast::expr::Period>() != nullptr
 std::optional<ir::Pace> bind_slide(Binder& b, const ast::SqlWindow& sql) {
   if (!sql.slide) return std::nullopt;
   if (is_period(*sql.slide) || (sql.size && is_period(*sql.size)))
-    return ir::Pace{.period = bind_duration(b, {}, *sql.slide, "a slide")};
-  const ExprId count = bind_count(b, {}, *sql.slide, "a slide");
+    return ir::Pace{.period = zero_if_null(b, bind_duration(b, {}, *sql.slide, "a slide"))};
+  const ExprId count = zero_if_null(b, bind_count(b, {}, *sql.slide, "a slide"));
   return b.constant<std::int64_t>(count) == 1 ? std::nullopt : std::optional(ir::Pace{.count = count});
 }
 
@@ -185,12 +187,13 @@ void bind_sql_window(Binder& b, const ast::SqlWindow& sql, Input& input) {
   if (!sql.now && !sql.size) return;
   ir::Window& window = input.window.emplace(keep_all(b));
   if (sql.now || is_period(*sql.size)) {
-    const ExprId period = sql.now ? b.int64(1) : bind_duration(b, {}, *sql.size, "the length of a window");
+    const ExprId period =
+        sql.now ? b.int64(1) : zero_if_null(b, bind_duration(b, {}, *sql.size, "the length of a window"));
     // One more millisecond, so that the slide at t still sees the row from t - period.
     window.retention.emplace_back(ir::KeepRecent{input.slide ? b.apply(Function::add, {period, b.int64(1)}) : period});
     return;
   }
-  const ExprId size = bind_count(b, {}, *sql.size, "the size of a window");
+  const ExprId size = zero_if_null(b, bind_count(b, {}, *sql.size, "the size of a window"));
   if (!keys.empty() && b.constant<std::int64_t>(size) == 1) {
     window.retention.emplace_back(ir::KeepUnique{keys});
   } else {

@@ -13,7 +13,7 @@ from pathlib import Path
 from events import Json
 from marks import plain
 
-PATIENCE = 300
+PATIENCE = 600
 NO_PLAN = 3
 
 

@@ -10,6 +10,12 @@
 // `admit` hands it a row and `forget` takes one back; it gives up a row itself by `seat.evict`, which calls `forget`.
 namespace eplc::core {
 
+/// A window that goes by a row's own time loses the row if that is null.
+inline bool has_time(Env& env, Long time) {
+  if (!time.present) env.lose(EPLC_LOSS_BAD_ARGUMENT);
+  return time.present;
+}
+
 /// What most policies do.
 struct Policy {
   static constexpr bool kBatches = false;
@@ -118,10 +124,7 @@ class KeepRecent : public KeepAll {
   };
   using PerRow = LinksWith<Time>;
 
-  static bool accepts(Env& env, const Rule& rule) {
-    if (OwnTime && !rule.timestamp.present) env.lose(EPLC_LOSS_BAD_ARGUMENT);
-    return !OwnTime || rule.timestamp.present;
-  }
+  static bool accepts(Env& env, const Rule& rule) { return !OwnTime || has_time(env, rule.timestamp); }
   template <class Seat>
   void admit(Seat seat, Slot slot, const Rule& rule) {
     seat[slot].value = Env::after(OwnTime ? rule.timestamp.value : seat.env.now, rule.period.value);
@@ -331,6 +334,7 @@ class KeepUntil : public KeepSorted<Single<Long>, 0, Capacity, 1> {
   static constexpr bool kTimed = true;
   using Rule = Single<Long>;
 
+  static bool accepts(Env& env, const Rule& expiry) { return has_time(env, expiry.value); }
   template <class Seat>
   void admit(Seat seat, Slot slot, const Rule& expiry) {
     this->add(seat, slot, expiry);
