@@ -78,7 +78,9 @@ std::vector<Recorded*> Ledger::load_parts(Decoder& in) {
 void Ledger::replay(const std::vector<Recorded*>& parts, ByteView block) {
   for (Decoder steps(block); !steps.at_end();) {
     Decoder step(steps.bytes());
-    if (Recorded* owner = parts.at(step.number())) owner->apply(step);
+    const std::uint64_t number = step.number();
+    if (number >= parts.size()) throw Error("the journal in " + options_.folder + " does not go with its checkpoint");
+    if (parts[number] != nullptr) parts[number]->apply(step);
   }
 }
 
