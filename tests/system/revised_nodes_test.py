@@ -117,7 +117,7 @@ class Firmware(Field):
               "outputs": {"*": {"to": "cloud", "max_latency": "1 s"}}, "history": "1 h"}
 
     def test_a_node_with_history_reads_ordinary_frames(self) -> None:
-        rows = [line for line in revised_log(0, 200, 0)[1] if line["stream"] == "A"]
+        rows = [line for line in revised_log(0, 200, 100)[1] if line["stream"] == "A"]
         calls = "".join(f"  push({r['time']}, {r['event']['k']}, {r['event']['v'] or 0});\n" for r in rows)
         self.write("main.cpp", """#include <cstdio>
             #include "watch.cpp"

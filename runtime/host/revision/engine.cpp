@@ -17,10 +17,12 @@ void Engine::Tap::begin(const core::link::Head& head) {
   const std::uint64_t rank =
       head.phase == Phase::timers ? engine_.terms_.uplinks[uplink_].places[head.channel] : engine_.cursor_.rank;
   place_ = {head.time, head.phase, rank, 0, engine_.cursor_.shard};
-  step_.push_back(static_cast<std::uint8_t>(head.phase));
+  step_ += static_cast<char>(head.phase);
 }
 
-void Engine::Tap::write(const std::uint8_t* bytes, std::size_t size) { step_.insert(step_.end(), bytes, bytes + size); }
+void Engine::Tap::write(const std::uint8_t* bytes, std::size_t size) {
+  step_.append(reinterpret_cast<const char*>(bytes), size);
+}
 
 void Engine::Tap::end_step() {
   if (step_.empty()) return;

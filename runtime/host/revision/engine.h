@@ -112,7 +112,7 @@ class Engine {
     std::uint32_t uplink_;
     /// The step under way. Other links and results may be written before it ends.
     Place place_;
-    Bytes step_;
+    std::string step_;
   };
 
   void aim(const Copy& copy, const Place& place, Log& out);

@@ -127,14 +127,15 @@ void Herald::hand_over() {
   const std::vector<Entry>& entries = waiting_.entries;
   for (auto first = entries.begin(), end = first; first != entries.end(); first = end) {
     encoded_.clear();
-    for (; end != entries.end() && end->silent == first->silent; ++end) append(encoded_, waiting_[*end]);
+    for (; end != entries.end() && end->silent == first->silent; ++end) encoded_ += text_in(waiting_[*end]);
     reader_.begin(bytes_of(encoded_));
-    decoded_.clear();
+    std::size_t words = 0;
     for (auto entry = first; entry != end; ++entry) {
       const eplc_result* result = reader_.take_result(outputs_of(engine_.inner()));
-      const auto* words = reinterpret_cast<const std::uint64_t*>(result);
-      const auto copy = decoded_.insert(decoded_.end(), words, words + (result->size / sizeof *words));
-      store(&*copy, offsetof(eplc_result, mark), static_cast<std::uint8_t>(entry->port));
+      const std::size_t at = std::exchange(words, words + (result->size / sizeof(std::uint64_t)));
+      if (words > decoded_.size()) decoded_.resize(2 * words);
+      store(std::memcpy(&decoded_[at], result, result->size), offsetof(eplc_result, mark),
+            static_cast<std::uint8_t>(entry->port));
     }
     coverage_.silent = first->silent;
     if (config_.on_results != nullptr)

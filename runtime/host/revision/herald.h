@@ -71,7 +71,7 @@ class Herald {
   Log waiting_;
   std::optional<std::size_t> sorted_from_;
   script::Reader reader_;
-  Bytes encoded_;
+  std::string encoded_;
   std::vector<std::uint64_t> decoded_;
 };
 

@@ -23,7 +23,7 @@ void Log::add_all(const Log& other) {
     entry.offset += static_cast<std::uint32_t>(bytes_.size());
     entries.push_back(entry);
   }
-  append(bytes_, bytes_of(other.bytes_));
+  bytes_ += other.bytes_;
 }
 
 void Log::insert(const Place& place, std::uint32_t port, ByteView bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -73,7 +74,9 @@ class Log {
  public:
   std::vector<Entry> entries;
 
-  ByteView operator[](const Entry& entry) const { return {bytes_.data() + entry.offset, entry.size}; }
+  ByteView operator[](const Entry& entry) const {
+    return bytes_of(std::string_view(bytes_.data() + entry.offset, entry.size));
+  }
   /// The memory that it takes.
   std::size_t weight() const { return bytes_.size() + (entries.size() * sizeof(Entry)); }
 
@@ -83,7 +86,7 @@ class Log {
   }
   /// Adds to the bytes of the entry that was added last.
   void extend(ByteView bytes) {
-    append(bytes_, bytes);
+    bytes_ += text_in(bytes);
     entries.back().size += bytes.size;
   }
 
@@ -106,7 +109,7 @@ class Log {
   void restore(Decoder& in);
 
  private:
-  Bytes bytes_;
+  std::string bytes_;
 };
 
 }  // namespace eplc::host::revision

@@ -31,11 +31,12 @@ void Register::pass(core::Time now) {
   }
 }
 
-std::pair<Register::Rows::const_iterator, std::size_t> Register::find(const Line& line) const {
-  std::pair<Rows::const_iterator, std::size_t> found{rows_.end(), 0};
-  for (auto [at, end] = by_id_.equal_range(line.id.value()); at != end; ++at) {
-    if (line.event.input == kClockOnly || line.event.input == at->second->second.input)
-      found = {at->second, found.second + 1};
+std::pair<const Register::Row*, std::size_t> Register::find(const Line& line) const {
+  const std::size_t hash = std::hash<std::string_view>()(line.id.value());
+  std::pair<const Row*, std::size_t> found{nullptr, 0};
+  for (const Row* row = by_id_[hash & (by_id_.size() - 1)]; row != nullptr; row = row->next) {
+    if (row->hash == hash && row->id == line.id && (line.event.input == kClockOnly || line.event.input == row->input))
+      found = {row, found.second + 1};
   }
   return found;
 }
@@ -53,7 +54,7 @@ std::optional<Objection> Register::check(const Line& line) const {
   const auto [row, count] = find(line);
   if (count == 0) return std::nullopt;
   return Objection{Objection::Part::id,
-                   "id " + quote(*line.id) + " is taken by the row at time " + std::to_string(row->first.first),
+                   "id " + quote(*line.id) + " is taken by the row at time " + std::to_string(row->key.first),
                    R"(give each row of a stream its own id, or revise that one with "kind":"replace")"};
 }
 
@@ -69,18 +70,18 @@ std::optional<Objection> Register::check_revision(const Line& line) const {
                      "it has not come, was deleted, or is older than the history"};
   }
   if (count > 1) return Objection{Objection::Part::id, "several streams have the " + id, R"(name the "stream")"};
-  if (row->first.first == line.event.time) return std::nullopt;
+  if (row->key.first == line.event.time) return std::nullopt;
   return Objection{Objection::Part::time,
-                   "the row with " + id + " has the time " + std::to_string(row->first.first) + ", not " +
+                   "the row with " + id + " has the time " + std::to_string(row->key.first) + ", not " +
                        std::to_string(line.event.time),
                    "a revision repeats the original time; to move a row, delete it and insert it again"};
 }
 
 void Register::take(const Line& line, const Give& give) {
-  Rows::key_type key{line.event.time, 0};
+  Key key{line.event.time, 0};
   if (line.edit != Edit::insert) {
-    const Rows::const_iterator row = find(line).first;
-    key = row->first;
+    key = find(line).first->key;
+    const auto row = rows_.find(key);
     reader_.begin(bytes_of(row->second.fields));
     const std::uint32_t input = row->second.input;
     give_row({key.first, input, reader_.take_event(inputs_[input])}, {key.first, key.second, true}, give);
@@ -88,7 +89,7 @@ void Register::take(const Line& line, const Give& give) {
   }
   const bool adds = line.edit != Edit::erase && line.event.input != kClockOnly;
   if (line.edit == Edit::insert && adds) key.second = next_rank(line);
-  if (adds && line.id) remember(key, {line.event.input, std::string(*line.id), std::string(encode(line.event))});
+  if (adds && line.id) remember({key, line.event.input, std::string(*line.id), std::string(encode(line.event))});
   if (line.edit == Edit::insert && !(adds && line.id)) fix(key.first);
   if (!start_) start_ = first();
   if (!fixed_start_ && first() && first() != start_) give_span({*(start_ = first()), 0, false, true}, give);
@@ -111,15 +112,21 @@ std::uint64_t Register::next_rank(const Line& line) {
   return std::uint64_t{line.file} << 32 | order;
 }
 
-void Register::remember(Rows::key_type key, Row row) {
-  const auto added = rows_.emplace_hint(rows_.end(), key, std::move(row));
-  by_id_.emplace(added->second.id, added);
+void Register::remember(Row row) {
+  row.hash = std::hash<std::string_view>()(row.id);
+  const Key key = row.key;
+  link(rows_.emplace_hint(rows_.end(), key, std::move(row))->second);
+  if (2 * rows_.size() <= by_id_.size()) return;
+  by_id_.assign(2 * by_id_.size(), nullptr);
+  for (auto& each : rows_) link(each.second);
 }
 
-void Register::forget(Rows::const_iterator row) {
-  auto entry = by_id_.equal_range(row->second.id).first;
-  while (entry->second != row) ++entry;
-  by_id_.erase(entry);
+void Register::link(Row& row) { row.next = std::exchange(by_id_[row.hash & (by_id_.size() - 1)], &row); }
+
+void Register::forget(Rows::iterator row) {
+  Row** entry = &by_id_[row->second.hash & (by_id_.size() - 1)];
+  while (*entry != &row->second) entry = &(*entry)->next;
+  *entry = row->second.next;
   rows_.erase(row);
 }
 
@@ -163,9 +170,9 @@ void Register::restore(Decoder& in) {
   in(horizon_, first_fixed_, last_fixed_, start, latest_, count_, most_);
   if (start != core::kNever) start_ = start;
   for (std::uint64_t left = in.number(); left > 0; --left) {
-    Rows::key_type key;
+    Key key;
     in(key.first, key.second);
-    remember(key, Row{in.number<std::uint32_t>(), in.text(), in.text()});
+    remember(Row{key, in.number<std::uint32_t>(), in.text(), in.text()});
   }
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
 
 #include "runtime/host/link/script_io.h"
 #include "runtime/host/revision/envelope.h"
@@ -49,6 +49,8 @@ class Register {
 
   /// `inputs` have envelopes. With a `start`, the clock begins there whatever the rows are.
   Register(Inputs inputs, std::optional<core::Time> start);
+  Register(const Register&) = delete;
+  Register& operator=(const Register&) = delete;
 
   /// The clock has come to `now`, so rows that are older than the history are forgotten.
   void pass(core::Time now);
@@ -65,21 +67,27 @@ class Register {
   void restore(Decoder& in);
 
  private:
+  /// A time and a rank.
+  using Key = std::pair<core::Time, std::uint64_t>;
   struct Row {
+    Key key;
     std::uint32_t input;
     std::string id;
     /// As in a script.
     std::string fields;
+    /// Of its id; and the next row of its bucket.
+    std::size_t hash = 0;
+    Row* next = nullptr;
   };
-  /// By time and rank.
-  using Rows = std::map<std::pair<core::Time, std::uint64_t>, Row>;
+  using Rows = std::map<Key, Row>;
 
-  /// The rows with the line's id that are of its stream, if it names one; the first, and how many.
-  std::pair<Rows::const_iterator, std::size_t> find(const Line& line) const;
+  /// The rows with the line's id that are of its stream, if it names one; one of them, and how many.
+  std::pair<const Row*, std::size_t> find(const Line& line) const;
   std::optional<Objection> check_revision(const Line& line) const;
   std::uint64_t next_rank(const Line& line);
-  void remember(Rows::key_type key, Row row);
-  void forget(Rows::const_iterator row);
+  void remember(Row row);
+  void link(Row& row);
+  void forget(Rows::iterator row);
   void fix(core::Time time);
   std::string_view encode(const Event& event);
   void give_row(const Event& event, const Envelope& envelope, const Give& give);
@@ -92,7 +100,8 @@ class Register {
   const std::optional<core::Time> fixed_start_;
   core::Time horizon_ = INT64_MIN;
   Rows rows_;
-  std::unordered_multimap<std::string_view, Rows::const_iterator> by_id_;
+  /// Buckets by id, a power of two of them. Chained through the rows, they cost a row no second allocation.
+  std::vector<Row*> by_id_ = std::vector<Row*>(16);
   /// The first and last times of the lines that can no longer be taken back.
   core::Time first_fixed_ = core::kNever;
   core::Time last_fixed_ = INT64_MIN;
