@@ -4,12 +4,13 @@ import json
 import random
 import shutil
 import signal
+import socket
 import sqlite3
 import unittest
 from contextlib import closing
 from typing import Any
 
-from servers import Field, Running, free_port, wait_for
+from servers import Field, Running, free_port, is_listening, wait_for
 from workbench import EPLC, Workbench
 
 QUERIES = """
@@ -141,8 +142,49 @@ class Pairs(Field):
         self.conclude("--set", "least=50@2500", "--set", now)
 
 
+class Deployed(Field):
+    QUERIES = "create schema S(ts long, v int); @name('echo') select v from S(v > 0);"
+    PORTS = [free_port() for _ in range(10)]
+    AT = [f"127.0.0.1:{port}" for port in PORTS]
+    SYSTEM = {"nodes": {"edge": {"profile": "server", "agent": AT[0]}, "cloud": {"profile": "server", "agent": AT[1]},
+                        "gateway": {"profile": "server", "agent": AT[2],
+                                    "replica": {"agent": AT[3], "pair": AT[4:6], "patience": "10 s"}}},
+              "links": [{"from": "edge", "to": "gateway", "type": "ethernet", "codec": "light",
+                         "address": f"tcp:{AT[6]}", "replica": f"tcp:{AT[7]}"},
+                        {"from": "gateway", "to": "cloud", "type": "ethernet", "codec": "light",
+                         "address": f"tcp:{AT[8]}", "security": "tls"}],
+              "sources": {"*": {"at": "edge", "read": f"listen:{PORTS[9]}", "idle": "1 h"}},
+              "outputs": {"*": {"to": "cloud", "max_latency": "50 ms", "write": "file:echo.jsonl"}}}
+
+    def echo(self, value: int) -> None:
+        wait_for(lambda: is_listening(self.PORTS[9]))
+        with socket.create_connection(("127.0.0.1", self.PORTS[9])) as sensor:
+            sensor.sendall(b'{"ts":%d,"v":%d}\n' % (value, value))
+        results = self.folder / "cloud/echo.jsonl"
+        wait_for(lambda: results.exists() and results.read_text().count("\n") >= value)
+        self.assertEqual([json.loads(line)["event"]["v"] for line in results.read_text().splitlines()],
+                         list(range(1, value + 1)))
+
+    def test_both_are_deployed_meet_over_tls_and_change_their_links(self) -> None:
+        self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys")
+        agents = [self.launch(EPLC, "agent", "--node", root.rstrip("2"), "--keys", "keys", "--root", root, "--listen", port,
+                              "--trial", 0, *["--replica"] * root.endswith("2"))
+                  for root, port in zip(("edge", "cloud", "gateway", "gateway2"), self.PORTS)]
+        wait_for(lambda: all(map(is_listening, self.PORTS[:4])))
+        deployed = self.succeed(EPLC, "deploy", self.built / "out", "--keys", self.folder / "keys")
+        self.assertIn("gateway (replica): started", deployed.stdout)
+        self.await_figure("gateway2/state-1", "replica_in_step", 1)
+        self.echo(1)
+        changed = self.compile(self.QUERIES.replace("v int", "v long"))
+        self.succeed(EPLC, "deploy", changed / "out", "--keys", self.folder / "keys")
+        self.echo(2)
+        self.await_figure("gateway/state-2", "replica_in_step", 1)
+        agents[3].stop()
+        self.echo(3)
+
+
 class InARun(Workbench):
-    def with_replica(self, replica: object, **link: str) -> object:
+    def with_replica(self, replica: object, /, **link: str) -> object:
         return self.write("system.json", json.dumps({
             "nodes": {"watch": {"profile": "nrf52840", "operators": ["project", "stream"]},
                       "gateway": {"profile": "server", "replica": replica}},

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
@@ -169,9 +170,9 @@ class Field(Workbench):
 
     def figures(self, state: str) -> dict[str, float]:
         """Empty while the node does not answer."""
-        with socket.socket(socket.AF_UNIX) as node:
-            if node.connect_ex(str(self.folder / state / "status.sock")) != 0:
-                return {}
+        samples = []
+        with suppress(ConnectionError, FileNotFoundError), socket.socket(socket.AF_UNIX) as node:
+            node.connect(str(self.folder / state / "status.sock"))
             node.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
             with node.makefile() as page:
                 samples = [line.removeprefix("eplc_").rsplit(" ", 1) for line in page if line.startswith("eplc_")]
