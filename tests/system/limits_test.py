@@ -64,7 +64,7 @@ class Refusals(Workbench):
     def test_systems(self) -> None:
         query = self.write("q.epl", SELECT)
         for reason, text in [
-            ("nested", "[" * 100_000),
+            ("nest more than 32 deep", "[" * 100_000),
             ("more than 500000 values", "[" + "1," * 10_000_000 + "1]"),
             ("64", system(nodes={f"n{n}": {"profile": "server"} for n in range(20_000)})),
             ("128", system(links=[{"from": "a", "to": "a", "type": "wifi"}] * 20_000)),
