@@ -85,6 +85,7 @@ class ResultBinder {
     b_.for_each_reporting(select_.order_by, [&](const ast::OrderKey& key) {
       if (key.value.as<ast::expr::Literal>())
         b_.diagnostics.warning(key.value.where, "a constant orders nothing", "name the column");
+      check_sort_keys(arrange_.order.size() + 1, key.value.where);
       arrange_.order.push_back({bind_ordered(b_, scope, key.value, "a sort key"), key.descending});
     });
   }

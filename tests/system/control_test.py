@@ -204,28 +204,43 @@ class Replay(Workbench):
 
     def setUp(self) -> None:
         super().setUp()
-        self.run_ = [EPLC, "run", self.write("q.epl", self.QUERIES), "--input", self.log(
-            [{"stream": "S", "time": time, "event": {"k": time, "v": v}} for time, v in ((0, 9), (5, 1), (6, 1), (20, 1))])]
+        log = self.log([{"stream": "S", "time": time, "event": {"k": time, "v": v}}
+                        for time, v in ((0, 9), (5, 1), (6, 1), (20, 1))])
+        self.command = [EPLC, "run", self.write("q.epl", self.QUERIES), "--input", log]
 
     def test_a_change_comes_before_the_timers_and_events_of_its_instant_however_the_queries_run(self) -> None:
-        changes = ["--set", "least=10@10", "--set", "least=0@6", "--set", "names=x,'y,z',null@7", "--set", "report=true@8"]
+        changes = ["--set=least=10@10", "--set=least=0@6", "--set=names=x,'y,z',null@7", "--set=report=true@8"]
         expected = [{"stream": "last", "time": 8, "event": {"total": 10}}] + [
             {"stream": "late", "time": 10, "event": {"k": k, "scaled": scaled, "names": ["x", "y,z", None]}}
             for k, scaled in ((0, 90), (6, 10))]
         placed = ["--system", self.servers()]
         for how in ([], ["--no-optimize"], ["--checkpoint-every", 1], [*placed, "--place", "last"],
                     [*placed, "--place", "first", "--faults", "kill=3,drop=0.2,seed=1"]):
-            self.assertEqual(parsed(self.succeed(*self.run_, *changes, *how).stdout), expected, how)
+            self.assertEqual(parsed(self.succeed(*self.command, *changes, *how).stdout), expected, how)
+
+    def test_threads_and_a_fleet_take_it_too(self) -> None:
+        query = self.write("k.epl", """create schema S(k int, v int); create variable int least = 0;
+                                       select k, sum(v) as total from S(v >= least) group by k;""")
+        log = self.log([{"stream": "S", "time": n, "event": {"k": n % 4, "v": n % 10}} for n in range(400)])
+        run = [EPLC, "run", query, "--input", log, "--set", "least=9@200"]
+        alone = self.succeed(*run, "--threads", 1).stdout
+        self.assertEqual(alone.count("\n"), 220)
+        fleet = self.write("fleet.json", json.dumps({
+            "nodes": {"sensor": {"profile": "nrf52840", "count": 4}, "cloud": {"profile": "server"}},
+            "links": [{"from": "sensor", "to": "cloud", "type": "ble"}],
+            "sources": {"*": {"at": "sensor", "device_key": "k"}}, "outputs": {"*": {"to": "cloud"}}}))
+        for how in (["--threads", 2, "--split-after", 0], ["--system", fleet, "--place", "first"]):
+            self.assertEqual(self.succeed(*run, *how).stdout, alone, how)
 
     def test_a_change_is_checked(self) -> None:
-        self.refuse("did you mean 'least'", *self.run_, "--set", "lest=1@0")
-        self.refuse("is true or false", *self.run_, "--set", "report=1@0")
-        self.assertEqual(call(*self.run_, "--set", "least=1").returncode, 2)
+        self.refuse("did you mean 'least'", *self.command, "--set", "lest=1@0")
+        self.refuse("is true or false", *self.command, "--set", "report=1@0")
+        self.assertEqual(call(*self.command, "--set", "least=1").returncode, 2)
 
     def test_a_program_without_variables_has_nothing_of_this(self) -> None:
         constant = self.write("c.epl", "create schema S(v int); create constant variable int c = 1; select c from S;")
         self.assertNotIn("orders", self.succeed(EPLC, "run", constant, "--print-code").stdout)
-        self.assertIn("orders", self.succeed(*self.run_[:3], "--print-code").stdout)
+        self.assertIn("orders", self.succeed(*self.command[:3], "--print-code").stdout)
 
 
 if __name__ == "__main__":

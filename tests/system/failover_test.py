@@ -167,8 +167,8 @@ class Deployed(Field):
 
     def test_both_are_deployed_meet_over_tls_and_change_their_links(self) -> None:
         self.succeed(EPLC, "ca", "--system", self.built / "system.json", "-o", self.folder / "keys")
-        agents = [self.launch(EPLC, "agent", "--node", root.rstrip("2"), "--keys", "keys", "--root", root, "--listen", port,
-                              "--trial", 0, *["--replica"] * root.endswith("2"))
+        agents = [self.launch(EPLC, "agent", "--node", root.rstrip("2"), "--keys", "keys", "--root", root,
+                              "--listen", port, "--trial", 0, *["--replica"] * root.endswith("2"))
                   for root, port in zip(("edge", "cloud", "gateway", "gateway2"), self.PORTS)]
         wait_for(lambda: all(map(is_listening, self.PORTS[:4])))
         deployed = self.succeed(EPLC, "deploy", self.built / "out", "--keys", self.folder / "keys")

@@ -101,7 +101,7 @@ class Text(Workbench):
             @name('{literal}') select `{self.ODD}`, '{literal}' as text from `{self.ODD}`#length_batch(2)
             where `{self.ODD}` > `v{self.ODD}`;""")
         nodes = {name: {"profile": "nrf52840"} for name in ("a", "test", "class")}
-        links = [{"from": sender, "to": receiver, "type": "ble"} for sender, receiver in (("a", "test"), ("test", "class"))]
+        links = [{"from": one, "to": other, "type": "ble"} for one, other in (("a", "test"), ("test", "class"))]
         given = self.write("system.json", system(nodes=nodes, links=links, outputs={"*": {"to": "class"}}))
         self.succeed(EPLC, "compile", query, "--system", given, "-o", self.folder / "out")
         for path in (self.folder / "out").rglob("*"):
@@ -124,7 +124,7 @@ class Text(Workbench):
         log = self.log([{"stream": "T", "time": 1, "event": {"a": -1, "s": text}} for text in risky + plain])
         query = self.write("q.epl", SCHEMA + "select a, s as `=s` from T;")
         table = list(csv.reader(io.StringIO(call(EPLC, "run", query, "--input", log, "--format", "csv").stdout)))
-        self.assertEqual(table, [["a", "'=s"], *(["-1", "'" + text] for text in risky), *(["-1", text] for text in plain)])
+        self.assertEqual(table, [["a", "'=s"], *(["-1", text] for text in ["'" + one for one in risky] + plain)])
 
 
 if __name__ == "__main__":
