@@ -50,7 +50,7 @@ Demand demand_of_single_stage(const Job& job, const Problem& problem, const Syst
   return demand;
 }
 
-bool keeps_history(const ir::Node& node) {
+bool keeps_its_stream(const ir::Node& node) {
   const auto* sink = std::get_if<ir::Sink>(&node.op);
   return sink != nullptr && sink->keeping;
 }
@@ -72,8 +72,8 @@ void scale_device(Plan& plan, DeviceId device, const Candidate& candidate, Scale
   const Demand whole{cpu_load(node, prices.devices[device].instructions_per_s()),
                      static_cast<double>(prices.memory[device].ram_bytes)};
   if (node.engine == Engine::flink_if_needed && whole.fits(node)) return;
-  if (std::ranges::any_of(plan.devices[device].graph.nodes, keeps_history)) {
-    outcome.failure = fmt::format("{} cannot run on Flink, since it keeps a stream's history", node.name);
+  if (problem.system.history_s || std::ranges::any_of(plan.devices[device].graph.nodes, keeps_its_stream)) {
+    outcome.failure = fmt::format("{} cannot run on Flink, which keeps no history and takes no revisions", node.name);
     return;
   }
   const Job& job = plan.devices[device].job.emplace(cut_into_stages(plan, device, {shards_for(whole, node)}));

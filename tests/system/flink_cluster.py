@@ -10,9 +10,8 @@ import urllib.request
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 LOOPBACK = "127.0.0.1"
 PATIENCE = 600
 # Among what Flink's start scripts, which conda-forge's package lacks, would pass.
@@ -28,7 +27,7 @@ def flink_home(eplc: str | Path) -> Path | None:
     return home if any(home.glob("lib/flink-dist-*.jar")) else None
 
 
-def eventually(find: Callable[[], T | None]) -> T:
+def eventually(find: Callable[[], Any]) -> Any:
     deadline = time.monotonic() + PATIENCE
     while not (found := find()):
         if time.monotonic() > deadline:

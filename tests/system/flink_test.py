@@ -128,9 +128,10 @@ class LocalRun(Workbench):
         alone = self.succeed(EPLC, "run", *arguments)
         flink = self.run_on_loopback(EPLC, "run", *arguments, *options, "--engine", "flink", "--parallelism", 3)
         self.assertEqual(len(queries.by_output(alone.stdout)), len(templates))
-        arrange = sorted if "--any-order" in options else list
+        agree = self.assertCountEqual if "--any-order" in options else self.assertEqual
+        given = queries.by_output(flink.stdout)
         for output, rows in queries.by_output(alone.stdout).items():
-            self.assertEqual(arrange(queries.by_output(flink.stdout)[output]), arrange(rows), output)
+            agree(given[output], rows, output)
         return flink.stderr
 
     def test_all_kinds_of_query_give_the_rows_of_one_node(self) -> None:
