@@ -129,10 +129,10 @@ class Firmware(Field):
               std::putchar(0xC0);
             }
             static void push(int64_t time, int k, int v) {
-              watch_a_event event{};
+              watch_A_event event{};
               event.k = k;
               event.v = v;
-              watch_push_a(watch_static_fragment(), time, &event);
+              watch_push_A(watch_static_fragment(), time, &event);
             }
             int main() {
               eplc_config config{};
