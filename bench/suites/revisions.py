@@ -42,7 +42,7 @@ def revisions(bench: Bench, rows: int, count: int) -> Iterator[list[str | float]
 
 
 def overhead(bench: Bench, rows: int) -> Iterator[list[str | float]]:
-    sources = f"E={bench.rows('keyed', 'csv', rows, 1000)}", write_log(bench, rows, 1000, 0)
+    sources = f"E={bench.rows('keyed', 'csv', rows, 1000)}", str(write_log(bench, rows, 1000, 0))
     for name in filter(bench.wants, WORKS):
         figures: list[str | float] = [name]
         for source in sources:

@@ -25,7 +25,7 @@ def revised_log(seed: int, size: int, history: int, keys: int = 5) -> tuple[list
     rows: list[Line] = []
     now = 5000
 
-    def add(time: int, **more: object) -> None:
+    def add(time: int, more: Line) -> None:
         stream = dice.choice("AAB")
         row = {"stream": stream, "time": time, "event": event(dice, stream, keys)}
         if dice.random() < 0.8:
@@ -45,12 +45,12 @@ def revised_log(seed: int, size: int, history: int, keys: int = 5) -> tuple[list
 
     for count in range(size):
         now += dice.choice([0, 0, 1, 10, 20, 50, 100, 700 if dice.random() < 0.1 else 5])
-        add(now)
+        add(now, {})
         while rows and dice.random() < (0.4 if count < 6 else 0.06):
             back = dice.choice([30, 300, history])
             if dice.random() < 0.35:
                 near = dice.choice(rows[-20:])["time"] if dice.random() < 0.4 else now - dice.randrange(back)
-                add(max(near, now - history), **dice.choice([{}, {"kind": "insert"}]))
+                add(max(near, now - history), dice.choice([{}, {"kind": "insert"}]))
             else:
                 revise(dice.choice([row for row in rows if row["time"] >= now - back] or rows))
     for row in sorted(rows, key=lambda row: -int(row["time"]))[:seed % 3]:

@@ -75,7 +75,7 @@ class Plant(Field):
                     node.start()
         self.assertEqual([node.finish() for node in (*senders.values(), cloud)], [0, 0, 0])
         self.assertIn("no row of A has the id 'nobody'", "".join(senders["A"].log))
-        self.assert_stand(sorted(corrected, key=lambda line: line["time"]), 0)
+        self.assert_stand(sorted(corrected, key=lambda line: int(line["time"])), 0)
 
     def test_results_go_on_while_a_link_is_cut_and_are_put_right(self) -> None:
         start = int(time.time() * 1000)

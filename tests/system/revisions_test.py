@@ -123,8 +123,8 @@ class Lines(Revising):
         self.assertIn("--history DURATION", done.stderr)
 
     def test_csv_and_flat_json_carry_revisions_and_csv_prints_what_stands(self) -> None:
-        flat = [{"ts": 1, "id": 7, "v": 1}, {"ts": 2, "id": 8, "v": 2}, {"ts": 3, "v": 4},
-                {"ts": 1, "id": 7, "kind": "replace", "v": 10}, {"ts": 2, "id": 8, "kind": "delete"}]
+        flat: list[Line] = [{"ts": 1, "id": 7, "v": 1}, {"ts": 2, "id": 8, "v": 2}, {"ts": 3, "v": 4},
+                            {"ts": 1, "id": 7, "kind": "replace", "v": 10}, {"ts": 2, "id": 8, "kind": "delete"}]
         table = "ts,id,kind,v\n1,7,,1\n2,8,,2\n3,,,4\n1,7,replace,10\n2,8,delete,\n"
         for rows in (self.log(flat), self.write("a.csv", table)):
             done = self.succeed(EPLC, "run", self.write("q.epl", SUMS), "--input", f"A={rows}", "--history", 9,
