@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import ROOT, Bench, note, require
-from suites.nodes import Nodes, address_of, chain, resident_megabytes
+from suites.nodes import Nodes, address_of, chain
 
 sys.path.append(str(ROOT / "tests/system"))
 from flink_cluster import Cluster, committed, eventually, flink_home  # noqa: E402
@@ -27,7 +27,7 @@ class Workload:
     name: str
     epl: str
     sql: str
-    #: How many times fewer events Flink SQL can be given.
+    #: It gets so many times fewer events, for the time that Flink SQL takes.
     weight: int
 
 
@@ -95,7 +95,7 @@ class Comparison:
         bench.output(["jar", "-cfe", cluster.folder / "sql.jar", "SqlJob", "-C", classes, "."])
         self.sql = cluster.upload(cluster.folder / "sql.jar")
         self.results = cluster.folder / "results"
-        self.at_scale: list[tuple[str, float, float, float, float]] = []
+        self.at_scale: list[tuple[str, float, float, float]] = []
 
     def seconds(self, jar: str, *arguments: object) -> float:
         shutil.rmtree(self.results, ignore_errors=True)
@@ -150,8 +150,7 @@ class Comparison:
         spool, ingress = self.spool(nodes, write_events(self.bench, count, 1_000_000, 100))
         seconds = self.seconds(jar, spool, self.results, "--once")
         size = sum(file.stat().st_size for file in spool.iterdir())
-        self.at_scale.append((workload.name, count / seconds / 1e6, count / ingress / 1e6, size / count,
-                              sum(resident_megabytes(each, "VmHWM:") for each in self.cluster.processes[1:])))
+        self.at_scale.append((workload.name, count / seconds / 1e6, count / ingress / 1e6, size / count))
 
 
 def run(bench: Bench) -> None:
@@ -166,4 +165,4 @@ def run(bench: Bench) -> None:
         bench.table("Against Flink SQL", ["1,000 keys", "Events", "M events a CPU-second", "Flink SQL", "Ratio"],
                     comparison.compare())
         bench.table("At scale", ["A million keys, each every 10 s", "M events a CPU-second", "of the ingress",
-                                 "Spool bytes an event", "Peak MB"], comparison.at_scale)
+                                 "Spool bytes an event"], comparison.at_scale)
