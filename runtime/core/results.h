@@ -32,7 +32,7 @@ class Results {
       fill(result);
       const std::size_t size = align_to_8((sizeof(Result) + ... + (result.*texts).size));
       if (!fits(size) && !make_room(env, size)) return add_at_once<Result>(env, output, removed, fill);
-      result.head = {env.now, static_cast<std::uint32_t>(size), output, removed};
+      result.head = {env.now, static_cast<std::uint32_t>(size), output, removed, 0};
       char* bytes = at_ + sizeof(Result);
       (move_text(result.*texts, bytes), ...);
       __builtin_memcpy(at_, &result, sizeof result);
@@ -86,7 +86,7 @@ class Results {
   __attribute__((flatten)) EPLC_INLINE void add_at_once(Env& env, std::uint16_t output, bool removed, Fill&& fill) {
     flush(env);
     Result result;
-    result.head = {env.now, sizeof(Result), output, removed};
+    result.head = {env.now, sizeof(Result), output, removed, 0};
     fill(result);
     hand_over(env, &result.head, 1);
   }
