@@ -62,11 +62,30 @@ void check_meanings(const Catalogue& catalogue, const Matching& before, const Ma
   report(diagnostics, sources);
 }
 
+/// Statements that run without a record become the user's, so they must not be another's.
+void check_unrecorded(const Catalogue& catalogue, const Matching& before, const Matching& after,
+                      const ProgramChange& change) {
+  if (catalogue.is_users_alone()) return;
+  std::set<std::string_view> running;
+  for (const StatementSurvey* statement : before.unknown) running.insert(change.before.sources.text(statement->where));
+  ir::Diagnostics diagnostics;
+  for (const StatementSurvey* statement : after.unknown) {
+    if (running.contains(change.after.sources.text(statement->where))) {
+      diagnostics.error(statement->where, "this statement is running, and the catalogue does not say whose it is",
+                        "its owner has to publish it; or remove it");
+    }
+  }
+  report(diagnostics, change.after.sources);
+}
+
 /// It has been told of already if it `is_checked`.
 void make_change(Catalogue& catalogue, const ProgramChange& change, bool is_checked) {
   const Matching before = match_statements(catalogue, change.before);
   const Matching after = match_statements(catalogue, change.after);
-  if (!is_checked) check_meanings(catalogue, before, after, change.after.sources);
+  if (!is_checked) {
+    check_unrecorded(catalogue, before, after, change);
+    check_meanings(catalogue, before, after, change.after.sources);
+  }
   Amendment amendment{after.unknown};
   StatementIds staying;
   for (const auto& [id, statement] : after.known) staying.insert(id);

@@ -7,7 +7,7 @@
 namespace eplc::driver {
 
 /// Two whole programs, with everyone's statements, each loaded without a catalogue. Statements are told apart by their
-/// text, and those that the catalogue lacks count as the user's.
+/// text, and those that the catalogue lacks become the user's.
 struct ProgramChange {
   const Program& before;
   const Program& after;

@@ -63,8 +63,12 @@ void Catalogue::check_identity(const CatalogueOptions& options, Access access) {
                                    ? fmt::format("'{}' takes only users with a certificate; give --keys FOLDER", path())
                                    : fmt::format("'{}' trusts another authority than {}/ca.pem", path(), options.keys));
   }
-  const bool is_alone = std::ranges::all_of(statements_, [&](const auto& one) { return one.second.owner == user_; });
-  if (access != Access::read && !shown.empty() && is_alone) database_.run("INSERT INTO authority VALUES (?)", {shown});
+  if (access != Access::read && !shown.empty() && is_users_alone())
+    database_.run("INSERT INTO authority VALUES (?)", {shown});
+}
+
+bool Catalogue::is_users_alone() const {
+  return std::ranges::all_of(statements_, [&](const auto& one) { return one.second.owner == user_; });
 }
 
 void Catalogue::load() {

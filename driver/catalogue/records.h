@@ -51,6 +51,8 @@ class Catalogue {
   /// Null if nothing has that name.
   const Published* declarer_of(const std::string& name) const;
   std::vector<std::string> names() const;
+  /// Nobody else owns anything.
+  bool is_users_alone() const;
   std::set<std::string> readers_of(const std::string& name) const;
   bool may_read(const std::string& reader, const std::string& name) const;
 
