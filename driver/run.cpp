@@ -23,7 +23,7 @@ void print_code(const codegen::NativeJob& job) {
 void run_with_stores(const core::Descriptor& descriptor, const RunOptions& options, StoredRun& stored,
                      ProgressLine& progress) {
   const host::Outputs outputs = host::outputs_of(descriptor);
-  host::Printer printer(outputs, progress.make_way(stored.print_options(outputs)), STDOUT_FILENO);
+  host::Printer printer(outputs, progress.make_way(stored.print_options()), STDOUT_FILENO);
   host::ResultSink& results = stored.intercept(outputs, printer);
   const auto events = stored.open_events(host::inputs_of(descriptor), &progress);
   host::ReplayReport report =

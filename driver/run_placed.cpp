@@ -46,7 +46,7 @@ void run_placed(const RunOptions& options) {
   ProgressLine progress;
   StoredRun stored(program, options);
   if (plan.history.ms > 0) stored.refuse_if_needed("with a history for revisions");
-  host::Printer printer(boundary.outputs(), progress.make_way(stored.print_options(boundary.outputs())), STDOUT_FILENO);
+  host::Printer printer(boundary.outputs(), progress.make_way(stored.print_options()), STDOUT_FILENO);
   printer.expect_retractions(plan.history.ms);
   const Emulate emulate = options.emulate ? Emulate::all : Emulate::none;
   PlanOutcome outcome = run_plan(

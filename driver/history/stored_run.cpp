@@ -68,13 +68,14 @@ void StoredRun::refuse_if_needed(std::string_view how) const {
 
 bool StoredRun::may_wait() const { return options_.history.follow || !host::is_repeatable(options_.input); }
 
-host::PrintOptions StoredRun::print_options(host::Outputs outputs) const {
+host::PrintOptions StoredRun::print_options() const {
   host::PrintOptions print = options_.print;
   std::vector<std::string> shown;
-  for (const core::OutputInfo& output : outputs) {
-    if (!keeping_of(program_.graph, output.name)) shown.emplace_back(output.name);
+  for (const ir::Node& node : program_.graph.nodes) {
+    if (const auto* sink = std::get_if<ir::Sink>(&node.op); sink != nullptr && !sink->keeping)
+      shown.push_back(sink->name);
   }
-  if (print.output.empty() && shown.size() == 1 && outputs.size > 1) print.output = shown.front();
+  if (print.output.empty() && shown.size() == 1 && keeps_streams(program_.graph)) print.output = shown.front();
   return print;
 }
 

@@ -23,7 +23,7 @@ class StoredRun {
   bool may_wait() const;
 
   /// For the printer, which is not to know of the outputs that are kept.
-  host::PrintOptions print_options(host::Outputs outputs) const;
+  host::PrintOptions print_options() const;
   /// What is to take the results in place of `printer`.
   host::ResultSink& intercept(host::Outputs outputs, host::ResultSink& printer);
   /// After that: all the events of the run.

@@ -48,19 +48,22 @@ host::Outputs Collator::describe(const std::vector<const core::Descriptor*>& cod
 }
 
 void Collator::take(Device& device, const eplc_result& result) {
-  const auto coverage = device.links().coverage;
-  const eplc_coverage* covered = coverage != nullptr ? coverage(device.fragment()) : nullptr;
-  if (direct_) {
-    printer_.cover(covered);
-    return printer_.take(&result, 1);
-  }
+  giver_ = &device;
+  if (direct_) return front_->take(&result, 1);
   renumbered_.resize((result.size + 7) / 8);
   auto* copy = static_cast<eplc_result*>(std::memcpy(renumbered_.data(), &result, result.size));
   copy->output = position_of_output(device, result);
-  if (printer_.holds_rows()) return printer_.take(copy, 1);
+  front_->take(copy, 1);
+}
+
+void Collator::take(const eplc_result* result, std::size_t /*count*/) {
+  const auto coverage = giver_->links().coverage;
+  const eplc_coverage* covered = coverage != nullptr ? coverage(giver_->fragment()) : nullptr;
+  if (direct_) printer_.cover(covered);
+  if (direct_ || printer_.holds_rows()) return printer_.take(result, 1);
   text_.clear();
-  left_out_ += printer_.format().put(copy, 1, text_, covered);
-  waiting_.push({place_of(device, *copy), std::string(text_.text())});
+  left_out_ += printer_.format().put(result, 1, text_, covered);
+  waiting_.push({place_of(*giver_, *result), std::string(text_.text())});
 }
 
 Collator::Place Collator::place_of(Device& device, const eplc_result& result) {

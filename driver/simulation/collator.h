@@ -12,11 +12,15 @@
 namespace eplc::driver::simulation {
 
 /// Prints the results of all devices in the order of one machine.
-class Collator {
+class Collator final : public host::ResultSink {
  public:
   /// `whole` describes the program's outputs, which get the layouts of the fragments that deliver them.
   Collator(const placement::Plan& plan, const std::vector<const core::Descriptor*>& code, host::Outputs whole,
            const host::PrintOptions& options, int file);
+
+  host::Outputs outputs() const { return {outputs_.data(), static_cast<std::uint32_t>(outputs_.size())}; }
+  /// Results go to `front` first, which passes those that are to be printed back to this.
+  void divert(host::ResultSink& front) { front_ = &front; }
 
   void take(Device& device, const eplc_result& result);
   /// Among the outputs of the whole program.
@@ -38,6 +42,8 @@ class Collator {
   };
 
   host::Outputs describe(const std::vector<const core::Descriptor*>& code, host::Outputs whole);
+  /// The one result that is being taken, with its place among all outputs.
+  void take(const eplc_result* result, std::size_t count) override;
   Place place_of(Device& device, const eplc_result& result);
 
   std::vector<core::OutputInfo> outputs_;
@@ -46,6 +52,8 @@ class Collator {
   /// By output: one machine delivers the rows of a round together.
   std::vector<bool> together_;
   host::Printer printer_;
+  host::ResultSink* front_ = this;
+  Device* giver_ = nullptr;
   /// One device has all outputs, so they are in order as they come.
   bool direct_ = true;
   core::Time lag_ = 0;

@@ -22,6 +22,9 @@ class Performance {
   host::Inputs inputs() const { return directory_.inputs(); }
   bool takes_in(std::uint32_t input) const { return directory_.is_taken_in(input); }
 
+  /// Null if its results are not wanted.
+  Collator* results() { return results_ ? &*results_ : nullptr; }
+
   void begin(core::Time start);
   /// Ends `earlier` at that time, and goes on with its devices and their state.
   void succeed(Performance& earlier, core::Time time);

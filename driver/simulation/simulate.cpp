@@ -47,15 +47,18 @@ std::vector<std::optional<host::PrintOptions>> printing_of(const std::vector<Sta
 
 class Simulation {
  public:
-  Simulation(const std::vector<Stage>& stages, const RunOptions& options) : stages_(stages), options_(options) {
-    const auto printing = printing_of(stages, progress_.make_way(options.print));
+  Simulation(const std::vector<Stage>& stages, const RunOptions& options)
+      : stages_(stages), options_(options), stored_(stages.front().program, options) {
+    const auto printing = printing_of(stages, progress_.make_way(stored_.print_options()));
     for (std::size_t i = 0; i < stages.size(); ++i)
       inputs_.add(performances_.emplace_back(stages[i], options, printing[i]));
+    if (!stored_.is_needed()) return;
+    simulation::Collator& printer = *current().results();
+    printer.divert(*(keeper_ = &stored_.intercept(printer.outputs(), printer)));
   }
 
   void run(const OnStageStats& on_stats) {
-    const auto input = open_events(stages_.front().program, inputs_.all(), options_.input);
-    progress_.watch(*input);
+    const auto input = stored_.open_events(inputs_.all(), &progress_);
     host::Events events = input->read();
     times_ = {options_.input.start.value_or(events.size > 0 ? events[0].time : 0)};
     current().begin(times_.front());
@@ -63,6 +66,7 @@ class Simulation {
       for (; events.size > 0; events = input->read()) {
         for (const host::Event& event : events) take(event);
         current().catch_up();
+        if (keeper_ != nullptr) keeper_->flush();
       }
     } catch (const host::Error&) {
       current().end(false);
@@ -98,10 +102,12 @@ class Simulation {
     calls_.push_back(simulation::take_operator_counts());
   }
 
-  host::ReplayReport report(const host::Intake& input) {
+  host::ReplayReport report(const host::EventSource& input) {
     host::ReplayReport whole = current().report(true);
     for (std::size_t i = 0; i < stage_; ++i) whole.warn(performances_[i].report(false).warnings);
     whole.warn(input.warnings());
+    stored_.finish(whole);
+    if (keeper_ != nullptr) whole.warn(keeper_->warnings());
     if (stage_ + 1 < stages_.size())
       whole.warn(
           {fmt::format("the input ended at {}, before the change at {}", times_.back(), stages_[stage_ + 1].from)});
@@ -110,6 +116,9 @@ class Simulation {
 
   const std::vector<Stage>& stages_;
   const RunOptions& options_;
+  StoredRun stored_;
+  /// Null unless the run has stores.
+  host::ResultSink* keeper_ = nullptr;
   ProgressLine progress_;
   std::deque<Performance> performances_;
   simulation::SharedInputs inputs_;
@@ -135,7 +144,11 @@ void simulate(const Program& program, const placement::Plan& plan, const RunOpti
 }
 
 void simulate(const std::vector<Stage>& stages, const RunOptions& options, const OnStageStats& on_stats) {
-  for (const Stage& stage : stages) StoredRun(stage.program, options).refuse_if_needed("in a simulation");
+  for (const Stage& stage : stages) {
+    const StoredRun stored(stage.program, options);
+    if (stages.size() > 1) stored.refuse_if_needed("with --add or --remove");
+    if (stage.plan.history.ms > 0) stored.refuse_if_needed("with a history for revisions");
+  }
   Simulation(stages, options).run(on_stats);
 }
 

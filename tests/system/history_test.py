@@ -166,6 +166,18 @@ class Tables(Stores):
                                    "kill=2,seed=1"), alone)
         self.assertEqual(self.rows(queries, "--past", "h.db"), alone)
 
+    def test_a_fleet_joins_a_table_and_keeps_its_rows(self) -> None:
+        queries = "@Keep(1 day) " + TABLE
+        self.rooms("('r0', 1, 1), ('r2', 2, 0)")
+        log = self.log([event("T", 300 * time, room=f"r{time % 3}", celsius=time) for time in range(50)])
+        system = self.write("fleet.json", json.dumps({
+            "nodes": {"probe": {"profile": "rpi4", "count": 3}, "cloud": {"profile": "server"}},
+            "links": [{"from": "probe", "to": "cloud", "type": "wifi"}],
+            "sources": {"*": {"at": "probe", "device_key": "room"}}, "outputs": {"*": {"to": "cloud"}}}))
+        alone = self.rows(queries, "--input", log)
+        self.assertEqual(self.rows(queries, "--input", log, "--keep", "h.db", "--system", system), alone)
+        self.assertEqual(self.rows(queries, "--past", "h.db", "--system", system, "--from", 3000), alone[10:])
+
 
 class Nodes(Field, Stores):
     QUERIES = "@Keep(1 day) @Summary(Sums, every: 1 sec, keep: 1 sec) " + TABLE
