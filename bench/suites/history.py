@@ -19,7 +19,8 @@ def measure(bench: Bench, shape: str, goal: str, count: int) -> list[str | float
 
     def keep() -> Timing:
         history.unlink(missing_ok=True)
-        return bench.time_once([bench.eplc, "run", bench.write("keep.epl", query), "--input", f"E={data}", "--keep", history])
+        file = bench.write("keep.epl", query)
+        return bench.time_once([bench.eplc, "run", file, "--input", f"E={data}", "--keep", history])
 
     written = min(keep(), keep(), key=lambda timing: timing.wall)
     from_text, expected = bench.time_run(query, "--input", f"E={data}", "--threads", 1)

@@ -7,6 +7,7 @@ import unittest
 from contextlib import closing
 from typing import Any
 
+from servers import Field, wait_for
 from workbench import EPLC, Result, Workbench
 
 ADAS = """
@@ -26,7 +27,8 @@ NAMES = ["Temp", "Warm", "Recent", "Totals", "most", "Rooms", "latest", "Tick"]
 MINE = "create schema Mine(room string, celsius double);\n"
 READS = ["select * from Temp", "select (select max(celsius) from Temp#keepall) from Mine",
          "select * from pattern [every Mine -> Temp]", "select * from Mine#lastevent, Temp#lastevent",
-         "create schema Copy copyfrom Temp", "on Mine select Recent.room from Recent", "select Totals[room].n from Mine",
+         "create schema Copy copyfrom Temp", "on Mine select Recent.room from Recent",
+         "select Totals[room].n from Mine",
          "select most + 1 as more from Mine", "context Rooms select count(*) from Mine", "select latest from Mine",
          "create context Own initiated by Temp terminated after 1 sec", "select * from acme.Temp", "select * from Tick",
          "@Load(past: Temp) create table Old(room string primary key)"]
@@ -42,9 +44,11 @@ CHANGES = ["insert into Temp select * from Mine", "insert into acme.Warm select 
 
 
 class Catalogue(Workbench):
+    PUBLISHED = ADAS
+
     def setUp(self) -> None:
         super().setUp()
-        self.write("ada.epl", ADAS)
+        self.write("ada.epl", self.PUBLISHED)
         self.do("ada", "publish", "ada.epl")
 
     def do(self, user: str, *command: object) -> Result:
@@ -83,10 +87,12 @@ class Rules(Catalogue):
         self.do("ada", "share", "Warm")
         self.do("bo", "publish", self.query("insert into Hot select room from Warm(celsius > 30)"))
         own = self.streams("ada")
-        self.assertEqual([own[name]["kind"] for name in ("Temp", "Tick", "Warm")], ["primitive", "virtual", "generated"])
+        self.assertEqual([own[name]["kind"] for name in ("Temp", "Tick", "Warm")],
+                         ["primitive", "virtual", "generated"])
         self.assertEqual([own["Warm"][key] for key in ("fields", "parents", "shared_with", "derived_by")],
                          [["room string", "celsius double"], ["Temp"], ["*"], ["bo"]])
-        self.assertEqual(own["Hot"], {"format": 1, "name": "Hot", "kind": "generated", "owner": "bo", "readable": False})
+        self.assertEqual(own["Hot"],
+                         {"format": 1, "name": "Hot", "kind": "generated", "owner": "bo", "readable": False})
 
     def test_an_owner_is_told_of_those_who_derive(self) -> None:
         self.write("more.epl", "insert into Shared select room, celsius from Temp")
@@ -148,6 +154,34 @@ class Deriving(Catalogue):
         chosen = json.loads(plan.stdout)["chosen"]
         self.assertEqual(list(chosen["outputs"]), ["Hot"])
         self.assertEqual([one["node"] for one in chosen["operators"] if one["kind"] == "sink"], ["cloud"])
+
+
+class Running(Field, Catalogue):
+    QUERIES = PUBLISHED = """create schema Temp(room string, celsius double);
+        insert into Warm select room, celsius from Temp where celsius > 25;
+        @name('adas') select room from Warm;"""
+    SYSTEM = {"nodes": {"hub": {"profile": "server", "state": "state"}},
+              "sources": {"*": {"at": "hub", "read": "stdin"}}, "outputs": {"*": {"to": "hub"}}}
+
+    def test_changes_keep_the_rules_and_are_recorded(self) -> None:
+        shutil.copytree(self.built / "out", self.folder / "out")
+        hub = self.node("hub")
+        wait_for(lambda: self.figures("state"))
+        running = "--running", "out", "--at", "state"
+        bos = self.query("@name('bos') select celsius from Warm")
+        self.deny("is not shared with bo", "bo", "add", bos, *running)
+        self.do("ada", "share", "Warm")
+        self.do("bo", "add", bos, *running)
+        self.assertEqual(self.streams("ada")["Warm"]["derived_by"], ["bo"])
+        hub.send({"ts": 1, "room": "lab", "celsius": 30})
+        self.assertEqual({hub.result()["stream"] for _ in range(2)}, {"adas", "bos"})
+        self.deny("only their owners", "bo", "remove", "adas", *running)
+        self.deny("only their owners", "ada", "remove", "bos", *running)
+        self.deny("bo.epl", "ada", "remove", "Warm", "adas", *running)
+        self.do("ada", "unshare", "Warm", "--force")
+        self.deny("does not say whose", "cy", "add", self.write("cy.epl", "create schema Own(x int)"), *running)
+        self.do("ada", "remove", "bos", *running)
+        self.assertEqual(set(self.streams("ada")), {"Temp", "Warm", "adas"})
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ class Stores(Workbench):
         return self.succeed(EPLC, *command, cwd=self.folder, **options)
 
     def rows(self, queries: str, *options: object) -> list[Any]:
-        return [json.loads(line) for line in self.eplc("run", self.write("q.epl", queries), *options).stdout.splitlines()]
+        printed = self.eplc("run", self.write("q.epl", queries), *options).stdout
+        return [json.loads(line) for line in printed.splitlines()]
 
     def fails(self, reason: str, queries: str, *options: object) -> None:
         self.refuse(reason, EPLC, "run", self.write("q.epl", queries), *options, cwd=self.folder)
@@ -67,8 +68,8 @@ class Stores(Workbench):
 
 class Keeping(Stores):
     def test_every_type_comes_back_with_either_codec(self) -> None:
-        full = {"b": True, "y": -128, "l": -2**63, "f": 0.1, "d": "NaN", "s": "\u6e29\n", "xs": [1, None], "ss": ["a", None],
-                "p": {"x": 1}, "ps": [{"x": 2}, {"x": None}], "o": {"any": [1]}}
+        full = {"b": True, "y": -128, "l": -2**63, "f": 0.1, "d": "NaN", "s": "\u6e29\n", "xs": [1, None],
+                "ss": ["a", None], "p": {"x": 1}, "ps": [{"x": 2}, {"x": None}], "o": {"any": [1]}}
         rows = [full, dict.fromkeys(full), {**full, "xs": [], "s": ""}] * 5
         log = self.log([event(stream, 5, **row) for stream in "ST" for row in rows])
         given = self.rows("""create schema P(x int);
@@ -84,16 +85,18 @@ class Keeping(Stores):
         queries = "@Keep(80 msec) @Summary(Sums, every: 100 msec, by: k, keep: 1 day) create schema S(k int, v int)"
         self.rows(queries, "--input", log, "--keep", "h.db", "--drain")
         self.assertLessEqual(self.kept()["S"]["rows"], 92)
-        self.assertEqual([row["time"] for row in self.rows("select v from S", "--past", "h.db")], list(range(919, 1000)))
+        left = self.rows("select v from S", "--past", "h.db")
+        self.assertEqual([row["time"] for row in left], list(range(919, 1000)))
         sums = self.rows("select * from Sums(k = 1)", "--past", "h.db")
         self.assertEqual((len(sums), sums[0]), (10, event("out1", 100, k=1, began=0, count=50, v_min=1, v_avg=50.0,
                                                           v_max=99, v_sum=2500)))
-        self.assertIn("before 919 have expired", self.eplc("run", self.write("q.epl", "select v from S"), "--past", "h.db",
-                                                           "--from", 900).stderr)
+        too_early = self.eplc("run", self.write("q.epl", "select v from S"), "--past", "h.db", "--from", 900)
+        self.assertIn("before 919 have expired", too_early.stderr)
 
     def test_a_run_keeps_all_or_nothing_and_nothing_twice(self) -> None:
         queries = "@Keep(1 day) create schema S(v int)"
-        self.fails("out of range", queries, "--input", self.log([event("S", 1, v=1), event("S", 2, v=2**40)]), "--keep", "h.db")
+        log = self.log([event("S", 1, v=1), event("S", 2, v=2**40)])
+        self.fails("out of range", queries, "--input", log, "--keep", "h.db")
         log = self.log([event("S", 1, v=1), event("S", 2, v=2)])
         self.rows(queries, "--input", log, "--keep", "h.db")
         self.fails("has rows of 'S' up to 2", queries, "--input", log, "--keep", "h.db")
@@ -131,18 +134,21 @@ class Travel(Stores):
         self.assertGreater(len(self.rows(FORGETFUL, "--past", "h.db", "--from", 1460)), 1000)
         self.fails("is damaged", MINDFUL, "--past", "h.db", "--from", 1460)
         cold = self.rows("select count(*) as n from A", "--past", "h.db", "--from", 1460, "--cold")
-        self.assertEqual(cold[-1]["event"]["n"], sum(one["stream"] == "A" and one["time"] >= 1460 for one in self.events))
+        self.assertEqual(cold[-1]["event"]["n"],
+                         sum(one["stream"] == "A" and one["time"] >= 1460 for one in self.events))
 
     def test_input_goes_on_from_the_past(self) -> None:
         whole = self.rows(SCHEMAS + MINDFUL, "--input", self.input)
         rest = self.log([*(one for one in self.events if one["time"] >= 1600), {"time": 2100}])
-        self.assertEqual(self.rows(MINDFUL, "--past", "h.db", "--input", rest), [row for row in whole if row["time"] >= 1600])
+        self.assertEqual(self.rows(MINDFUL, "--past", "h.db", "--input", rest),
+                         [row for row in whole if row["time"] >= 1600])
 
     def test_a_table_of_the_past_has_no_row_of_the_future(self) -> None:
         found = self.rows("""create schema Ask(k int); @Load(past: A, last: 50 msec)
             create table Seen(k int primary key, _time long); select Seen[k]._time as at from Ask""",
                           "--past", "h.db", "--input", self.log([event("Ask", 1500, k=2)]))
-        latest = max(one["time"] for one in self.events if one["stream"] == "A" and one["event"]["k"] == 2 and one["time"] < 1500)
+        latest = max(one["time"] for one in self.events
+                     if one["stream"] == "A" and one["event"]["k"] == 2 and one["time"] < 1500)
         self.assertEqual(found, [event("out1", 1500, at=latest)])
 
 
@@ -153,7 +159,8 @@ class Tables(Stores):
         self.rooms("('lab', ' 2', 'yes'), (7, 3.0, 0)")
         self.assertEqual([list(row["event"].values()) for row in self.rows(TABLE, "--input", log)],
                          [["lab", 2, True], ["7", 3, False], ["hall", None, None]])
-        for rows, reason in (("('a', 1, 1), ('a', 2, 1)", "row 2: an earlier row"), ("('a', 'x', 1)", "needs a number, not 'x'")):
+        for rows, reason in (("('a', 1, 1), ('a', 2, 1)", "row 2: an earlier row"),
+                             ("('a', 'x', 1)", "needs a number, not 'x'")):
             self.rooms(rows)
             self.fails(reason, TABLE, "--input", log)
 
@@ -211,10 +218,10 @@ class Nodes(Field, Stores):
     def test_each_row_is_kept_once_and_can_be_followed(self) -> None:
         edge, cloud = self.start()
         edge.send({"ts": 0, "celsius": 0})
-        wait_for(lambda: (self.folder / "h.db-wal").exists() and self.figures("cloud").get("rows_out_total"))
+        wait_for(lambda: self.figures("cloud").get("rows_out_total"))
         self.await_figure("cloud", 'spool_bytes{to="history:h.db"}', 0)
-        follower = self.launch(EPLC, "run", self.write("q.epl", "select count(*) as n, celsius from T"), "--past", "h.db",
-                               "--follow", "--from", 100, "--until", 1500)
+        follower = self.launch(EPLC, "run", self.write("q.epl", "select count(*) as n, celsius from T"),
+                               "--past", "h.db", "--follow", "--from", 100, "--until", 1500)
         for time in range(1, 1501):
             edge.send({"ts": time, "celsius": time})
             if time % 300 == 0:
@@ -223,10 +230,12 @@ class Nodes(Field, Stores):
             if time % 10 == 0:
                 wait_for(lambda: cloud.result()["time"] == time)
         self.assertEqual(follower.finish(), 0, follower.log)
-        self.assertEqual([row["event"] for row in follower.rest()], [{"n": n + 1, "celsius": n} for n in range(100, 1500)])
+        self.assertEqual([row["event"] for row in follower.rest()],
+                         [{"n": n + 1, "celsius": n} for n in range(100, 1500)])
         wait_for(lambda: self.kept()["Sums"]["rows"] == 0)
         with closing(sqlite3.connect(self.folder / "h.db")) as history:
-            self.assertEqual(history.execute("SELECT name, rows FROM streams ORDER BY name").fetchall(), [("Sums", 1), ("T", 1501)])
+            self.assertEqual(history.execute("SELECT name, rows FROM streams ORDER BY name").fetchall(),
+                             [("Sums", 1), ("T", 1501)])
 
 
 if __name__ == "__main__":

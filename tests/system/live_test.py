@@ -266,8 +266,8 @@ class Connectors(Hub):
         ask_influxdb(server, 'CREATE DATABASE "my plant"', trust)
 
         def writer(host: str) -> Running:
-            hub = self.node("hub", "--keys", "keys", "--state", host, "--write", f"echo=influx://{host}:{port}/my plant",
-                            "--with=security=tls", "--read", "S=stdin")
+            hub = self.node("hub", "--keys", "keys", "--state", host, "--read", "S=stdin",
+                            "--write", f"echo=influx://{host}:{port}/my plant", "--with=security=tls")
             hub.send(row(1, 1))
             return hub
 
