@@ -141,22 +141,14 @@ void forget_other_jobs(placement::System& system, const std::set<std::string>& n
   for (auto& secret : system.secrets) forget(secret.value.releases);
 }
 
-/// The operators of the running plan stay where they are, and its links as they are if that is feasible.
-placement::Plan follow(const std::string& running, const placement::Brief& brief, const placement::System& system,
+/// With a lock that is in memory, and stays there.
+placement::Plan follow(const SystemOptions& options, const placement::Brief& brief, const placement::System& system,
                        const placement::PlanRequest& request) {
-  std::optional<placement::Lock> lock = lock_if_sound(running);
-  const auto choose_plan = [&] {
-    placement::Choice choice = settle(brief, system, lock ? &*lock : nullptr, request);
-    choice.plan.lock = to_json(choice.lock);
-    return std::move(choice.plan);
-  };
-  try {
-    return choose_plan();
-  } catch (const Failure& failure) {
-    if (!lock || failure.status != Exit::infeasible) throw;
-    lock->links.clear();
-    return choose_plan();
-  }
+  std::optional<placement::Lock> lock = lock_if_sound(options.running.value());
+  if (lock && options.amend_lock) options.amend_lock(*lock);
+  placement::Choice choice = settle(brief, system, lock ? &*lock : nullptr, request);
+  choice.plan.lock = to_json(choice.lock);
+  return std::move(choice.plan);
 }
 
 void plan(const PlanOptions& options) {
@@ -215,7 +207,7 @@ placement::Plan plan_program(Program& program, const SystemOptions& options, pla
     if (build) build(plan, evidence);
     return evidence;
   };
-  if (options.running) return follow(*options.running, brief, *system, request);
+  if (options.running) return follow(options, brief, *system, request);
   const std::optional<placement::Lock> lock = lock_to_keep(options, sources);
   // Compiling the same files into the same folder again gives the same report.
   const bool is_bound =

@@ -45,6 +45,8 @@ void add_changes(Command& command, RunOptions& options) {
         .excludes("--silent")
         .excludes("--emulate")
         .excludes("--lock")
+        .excludes("--engine")
+        .excludes("--keep")
         .excludes("--print-code");
   };
   add("--add", "Add these queries, or this operator, at a time of the input", true);

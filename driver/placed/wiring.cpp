@@ -29,8 +29,9 @@ std::vector<const Json*> each_of(const Json* json) {
 /// Calls `set(key, value)` as `--with` spells them.
 template <class Set>
 void each_setting(const Wiring& wiring, Set set) {
-  static constexpr std::array kNoSettings{"address", "listen", "read",  "write",   "metrics", "state",  "keys",
-                                          "late",    "urgent", "agent", "control", "replica", "history"};
+  static constexpr std::array kNoSettings{"address", "listen", "read",    "write",   "metrics",
+                                          "state",   "keys",   "late",    "files",   "save_files",
+                                          "urgent",  "agent",  "control", "replica", "history"};
   for (const Json& json : wiring) {
     if (std::ranges::count(kNoSettings, json.key) > 0) continue;
     for (const Json* item : each_of(&json))
@@ -91,9 +92,10 @@ class Wirer {
     const Wiring& wiring = system_[device_].wiring;
     add("--node", device.name);
     if (!is_repeatable(device)) add("--checkpoint", "0");
-    for (const char* key : {"state", "keys", "control"}) {
+    for (const char* key : {"state", "keys", "control", "files"}) {
       if (const Json* given = member_of(wiring, key)) add(fmt::format("--{}", key), given->text);
     }
+    if (const Json* folder = member_of(wiring, "save_files")) add("--save-files", folder->text);
     if (const Json* metrics = member_of(wiring, "metrics")) attach("--metrics", metrics->text, wiring);
     for (std::size_t link = 0; link < plan_.links.size(); ++link) add_link(link);
     for (const ir::Node& node : device.graph.nodes) {

@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "driver/change/planning.h"
 #include "driver/exit.h"
 #include "driver/placed/fed_sources.h"
 #include "driver/plan.h"
@@ -100,10 +101,12 @@ class ChangingRun {
 
   void run() {
     std::vector<simulation::Stage> stages;
-    std::string running;
+    Layout running;
     for (Job& job : jobs_) {
-      job.plan = plan_of(job.program, running, {});
-      running = job.plan.lock;
+      job.plan = plan_of(job.program, stages.empty() ? nullptr : &stages.back().plan, running);
+      const Layout before = std::exchange(running, layout_of(job.program, job.plan));
+      if (const auto hazard = stages.empty() ? std::nullopt : find_hazard(job.program, before, running))
+        throw Failure(Exit::fault, fmt::format("the change at {} is refused: {}", job.from, *hazard));
       stages.emplace_back(job.program, job.plan, job.from);
       if (stages.size() > 1) check_succession(stages[stages.size() - 2], stages.back());
     }
@@ -112,15 +115,26 @@ class ChangingRun {
   }
 
  private:
-  placement::Plan plan_of(Program& program, const std::string& running, const std::set<std::string>& absent) const {
-    if (options_.system.file.empty())
-      return {.devices = {{.name = "local", .symbol = "local", .graph = program.graph}}};
+  /// For a plan that follows none.
+  SystemOptions system_for(const Program& program) const {
     SystemOptions system = options_.system;
-    system.running = running;
+    system.running = "";
     system.other_jobs = all_names_;
     for (const std::string& own : names_in(program.graph, program.sources)) system.other_jobs.erase(own);
-    system.other_jobs.insert(absent.begin(), absent.end());
-    return plan_program(program, system, {.reports = false});
+    return system;
+  }
+
+  /// Planned as a change of running nodes is.
+  placement::Plan plan_of(Program& program, const placement::Plan* earlier, const Layout& running) const {
+    if (options_.system.file.empty()) {
+      placement::Device local{.name = "local", .symbol = "local", .graph = program.graph};
+      local.profile.target = placement::Target::cloud;
+      return {.devices = {std::move(local)}};
+    }
+    SystemOptions system = system_for(program);
+    if (earlier == nullptr) return plan_program(program, system, {.reports = false});
+    system.running = earlier->lock;
+    return plan_change(program, running, std::move(system));
   }
 
   /// Of all devices, beyond what they draw when idle.
@@ -147,10 +161,12 @@ class ChangingRun {
       const auto* sink = std::get_if<ir::Sink>(&job.written[id].op);
       return sink != nullptr && !outputs.contains(sink->name) && absent.insert(sink->name).second;
     });
+    SystemOptions system = system_for(job.program);
+    system.other_jobs.merge(absent);
     Program alone = job.program;
     alone.graph = optimizer::optimize(ir::with_nodes(job.written, kept));
     try {
-      return working_mw(plan_of(alone, {}, absent));
+      return working_mw(plan_program(alone, system, {.reports = false}));
     } catch (const Failure&) {
       return std::nullopt;
     }

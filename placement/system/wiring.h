@@ -14,8 +14,8 @@ namespace eplc::placement {
 using Wiring = std::vector<Json>;
 using WiringKeys = std::span<const char* const>;
 
-inline constexpr std::array kNodeWiring{"state", "keys",    "metrics", "security", "late",
-                                        "agent", "control", "replica", "history"};
+inline constexpr std::array kNodeWiring{"state", "keys",  "files",   "save_files", "metrics", "security",
+                                        "late",  "agent", "control", "replica",    "history"};
 inline constexpr std::array kLinkWiring{"address", "listen", "security", "spool", "when_full", "pace", "replica"};
 inline constexpr std::array kSourceWiring{"read", "map",      "time",     "lateness", "least_lateness",
                                           "idle", "max_skew", "sequence", "security"};

@@ -191,6 +191,9 @@ class Changes(Workbench):
         self.assertEqual(self.refuse("b.epl:1:8: error:", *common, "--add", f"{wrong}@5").stdout, "")
         self.assertEqual(call(*common, "--remove", f"{wrong}@5").returncode, 2)
         self.assertEqual(call(*common, "--add", f"{x}@5").returncode, 2)
+        window = self.write("w.epl", "create window W#length(2) as S; insert into W select * from S;")
+        late = self.write("late.epl", "select count(*) from W;")
+        self.refuse("would see rows leave W", *common, window, "--add", f"{late}@5")
 
 
 if __name__ == "__main__":
