@@ -41,7 +41,10 @@ void check_succession(const Stage& earlier, const Stage& later) {
       const ir::Statement& statement = later.plan.devices[node].graph.statements[id];
       const auto [first, last] = saved.equal_range(statement.fingerprint);
       const auto is_kept = [kept = std::pair(node, state)](const auto& entry) { return entry.second == kept; };
-      if (first == last || std::any_of(first, last, is_kept)) continue;
+      // One that nobody read has kept nothing, though it should have.
+      const bool ran =
+          std::ranges::count(earlier.program.graph.statements, statement.fingerprint, &ir::Statement::fingerprint) > 0;
+      if (!ran || std::any_of(first, last, is_kept)) continue;
       diagnostics.error(statement.where,
                         fmt::format("the change at {} would reset the state of this statement", later.from),
                         "its readers decide what it stores; try --no-optimize, or run them from the start");

@@ -193,7 +193,8 @@ class Changes(Workbench):
         self.assertEqual(call(*common, "--add", f"{x}@5").returncode, 2)
         window = self.write("w.epl", "create window W#length(2) as S; insert into W select * from S;")
         late = self.write("late.epl", "select count(*) from W;")
-        self.refuse("would see rows leave W", *common, window, "--add", f"{late}@5")
+        self.refuse("w.epl:1:1: error: the change at 5 would reset", *common, window, "--add", f"{late}@5")
+        self.refuse("would see rows leave", *common, window, "--add", f"{late}@5", "--no-optimize")
 
 
 if __name__ == "__main__":
