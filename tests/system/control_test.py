@@ -213,8 +213,8 @@ class Replay(Workbench):
         expected = [{"stream": "last", "time": 8, "event": {"total": 10}}] + [
             {"stream": "late", "time": 10, "event": {"k": k, "scaled": scaled, "names": ["x", "y,z", None]}}
             for k, scaled in ((0, 90), (6, 10))]
-        placed = ["--system", self.servers()]
-        for how in ([], ["--no-optimize"], ["--checkpoint-every", 1], [*placed, "--place", "last"],
+        placed = ["--system", str(self.servers())]
+        for how in ([], ["--no-optimize"], ["--checkpoint-every", "1"], [*placed, "--place", "last"],
                     [*placed, "--place", "first", "--faults", "kill=3,drop=0.2,seed=1"]):
             self.assertEqual(parsed(self.succeed(*self.command, *changes, *how).stdout), expected, how)
 
