@@ -14,18 +14,6 @@ namespace {
 /// Each is one more fragment in the programs of two nodes.
 constexpr std::size_t kMostAlternatives = 8;
 
-/// The nodes must be able to go from each cut to each other.
-void keep_reachable(const Program& program, placement::Plan& plan) {
-  std::vector<placement::Plan> kept;
-  for (placement::Plan& cut : std::exchange(plan.alternatives, {})) {
-    const auto is_out_of_reach = [&](const placement::Plan& other) {
-      return obstacle_to_switching(program, other, cut).has_value();
-    };
-    if (!is_out_of_reach(plan) && std::ranges::none_of(kept, is_out_of_reach)) kept.push_back(std::move(cut));
-  }
-  plan.alternatives = std::move(kept);
-}
-
 /// They are in the order of their senders' load, so an even choice has the whole range.
 void thin_out(std::vector<placement::Plan>& alternatives) {
   if (alternatives.size() <= kMostAlternatives) return;
@@ -35,13 +23,26 @@ void thin_out(std::vector<placement::Plan>& alternatives) {
   alternatives = std::move(chosen);
 }
 
+/// The nodes must be able to go from each cut to each other.
+void keep_reachable(const Program& program, placement::Plan& plan) {
+  std::vector<placement::Plan> cuts = std::exchange(plan.alternatives, {});
+  const auto are_apart = [&](const placement::Plan& one, const placement::Plan& other) {
+    return obstacle_to_switching(program, one, other).has_value();
+  };
+  std::erase_if(cuts, [&](const placement::Plan& cut) { return are_apart(plan, cut); });
+  thin_out(cuts);
+  for (placement::Plan& cut : cuts) {
+    if (std::ranges::none_of(plan.alternatives, [&](const placement::Plan& kept) { return are_apart(kept, cut); }))
+      plan.alternatives.push_back(std::move(cut));
+  }
+}
+
 }  // namespace
 
 void wire_load(const Program& program, placement::Plan& plan, const placement::System& system) {
   if (plan.load_model.empty()) return;
   for (placement::Plan& alternative : plan.alternatives) wire(alternative, system);
   keep_reachable(program, plan);
-  thin_out(plan.alternatives);
   if (plan.alternatives.empty() && std::ranges::any_of(system.links, &placement::SystemLink::balance))
     fmt::print(stderr, "eplc: warning: 'balance' has no effect, since no statement could move across its link\n");
   std::vector<placement::Plan*> cuts{&plan};
