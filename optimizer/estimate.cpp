@@ -84,7 +84,7 @@ struct LoadOf {
   Load operator()(const ir::Open&) const { return {{}, ir::Work("lookup")}; }
   Load operator()(const ir::Close&) const { return {in, ir::Work("lookup")}; }
   Load operator()(const ir::Rank&) const { return {in, ir::Work("load")}; }
-  Load operator()(const ir::Shed& shed) const { return {in, ir::Work("filter", shed.value ? 32 : 2)}; }
+  Load operator()(const ir::Shed& shed) const { return {in, ir::Work("filter", shed.value ? 400 : 20)}; }
   Load operator()(const ir::Send&) const { return {in}; }
   Load operator()(const ir::Receive&) const { return {}; }
   Load operator()(const ir::Prior& prior) const { return {in, keyed("prior", prior.partition_by)}; }

@@ -55,12 +55,13 @@ def trial(bench: Bench, title: str, function: str, system: dict[str, Any]) -> tu
         reader = threading.Thread(target=follow, args=(cloud.stdout, begin, delays))
         reader.start()
         rows = feed(address, begin, bench.pick(1, 5, 30))
-        heard = 0
-        while heard < (heard := len(delays)):
-            time.sleep(1.5)
+        is_whole = "quality" not in system["outputs"]["*"]
+        deadline = time.monotonic() + (5 * rows / OVERLOAD_HZ if is_whole else 2)
+        while len(delays) < rows and time.monotonic() < deadline:
+            time.sleep(0.1)
         cloud.terminate()
         reader.join()
-    require("quality" in system["outputs"]["*"] or len(delays) == rows, "rows were lost without a quality curve")
+    require(not is_whole or len(delays) == rows, "rows were lost without a quality curve")
     return title, 100 * len(delays) / rows, sorted(delays)[len(delays) // 2], max(delays)
 
 

@@ -15,7 +15,8 @@ constexpr Budget kForAnyRelief{0, 100'000'000, 1};
 constexpr std::size_t kMostPlacementsTried = 256;
 constexpr int kRoundsOfRelief = 8;
 /// The model is linear and prices are not quite, so the program may have to leave some of each resource unused.
-constexpr std::array kMargins{1e-7, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 0.6};
+constexpr std::array kMargins{1e-7, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.6};
+constexpr double kCloseMargin = 0.003;
 
 /// Each drop keeps what the most demanding of its outputs must have.
 std::vector<double> least_keeps(const Deployment& deployment) {
@@ -65,14 +66,30 @@ class Reliever {
 
   /// Null if no placement fits.
   std::unique_ptr<Study> result() const {
-    for (std::size_t i = 0; best_ != nullptr && i < kMargins.size(); ++i) {
-      auto relieved = study_.shedding(*best_, study_.brief.solve_shedding(model_, 1 - kMargins[i]).keeps);
-      if (search(relieved->catalog, any_aim(*relieved), relieved->catalog.budget).found()) return relieved;
+    double too_little = 0;
+    for (std::size_t i = 0; best_ != nullptr && i < kMargins.size(); too_little = kMargins[i++]) {
+      if (auto found = leaving(kMargins[i])) return narrowed(std::move(found), too_little, kMargins[i]);
     }
     return nullptr;
   }
 
  private:
+  /// Null unless a plan is feasible when the program leaves that share of each resource unused.
+  std::unique_ptr<Study> leaving(double margin) const {
+    auto study = study_.shedding(*best_, study_.brief.solve_shedding(model_, 1 - margin).keeps);
+    return search(study->catalog, any_aim(*study), study->catalog.budget).found() ? std::move(study) : nullptr;
+  }
+
+  std::unique_ptr<Study> narrowed(std::unique_ptr<Study> found, double too_little, double enough) const {
+    while (enough - too_little > kCloseMargin) {
+      const double middle = (too_little + enough) / 2;
+      auto closer = leaving(middle);
+      (closer ? enough : too_little) = middle;
+      if (closer) found = std::move(closer);
+    }
+    return found;
+  }
+
   Shedding weigh(const Variant& variant, const Candidate& candidate) {
     if (candidate.value == kInfinite) return {.fits = false};
     std::string model = load_model_of(*candidate.scheme, candidate.placement, variant.whole->estimates).text();
@@ -106,13 +123,16 @@ std::unique_ptr<Study> relieved(const Study& study) {
   return found != nullptr ? std::move(found) : study.shedding(*first, least_keeps(first->deployment));
 }
 
-std::vector<double> local_keeps(LoadModel model, const ShedSolver& solve) {
+std::vector<double> local_keeps(LoadModel model, const std::vector<double>& planned, const ShedSolver& solve) {
+  double capacity = 0;
+  for (const LoadModel::Resource& resource : model.resources)
+    capacity = std::max(capacity, resource.per_row.empty() ? 0 : model.usage(resource, planned));
   const std::vector<LoadModel::Resource> all = model.resources;
   std::vector<double> keeps(model.drops.size(), 1);
   for (DeviceId node = 0; node < model.system->size(); ++node) {
     for (std::size_t i = 0; i < all.size(); ++i)
       model.resources[i] = all[i].node == node ? all[i] : LoadModel::Resource();
-    keeps = solve(model.text(), 1).keeps;
+    keeps = solve(model.text(), capacity).keeps;
     for (std::size_t drop = 0; drop < keeps.size(); ++drop) model.drops[drop].most = keeps[drop];
   }
   return keeps;

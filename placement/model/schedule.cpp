@@ -143,7 +143,7 @@ class Scheduler {
   /// Where load is shed or moved, queues need time too: nothing is done until they form.
   double share_for_batches(LinkId id) const {
     if (problem_.deployment.drops.all.empty() && std::ranges::none_of(system_.links, &SystemLink::balance)) return 1;
-    return system_[system_.links[id].from].battery_mj ? 0.5 : 0.25;
+    return system_[system_.links[id].from].battery_mj ? 0.5 : 0.125;
   }
 
   /// The sum of `cost / wait` over the links of a path is least when each waits as the root of its cost.

@@ -50,7 +50,8 @@ ShedReport shed_report_of(const Study& study, const Candidate& candidate, bool c
   if (drops.empty()) return {};
   const LoadModel model = load_model_of(*candidate.scheme, candidate.placement, variant.whole->estimates);
   const std::vector<double>& keeps = variant.keeps;
-  const std::vector<double> local = compares && study.sheds() ? local_keeps(model, study.brief.solve_shedding) : keeps;
+  const std::vector<double> local =
+      compares && study.sheds() ? local_keeps(model, keeps, study.brief.solve_shedding) : keeps;
   ShedReport report;
   for (std::uint32_t n = 0; n < drops.size(); ++n) {
     add_drop_entries(*variant.problem, drops[n],

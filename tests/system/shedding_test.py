@@ -6,6 +6,7 @@ import random
 import re
 import sys
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def pair(outputs: dict[str, Any], **more: Any) -> dict[str, Any]:
             "sources": {"*": {"at": "a", "rate": "100 Hz"}}, "outputs": {"*": {"to": "b"}, **outputs}, **more}
 
 
-def best_corner(rates: list[int], limits: list[tuple[float, float, float]]) -> float:
+def best_corner(rates: list[int], limits: Sequence[tuple[float, float, float]]) -> float:
     """The most rows kept, where each limit (a, b, c) says a * keep1 + b * keep2 <= c."""
     lines = [*limits, (1, 0, 1), (0, 1, 1), (-1, 0, 0), (0, -1, 0)]
     corners = [((c * e - b * f) / (a * e - b * d), (a * f - c * d) / (a * e - b * d))
@@ -162,7 +163,7 @@ class Runs(Shedding):
     def test_twice_the_capacity_keeps_the_limit_only_with_shedding(self) -> None:
         log = self.streams("3:20:20", "20:100:100", "3:20:20")
         rows, notes = self.run_on(log, QUERIES, example())
-        self.assertLess(250 + longest_wait(rows), 1000)
+        self.assertLess(self.plan(QUERIES, example())["outputs"]["app1"]["latency_ms"] + longest_wait(rows), 1000)
         self.assertNotIn("warning", notes)
         for output, keep in (("app1", 10 / 11), ("app2", 4 / 11)):
             steady = [row["shed"] for row in rows if row["stream"] == output and 8000 <= row["time"] < 23000]

@@ -174,11 +174,15 @@ bool Downlinks::may_take(std::uint32_t number) {
 bool Downlinks::hand_over(std::uint32_t number) {
   Sender& sender = senders_.at(number);
   for (;;) {
-    const ByteView frames = sender.inlet.whole_frames(kStepBytes);
+    const ByteView frames = sender.inlet.whole_frames(longest_turn_ms_ > 0 ? 1 : kStepBytes);
     ByteView rest = frames;
     ByteView next;
     if (!core::delivery::take_frame(rest, next)) return true;
     if (!taker_.is_ready_for(number, next) || !may_take(number)) return false;
+    if (longest_turn_ms_ > 0) {
+      if (steady_now() >= turn_ends_at_) return false;
+      turn_ends_at_ = core::earliest(turn_ends_at_, steady_now() + longest_turn_ms_);
+    }
     sender.unneeded += frames.size;
     owed_.insert(number);
     station_.ledger.step(*this, DownlinkStep::frames, number, frames);
@@ -214,6 +218,7 @@ core::Time Downlinks::work(core::Time now) {
     // What it brought may be what another was waiting for.
     deadline = now;
   }
+  if (std::exchange(turn_ends_at_, core::kNever) != core::kNever && !waiting_.empty()) deadline = now;
   for (const auto& door : doors_) {
     deadline = core::earliest(deadline, door->carrier->tend(now));
     if (door->carrier->is_exhausted()) check_exhausted(*door);

@@ -67,6 +67,9 @@ class Downlinks final : public Duty {
   }
   /// Sends advice to a sender now. It is lost if nobody is there to read it.
   void tell(std::uint32_t sender, ByteView advice);
+  /// From now on a turn hands over frames one by one and only for so long, so that a node which has fallen behind still
+  /// lets its results and figures out as it goes.
+  void limit_turns(core::Time ms) { longest_turn_ms_ = ms; }
   bool is_connected(std::uint32_t sender) const {
     return senders_.count(sender) > 0 && senders_.at(sender).peer != nullptr;
   }
@@ -126,6 +129,9 @@ class Downlinks final : public Duty {
   /// What all inlets hold.
   std::size_t held_ = 0;
   core::Time heard_at_ = 0;
+  /// 0 for no limit; and when this turn reaches it, once it has handed over a frame.
+  core::Time longest_turn_ms_ = 0;
+  core::Time turn_ends_at_ = core::kNever;
   std::vector<std::shared_ptr<Door>> doors_;
   std::map<std::uint8_t, std::function<void(std::uint32_t, ByteView)>> listeners_;
 };

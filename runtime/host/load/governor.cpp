@@ -1,6 +1,7 @@
 #include "runtime/host/load/governor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/host/load/shedding.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 /// However long a queue is, it is not drained by shedding more than this asks.
 constexpr double kLeastRoom = 0.25;
+/// A drop that has kept nothing of late must still be able to open again.
+constexpr double kLeastPassed = 0.001;
 
 }  // namespace
 
@@ -20,7 +23,7 @@ double headroom_of(const LoadModel::Output& output) {
 
 core::Time review_period(const LoadModel& model) {
   double seconds = 5;
-  for (const LoadModel::Output& output : model.outputs) seconds = std::min(seconds, headroom_of(output) / 6);
+  for (const LoadModel::Output& output : model.outputs) seconds = std::min(seconds, headroom_of(output) / 8);
   return std::max<core::Time>(static_cast<core::Time>(seconds * 1000), 10);
 }
 
@@ -40,19 +43,26 @@ Governor::Governor(const LoadModel& model, bool has_solver)
   adopt(most_);
 }
 
-/// A factor above 1 may come of costs that do not grow with the rate, so only the measured backlog speaks for it.
 void Governor::arrive(std::uint32_t source, double events) {
-  for (std::size_t resource = 0; resource < queues_.size(); ++resource)
+  for (std::size_t resource = 0; resource < queues_.size(); ++resource) {
     queues_[resource].backlog += events * work_[source][resource] * std::min(strains_[resource].factor, 1.0);
+    queues_[resource].feared += events * work_[source][resource] * strains_[resource].factor;
+  }
 }
 
 void Governor::elapse(double seconds) {
   arrive(LoadModel::kClock, seconds);
-  for (Queue& queue : queues_) queue.backlog = std::max(queue.backlog - seconds, 0.0);
+  unreviewed_s_ += seconds;
+  for (Queue& queue : queues_) {
+    queue.backlog = std::max(queue.backlog - seconds, 0.0);
+    queue.feared = std::clamp(queue.feared - seconds, 0.0, queue.horizon);
+  }
 }
 
+/// What is only feared counts once the resource is seen to be behind at all.
 double Governor::backlog_of(std::uint32_t resource) const {
-  return std::max(queues_[resource].backlog, strains_[resource].backlog);
+  const double measured = strains_[resource].backlog;
+  return std::max({queues_[resource].backlog, measured, measured > 0 ? queues_[resource].feared : 0});
 }
 
 double Governor::wait_of(const LoadModel::Output& output) const {
@@ -80,14 +90,29 @@ bool Governor::is_threatened(const Rates& rates) const {
   });
 }
 
+/// In the model's terms. Where a processor takes more than was only estimated, the excess is laid to the rows that
+/// can be shed: to lay it to all would shed them all for what a costly function takes.
+double Governor::room_of(std::uint32_t resource, const Rates& rates) const {
+  const Queue& queue = queues_[resource];
+  const double share = std::max(1 + ((queue.target - backlog_of(resource)) / queue.horizon), kLeastRoom);
+  const double factor = std::max(strains_[resource].factor, 1e-9);
+  const LoadModel::Resource& kind = model_.resources[resource];
+  if (factor <= 1 || kind.stated || kind.is_link() || queue.used.sum() <= 0) return share / factor;
+  const double fixed = model_.usage(resource, rates, Keeps(most_.size(), 0));
+  const double passed = std::max(queue.passed.sum() / queue.used.sum(), kLeastPassed);
+  return fixed + ((share - fixed) / (1 + ((factor - 1) / passed)));
+}
+
 void Governor::review(const Rates& rates) {
+  const double seconds = std::exchange(unreviewed_s_, 0);
+  for (std::uint32_t resource = 0; resource < queues_.size(); ++resource) {
+    const double usage = model_.usage(resource, rates, keeps_);
+    queues_[resource].used.add(usage * seconds, seconds);
+    queues_[resource].passed.add((usage - model_.usage(resource, rates, Keeps(most_.size(), 0))) * seconds, seconds);
+  }
   if (!sheds() && !is_threatened(rates)) return;
   std::vector<double> room;
-  for (std::uint32_t resource = 0; resource < queues_.size(); ++resource) {
-    const Queue& queue = queues_[resource];
-    const double share = std::max(1 + ((queue.target - backlog_of(resource)) / queue.horizon), kLeastRoom);
-    room.push_back(share / std::max(strains_[resource].factor, 1e-9));
-  }
+  for (std::uint32_t resource = 0; resource < queues_.size(); ++resource) room.push_back(room_of(resource, rates));
   adopt(has_solver_ ? least_loss(model_, rates, room).keeps : even_keeps(model_, rates, room));
 }
 

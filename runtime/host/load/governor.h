@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/host/load/fading.h"
 #include "runtime/host/load/model.h"
 
 namespace eplc::host {
@@ -44,14 +45,19 @@ class Governor {
 
  private:
   struct Queue {
-    /// By the model.
+    /// By the model; and with what was measured beyond that, which may be of costs that do not grow with the rate.
     double backlog = 0;
+    double feared = 0;
+    /// The model's usage of late, and the part of it that drops have passed.
+    Fading used;
+    Fading passed;
     /// The backlog to settle at, and the time to take for it.
     double target = 1e9;
     double horizon = 1e9;
   };
 
   double backlog_of(std::uint32_t resource) const;
+  double room_of(std::uint32_t resource, const Rates& rates) const;
   bool waits_beyond(double share_of_headroom) const;
   bool is_threatened(const Rates& rates) const;
 
@@ -61,6 +67,7 @@ class Governor {
   Keeps keeps_;
   std::vector<Queue> queues_;
   std::vector<Strain> strains_;
+  double unreviewed_s_ = 0;
   /// For each source, the seconds that an event takes of each resource under `keeps_`.
   std::vector<std::vector<double>> work_;
 };

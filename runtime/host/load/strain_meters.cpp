@@ -1,20 +1,16 @@
 #include "runtime/host/load/strain_meters.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace eplc::host {
 namespace {
 
-constexpr double kFadingS = 1.5;
 /// By which share in a second a link is tried for more than it has carried.
 constexpr double kRegrowth = 0.05;
 
 double ratio(double measured, double modelled) { return modelled > 0 ? measured / modelled : 1; }
 
 }  // namespace
-
-void Fading::add(double amount, double seconds) { sum_ = (sum_ * std::exp(-seconds / kFadingS)) + amount; }
 
 double ProcessorMeter::take(const Sample& sample, double modelled_usage) {
   const bool is_saturated = sample.idle < sample.wall / 10;

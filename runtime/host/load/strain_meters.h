@@ -9,16 +9,6 @@
 // How a node measures its own processor and links against the model. They read no clock. Times are seconds.
 namespace eplc::host {
 
-/// A sum in which the past fades.
-class Fading {
- public:
-  void add(double amount, double seconds);
-  double sum() const { return sum_; }
-
- private:
-  double sum_ = 0;
-};
-
 class ProcessorMeter {
  public:
   /// What has passed since the last sample.
