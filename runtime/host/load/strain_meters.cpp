@@ -5,7 +5,8 @@
 namespace eplc::host {
 namespace {
 
-/// By which share in a second a link is tried for more than it has carried.
+/// By which share in a second a slowed processor, and a link, are tried for more than they have borne.
+constexpr double kRecovery = 0.5;
 constexpr double kRegrowth = 0.05;
 
 double ratio(double measured, double modelled) { return modelled > 0 ? measured / modelled : 1; }
@@ -19,17 +20,19 @@ double ProcessorMeter::take(const Sample& sample, double modelled_usage) {
   const double cpu = sample.cpu / share_;
   const double busy = std::max(sample.wall - sample.idle, cpu);
   backlog_ = std::max(backlog_ + busy - span, 0.0);
-  spans_.add(span, sample.wall);
   modelled_.add(modelled_usage * span, sample.wall);
   busy_.add(busy, sample.wall);
   cpu_.add(cpu, sample.wall);
-  is_slowed_ = (is_slowed_ || backlog_ > lump_ + sample.wall) && busy_.sum() > spans_.sum() / 2;
+  const double seen = ratio(busy_.sum(), cpu_.sum());
+  const bool is_behind = backlog_ > lump_ + sample.wall;
+  slowness_ = is_behind ? seen : std::max(std::min(slowness_ / (1 + (kRecovery * sample.wall)), seen), 1.0);
   return span;
 }
 
 Strain ProcessorMeter::strain() const {
-  const double own = std::max(ratio(cpu_.sum(), modelled_.sum()), stated_ ? 1.0 : 1e-9);
-  return {is_slowed_ ? std::max(ratio(busy_.sum(), modelled_.sum()), own) : own, own, std::max(backlog_ - lump_, 0.0)};
+  const double measured = ratio(cpu_.sum(), modelled_.sum());
+  const double own = std::max(measured, stated_ ? 1.0 : 1e-9);
+  return {std::max(measured * slowness_, own), own, std::max(backlog_ - lump_, 0.0)};
 }
 
 void LinkMeter::take(const Sample& sample, double modelled_usage) {

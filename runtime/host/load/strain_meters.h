@@ -34,9 +34,9 @@ class ProcessorMeter {
   /// How far the wall clock has carried it past event time.
   double ahead_ = 0;
   double backlog_ = 0;
-  /// It has fallen behind, so all the time that it is not idle counts, and not only what the processor gave it.
-  bool is_slowed_ = false;
-  Fading spans_;
+  /// The time that it was not idle, over what the processor gave it, when it was last behind. That wears off, since a
+  /// node that keeps up may only have filled its time with smaller commits.
+  double slowness_ = 1;
   Fading modelled_;
   Fading busy_;
   Fading cpu_;

@@ -98,6 +98,14 @@ TEST_CASE("a processor is judged by its own time until it falls behind") {
   CHECK(strain_after({0.1, 0, 0.1, 10}, true).factor == 1);
 }
 
+TEST_CASE("a node that was slowed is trusted again once it keeps up, however full its time") {
+  ProcessorMeter meter({}, 0);
+  for (int n = 0; n < 10; ++n) meter.take({0.1, 0, 0.01, 0.05}, 0.1);
+  meter.take({0.1, 0, 0.01, 1}, 0.1);
+  for (int n = 0; n < 80; ++n) meter.take({0.1, 0, 0.01, 0.1}, 0.1);
+  CHECK(meter.strain().factor == Approx(1).epsilon(0.01));
+}
+
 TEST_CASE("a link that carries less than planned is found out, unless its receiver is the cause") {
   for (const bool is_to_blame : {true, false}) {
     LinkMeter meter({0, 1, 10'000}, 0.3);
