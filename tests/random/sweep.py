@@ -59,7 +59,8 @@ class Sweep:
                     return tally
                 tally.programs[check.name] += len(check.witness(bench, trial, check.way, actual))
             tally.programs["in all"] += len(trial.programs)
-            tally.programs["optimized against unoptimized"] += len(trial.programs) * (UNOPTIMIZED in trial.plain_options)
+            if UNOPTIMIZED in trial.plain_options:
+                tally.programs["optimized against unoptimized"] += len(trial.programs)
             tally.programs["that gave rows"] += len(set(map(program_of, expected.rows())))
         return tally
 

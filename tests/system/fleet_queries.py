@@ -1,18 +1,12 @@
-"""Random programs, inputs and systems for fleets. `fleet_queries.py SEED...` compares each with the one-node run."""
+"""Programs whose place in a fleet is known, and inputs and systems for them."""
 
 from __future__ import annotations
 
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
-EPLC = os.environ.get("EPLC", "build/bin/eplc")
 DEVICES = 7
 
 Json = dict[str, Any]
@@ -130,44 +124,3 @@ def by_output(text: str) -> dict[str, list[str]]:
     for line in text.splitlines():
         rows[json.loads(line)["stream"]].append(line)
     return rows
-
-
-def compare(seed: int, folder: Path) -> list[str]:
-    """The outputs whose rows or order differ from the one-node run's."""
-    dice = random.Random(seed)
-    key_type = dice.choice(["int", "string"])
-    templates = dice.sample(PER_DEVICE, 5) + dice.sample(SPLIT, 2) + dice.sample(FLEET_WIDE, dice.randrange(3))
-    (folder / "query.epl").write_text(fill(dice, templates, key_type))
-    (folder / "input.jsonl").write_text(events(dice, key_type))
-    fleet = system(dice.randint(1, 3), dice.random() < 0.5, dice.choice(["2 s", "20 s"]))
-    (folder / "system.json").write_text(json.dumps(fleet))
-    command = [EPLC, "run", str(folder / "query.epl"), "--input", str(folder / "input.jsonl")]
-    command += dice.choice(["", "--drain", "--start 0"]).split()
-    place = dice.choice(["first", "first", "cheapest", f"random:{seed}"])
-    alone = by_output(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                                     text=True).stdout)
-    command += ["--system", str(folder / "system.json"), "--place", place]
-    placed = subprocess.run(command, check=False, capture_output=True, text=True)
-    if placed.returncode != 0 or "eplc: warning" in placed.stderr:
-        return [" ".join(command), placed.stderr]
-    rows = by_output(placed.stdout)
-    different = [name for name in sorted({*alone, *rows}) if alone[name] != rows[name]]
-    return [" ".join(command), *different] if different else []
-
-
-def main() -> int:
-    failures = 0
-    for seed in map(int, sys.argv[1:]):
-        folder = Path(tempfile.mkdtemp(prefix=f"fleet-{seed}-"))
-        if faults := compare(seed, folder):
-            failures += 1
-            print(f"seed {seed}:", *faults, sep="\n  ", flush=True)
-        else:
-            for file in folder.iterdir():
-                file.unlink()
-            folder.rmdir()
-    return 1 if failures else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
