@@ -28,8 +28,6 @@ eplc_unit_tests(host host)
 eplc_unit_tests(bulk host)
 eplc_unit_tests(load host)
 
-add_subdirectory(fuzz EXCLUDE_FROM_ALL)
-
 # Tests of the built program. They run from the root, find it in EPLC, and keep compiled queries out of the user's cache.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 function(eplc_program_test name)
@@ -53,3 +51,7 @@ foreach(script ${scripts})
   string(REGEX REPLACE "_test$" "" name ${name})
   eplc_program_test(system.${name} ${Python3_EXECUTABLE} ${script})
 endforeach()
+
+eplc_program_test(system.planted ${Python3_EXECUTABLE} tests/random/planted_test.py)
+
+include(sanitizers.cmake)

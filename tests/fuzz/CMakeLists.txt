@@ -1,19 +1,24 @@
-# A libFuzzer program for each NAME_fuzz.cpp; tests/fuzz/run builds and runs them.
-file(GLOB decoders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/host/pack/*.cpp
-                                     ${PROJECT_SOURCE_DIR}/runtime/host/bulk/*.cpp
-                                     ${PROJECT_SOURCE_DIR}/runtime/host/bulk/*/*.cpp)
-set(checks -fsanitize=address,undefined -fno-sanitize-recover=all)
-
-# The decoders are compiled again, with checks. All else comes from the library.
-add_library(eplc_checked_decoders STATIC ${decoders})
-target_compile_options(eplc_checked_decoders PUBLIC -O1 -g1 -fsanitize=fuzzer-no-link ${checks})
-target_link_libraries(eplc_checked_decoders PUBLIC eplc_host)
-eplc_join_sources(eplc_checked_decoders)
+# A libFuzzer program for each NAME_fuzz.cpp. A test replays its seeds, or some random bytes; `run` fuzzes in earnest.
+add_library(eplc_fuzz_target STATIC target.cpp ../unit/placement/planned.cpp ../../driver/calibrate/power_log.cpp)
+target_compile_options(eplc_fuzz_target PUBLIC -O0 ${address_checks})
+target_link_libraries(eplc_fuzz_target PUBLIC ${address_libraries})
+target_precompile_headers(eplc_fuzz_target PRIVATE target.h <functional> <map> <memory> <optional> <set> <variant>)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE eplc_checked_decoders)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer ${checks})
+  target_link_libraries(${name} PRIVATE eplc_fuzz_target)
+  target_precompile_headers(${name} REUSE_FROM eplc_fuzz_target)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--as-needed
+                                      LINKER:--undefined=LLVMFuzzerTestOneInput)
+  add_dependencies(sanitized ${name})
+
+  string(REGEX REPLACE "_fuzz$" "" short_name ${name})
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${short_name}/*)
+  if(NOT seeds)
+    set(seeds -runs=200 -seed=1)
+  endif()
+  add_test(NAME fuzz.${short_name} COMMAND ${name} ${seeds})
+  set_tests_properties(fuzz.${short_name} PROPERTIES FIXTURES_REQUIRED sanitized)
 endforeach()

@@ -1,11 +1,8 @@
 // Tables must come back from every column codec. Their batches, and the blocks of a link, are then damaged beneath the
 // checksum, and must give values or an error.
-#include <fuzzer/FuzzedDataProvider.h>
-
-#include <cstdlib>
-
 #include "runtime/host/bulk/link/envelope.h"
 #include "runtime/host/bulk/speed_codec.h"
+#include "tests/fuzz/target.h"
 #include "tests/unit/bulk/link_ends.h"
 #include "tests/unit/bulk/random_table.h"
 
@@ -42,12 +39,9 @@ void as_batch(FuzzedDataProvider& input) {
                     [&](const host::pack::Table& decoded) { same = table.equals(decoded.columns); });
     return same;
   };
-  if (!comes_back()) std::abort();
+  fuzz::require(comes_back());
   damage(input, bytes);
-  try {
-    comes_back();
-  } catch (const Damaged&) {  // NOLINT(bugprone-empty-catch): a refusal is right.
-  }
+  fuzz::accepts<Damaged>(comes_back);
 }
 
 Frame any_block(FuzzedDataProvider& input, std::uint32_t channels) {
@@ -83,8 +77,7 @@ void as_block(FuzzedDataProvider& input) {
 }  // namespace
 }  // namespace eplc::test
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  FuzzedDataProvider input(data, size);
-  input.ConsumeBool() ? eplc::test::as_batch(input) : eplc::test::as_block(input);
-  return 0;
+void eplc::fuzz::test(std::string_view input) {
+  FuzzedDataProvider data = choices(input);
+  data.ConsumeBool() ? eplc::test::as_batch(data) : eplc::test::as_block(data);
 }

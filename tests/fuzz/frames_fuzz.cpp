@@ -1,6 +1,5 @@
 // Any frames at a link's receiver. Most get a right check, or nothing behind it would be reached.
-#include <fuzzer/FuzzedDataProvider.h>
-
+#include "tests/fuzz/target.h"
 #include "tests/unit/core/link_ends.h"
 
 namespace eplc::core::link::test {
@@ -33,11 +32,10 @@ void feed(FuzzedDataProvider& input) {
 }
 
 }  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  FuzzedDataProvider input(bytes, size);
-  input.PickValueInArray({feed<Plain>, feed<Light>, feed<Strong>})(input);
-  return 0;
-}
-
 }  // namespace eplc::core::link::test
+
+void eplc::fuzz::test(std::string_view input) {
+  using namespace core::link::test;
+  FuzzedDataProvider data = choices(input);
+  data.PickValueInArray({feed<Plain>, feed<Light>, feed<Strong>})(data);
+}

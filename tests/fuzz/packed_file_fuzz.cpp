@@ -1,6 +1,4 @@
 // Any bytes as a packed file, as frames inside a sound one, and as values that must come back within their bound.
-#include <fuzzer/FuzzedDataProvider.h>
-
 #include <array>
 #include <bit>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include "runtime/host/pack/size_codec.h"
 #include "runtime/host/pack/table_buffer.h"
 #include "runtime/host/pack/unpack.h"
+#include "tests/fuzz/target.h"
 
 namespace eplc::host::pack {
 namespace {
@@ -27,15 +26,14 @@ Columns any_columns(FuzzedDataProvider& input) {
   return columns;
 }
 
-void try_to_unpack(const std::string& file) try {
+void try_to_unpack(const std::string& file) {
   std::size_t at = 0;
   const auto read = [&](void* to, std::size_t most) {
     const std::size_t size = file.copy(static_cast<char*>(to), most, at);
     at += size;
     return size;
   };
-  unpack(read, 1, [](const void*, std::size_t) {});
-} catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is right.
+  fuzz::accepts([&] { unpack(read, 1, [](const void*, std::size_t) {}); });
 }
 
 void as_file(FuzzedDataProvider& input) { try_to_unpack(input.ConsumeRemainingBytesAsString()); }
@@ -101,18 +99,17 @@ void as_values(FuzzedDataProvider& input) {
       for_each_field([&](auto zero, std::size_t i, std::uint32_t row) {
         const auto a = field_at<decltype(zero)>(sent.columns[i], row);
         const auto b = field_at<decltype(zero)>(got.columns[i], row);
-        if (a.present != b.present || !is_near(a.value, b.value, columns[i].grid)) __builtin_trap();
+        fuzz::require(a.present == b.present && is_near(a.value, b.value, columns[i].grid));
       });
     });
   });
 }
 
 }  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-  FuzzedDataProvider input(bytes, size);
-  input.PickValueInArray({as_file, as_frames, as_values})(input);
-  return 0;
-}
-
 }  // namespace eplc::host::pack
+
+void eplc::fuzz::test(std::string_view input) {
+  using namespace host::pack;
+  FuzzedDataProvider data = choices(input);
+  data.PickValueInArray({as_file, as_frames, as_values})(data);
+}
