@@ -31,6 +31,7 @@
 #include "placement/planner.h"
 #include "placement/stages/scale_out.h"
 #include "placement/system/system_file.h"
+#include "runtime/host/text/words.h"
 
 namespace eplc::driver {
 namespace {
@@ -44,11 +45,6 @@ struct PlanOptions {
   std::vector<std::string> why_not;
 };
 
-bool has_extension(const std::string& path, std::string_view extension) {
-  return std::ranges::equal(std::filesystem::path(path).extension().string(), extension, {},
-                            [](unsigned char c) { return std::tolower(c); });
-}
-
 void refuse_to_overwrite_input(const std::string& path, const PlanOptions& options) {
   std::vector<std::string> inputs = options.query.files;
   inputs.insert(inputs.end(), options.query.host_headers.begin(), options.query.host_headers.end());
@@ -61,7 +57,9 @@ void refuse_to_overwrite_input(const std::string& path, const PlanOptions& optio
   }
 }
 
-bool is_page(const std::string& path) { return has_extension(path, ".html") || has_extension(path, ".htm"); }
+bool is_page(const std::string& path) {
+  return host::has_extension(path, ".html") || host::has_extension(path, ".htm");
+}
 
 void write_report(const std::string& path, const placement::Plan& plan) {
   std::ofstream file(path, std::ios::binary);

@@ -247,7 +247,7 @@ class NodeRules {
   void operator()(const Shed& x) const {
     passes_rows();
     require(!node_.context, "it is inside a context");
-    if (x.value) row_.gives(kDouble, *x.value);
+    if (x.value) row_.gives(kDouble, x.value);
   }
   void operator()(const Send&) const { passes_rows(); }
   void operator()(const Receive&) const { inputs(0); }

@@ -69,7 +69,8 @@ class HorizonFinder {
     const auto remembers = [](const ir::AggregateResult& result) { return result.call.ever || result.call.host; };
     if (aggregate.keep_empty_groups || std::ranges::any_of(aggregate.results, remembers)) return false;
     // The groups of a batch come oldest first, and one may be as old as the run.
-    const bool is_of_batches = aggregate.lifetime == ir::Aggregate::Lifetime::batch || shapes_[node.inputs.front()].batches;
+    const bool is_of_batches =
+        aggregate.lifetime == ir::Aggregate::Lifetime::batch || shapes_[node.inputs.front()].batches;
     if (is_of_batches && !aggregate.keys.empty()) return false;
     return aggregate.lifetime != ir::Aggregate::Lifetime::running || takes_back_all(node);
   }

@@ -284,7 +284,7 @@ class Connectors(Hub):
 
     def test_a_system_file_with_a_bad_address_is_refused_at_its_place(self) -> None:
         for key, value, reason in [("read", "mqtt://me:secret@broker/t", "no user or password"),
-                                   ("read", "sqlite:a.db", "will not do"),
+                                   ("read", "influx://localhost/db", "will not do"),
                                    ("idle", "soon", "soon")]:
             system = self.write("system.json", json.dumps({**self.SYSTEM, "sources": {"*": {"at": "hub", key: value}}}))
             self.assertIn("system.json:1:",

@@ -15,7 +15,8 @@ namespace eplc::host::history {
 /// A new file is for its user alone. Throws `Error`.
 Database open_file(const std::string& path, Database::Access access);
 
-/// Unless others have it open, it gives up its write-ahead log, and so can be copied, or read where nothing can be written.
+/// Unless others have it open, it gives up its write-ahead log, and so can be copied, or read where nothing can be
+/// written.
 void leave_one_file(const Database& file);
 
 /// A field of a kept stream. A struct has one of its own, before its members.

@@ -13,9 +13,8 @@ namespace {
 
 PrintOptions print_options(const SinkOptions& options) {
   const std::string& path = options.endpoint.place;
-  const bool is_csv = options.endpoint.kind == Endpoint::Kind::standard
-                          ? options.format == PrintOptions::Format::csv
-                          : path.size() > 4 && is_one_of(path.substr(path.size() - 4), {".csv"});
+  const bool is_csv = options.endpoint.kind == Endpoint::Kind::standard ? options.format == PrintOptions::Format::csv
+                                                                        : has_extension(path, ".csv");
   if (!is_csv || options.chosen.empty()) return {PrintOptions::Format::jsonl, {}, {}, options.files_folder};
   if (options.revised)
     throw UsageError(options.endpoint.text + " takes CSV, which cannot retract a row; write JSON Lines or SQLite");

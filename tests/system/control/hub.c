@@ -37,7 +37,8 @@ int main(int argc, char** argv) {
       for (ssize_t i = 0; i < got; ++i) {
         const size_t size = hub_unwrap(&streams[n], bytes[i]);
         if (size == 0 || (n == 1 && ++count % 5 == 0)) continue;
-        n == 0 ? (void)hub_intake_hear(&intake, packets[0], size) : hub_outbox_hear(&outbox, milliseconds(), packets[1], size);
+        n == 0 ? (void)hub_intake_hear(&intake, packets[0], size)
+               : hub_outbox_hear(&outbox, milliseconds(), packets[1], size);
       }
       if (n == 0 && got > 0) send_packet(lines[0].fd, packet, hub_intake_reply(&intake, packet));
     }
