@@ -214,8 +214,9 @@ class Replay(Workbench):
             {"stream": "late", "time": 10, "event": {"k": k, "scaled": scaled, "names": ["x", "y,z", None]}}
             for k, scaled in ((0, 90), (6, 10))]
         placed = ["--system", str(self.servers())]
-        for how in ([], ["--no-optimize"], ["--checkpoint-every", "1"], [*placed, "--place", "last"],
-                    [*placed, "--place", "first", "--faults", "kill=3,drop=0.2,seed=1"]):
+        ways: list[list[str]] = [[], ["--no-optimize"], ["--checkpoint-every", "1"], [*placed, "--place", "last"],
+                                 [*placed, "--place", "first", "--faults", "kill=3,drop=0.2,seed=1"]]
+        for how in ways:
             self.assertEqual(parsed(self.succeed(*self.command, *changes, *how).stdout), expected, how)
 
     def test_threads_and_a_fleet_take_it_too(self) -> None:

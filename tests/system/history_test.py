@@ -68,8 +68,9 @@ class Stores(Workbench):
 
 class Keeping(Stores):
     def test_every_type_comes_back_with_either_codec(self) -> None:
-        full = {"b": True, "y": -128, "l": -2**63, "f": 0.1, "d": "NaN", "s": "\u6e29\n", "xs": [1, None],
-                "ss": ["a", None], "p": {"x": 1}, "ps": [{"x": 2}, {"x": None}], "o": {"any": [1]}}
+        full: dict[str, Any] = {
+            "b": True, "y": -128, "l": -2**63, "f": 0.1, "d": "NaN", "s": "\u6e29\n", "xs": [1, None],
+            "ss": ["a", None], "p": {"x": 1}, "ps": [{"x": 2}, {"x": None}], "o": {"any": [1]}}
         rows = [full, dict.fromkeys(full), {**full, "xs": [], "s": ""}] * 5
         log = self.log([event(stream, 5, **row) for stream in "ST" for row in rows])
         given = self.rows("""create schema P(x int);
