@@ -39,8 +39,7 @@ void run(const RunOptions& options) {
   const Program program = load_program(options.query);
   const placement::History history = history_for(program, options.history_ms);
   if (options.print_code) return print_code(native_job(program, false, history));
-  const core::Descriptor& descriptor =
-      load_fragment(program, options.query.past.empty() && is_brief(program, options.input), history);
+  const core::Descriptor& descriptor = load_fragment(program, is_brief(program, options), history);
   ProgressLine progress;
   StoredRun stored(program, options);
   if (history.ms > 0) stored.refuse_if_needed("with --history");

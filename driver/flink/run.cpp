@@ -93,7 +93,7 @@ std::optional<std::uint32_t> node_for_flink(const placement::Plan& plan) {
 class FlinkRun {
  public:
   FlinkRun(const Program& program, placement::Plan& plan, std::uint32_t node, const RunOptions& options)
-      : program_(program), plan_(plan), node_(node), options_(options), is_brief_(is_brief(program, options.input)) {
+      : program_(program), plan_(plan), node_(node), options_(options), is_brief_(is_brief(program, options)) {
     const std::uint32_t shards = options.parallelism.value_or(kUsualParallelism);
     plan.devices[node].job = placement::cut_into_stages(plan, node, {shards, /*in_order=*/!options.any_order});
     local_ = {std::filesystem::absolute(workshop_.path()).string(),
