@@ -89,9 +89,9 @@ void compile(const CompileOptions& options) {
         add_images(output, tried, evidence);
       });
   add_plan_files(output.files, plan);
-  const Record record{options.query, options.changeable, system.file, layout_of(program, plan),
-                      options.query.catalogue.file};
-  output.files.merge(print_record(record, program, options.folder, system.lock));
+  Record record{options.query, options.changeable, system.file, layout_of(program, plan), options.query.catalogue.file};
+  record.root = options.folder;
+  output.files.merge(print_record(record, program, system.lock));
   record_lock(system, plan);
   codegen::replace_folder(options.folder, std::move(output.files));
   fmt::print(stderr, "{}", output.lines);

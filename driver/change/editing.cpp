@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "driver/change/grafting.h"
 #include "driver/exit.h"
 #include "frontend/op/op_header.h"
 #include "frontend/syntax/parser.h"
@@ -64,7 +65,7 @@ class Adder {
   void add_code(const std::string& path, std::vector<std::string>& list) {
     const std::string& text = sources_.text(read_source(path, sources_));
     if (has_file(running_, text)) return;
-    list.push_back(path);
+    list.push_back(graft(path, record_));
     has_changed = true;
   }
 

@@ -14,6 +14,7 @@ namespace {
 std::string why_fixed(const placement::Device& device) {
   if (is_microcontroller(device.profile)) return "is a microcontroller, and would have to be flashed";
   if (device.job) return "is a Flink job, and would have to be submitted again";
+  if (device.has_replica) return "has a replica, which would not change with it";
   const bool is_app = device.profile.target == placement::Target::phone && device.agents.empty();
   return is_app ? "is an app, and would have to be built again" : "";
 }

@@ -142,7 +142,7 @@ void LiveSystem::stage(const Proposal& proposal, Recipe& recipe, std::map<std::s
   }
   fragments = std::move(compiled.fragments);
   add_plan_files(compiled.files, proposal.plan);
-  compiled.files.merge(print_record(proposal.record, proposal.program, options_.folder, lock_path()));
+  compiled.files.merge(print_record(proposal.record, proposal.program, lock_path()));
   codegen::replace_folder(pending_ + kNextFolder, std::move(compiled.files));
 }
 

@@ -45,8 +45,8 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 /// Files that come together keep their places to each other, since headers and profiles are found by them.
 class Copier {
  public:
-  Copier(const Record& record, const Program& program, const std::string& folder, const std::string& lock)
-      : copies(record.copies), folder_(whole(folder)) {
+  Copier(const Record& record, const Program& program, const std::string& lock)
+      : copies(record.copies), folder_(whole(record.root)) {
     std::vector<std::string> named = record.query.files;
     named.insert(named.end(), record.query.host_headers.begin(), record.query.host_headers.end());
     named.push_back(record.system);
@@ -112,9 +112,8 @@ void set_endpoint(std::vector<std::string>& arguments, const std::string& prefix
 
 }  // namespace
 
-codegen::Files print_record(const Record& record, const Program& program, const std::string& folder,
-                            const std::string& lock) {
-  Copier copier(record, program, folder, lock);
+codegen::Files print_record(const Record& record, const Program& program, const std::string& lock) {
+  Copier copier(record, program, lock);
   const nlohmann::ordered_json json{{"format", kRecordFormat},
                                     {"runtime", runtime_id()},
                                     {"queries", copier.places_of(record.query.files)},
@@ -147,6 +146,7 @@ Record read_record(const std::string& folder) try {
                 json.at("layout"),
                 json.at("catalogue"),
                 json.at("rewiring")};
+  record.root = folder;
   json.at("gone").get_to(record.gone);
   for (const std::string path : json.at("queries")) record.query.files.push_back(root / path);
   for (const std::string path : json.at("borrowed")) record.query.borrowed.push_back(root / path);

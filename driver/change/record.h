@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -31,14 +32,15 @@ struct Record {
   std::set<std::string> gone;
   /// The copies, by their paths within the folder.
   codegen::Files copies;
+  /// The folder that they are in now: the compiled one, or `workplace`.
+  std::string root;
+  std::shared_ptr<codegen::TemporaryFolder> workplace;
 };
 
 inline constexpr const char* kRecordFile = "running.json";
 
-/// `running.json`, and a copy of each file that the program was made from, but for `lock`. `folder` is where the
-/// copies are so far.
-codegen::Files print_record(const Record& record, const Program& program, const std::string& folder,
-                            const std::string& lock);
+/// `running.json`, and a copy of each file that the program was made from, but for `lock`.
+codegen::Files print_record(const Record& record, const Program& program, const std::string& lock);
 
 /// Fails if there is none, or if its nodes cannot load what this eplc builds.
 Record read_record(const std::string& folder);
