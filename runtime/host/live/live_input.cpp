@@ -258,7 +258,7 @@ core::Time LiveInput::move_clock(core::Time now) {
     const core::Time timer = machine_.next_deadline();
     const core::Time next = core::earliest(room_.first(), timer > room_.released() ? timer : core::kNever);
     if (next <= reached || room_.bytes() > kMostWaiting) {
-      room_.release_up_to(next <= promised_ ? promised_ : next);
+      room_.release_up_to(next <= promised_ && !machine_.takes_short_turns ? promised_ : next);
       if (steady_now() - now > 4) return now;
       continue;
     }

@@ -58,8 +58,9 @@ double Gauges::read(core::Time now, const Figures& known, const Rates& rates, co
   report(node_, processor_.strain(), usage);
   if (span > 0) read_inputs(span);
   for (auto& [uplink, resource, meter] : links_) {
-    const bool is_to_blame =
-        uplink->is_connected() && known.strains[model_.resources[resource].to].value_or(Strain()).backlog == 0;
+    const double end_backlogs =
+        known.strains[model_.resources[resource].to].value_or(Strain()).backlog + processor_.strain().backlog;
+    const bool is_to_blame = uplink->is_connected() && end_backlogs < in_seconds(review_period(model_)) / 2;
     const double link_usage = model_.usage(resource, rates, keeps);
     meter.take({wall, span, uplink->delivered() + uplink->depth(), uplink->delivered(), is_to_blame}, link_usage);
     report(resource, meter.strain(), link_usage);

@@ -90,6 +90,7 @@ class Steward final : public Duty {
     if (cuts_.empty()) return;
     const std::string& name = parts_.options.keys.name;
     node_ = cuts_.front().node_named(name.substr(0, name.find('/')));
+    machine_.takes_short_turns = true;
     if (Downlinks* downlinks = parts_.node.downlinks) downlinks->limit_turns(review_period(cuts_.front()) / 4);
     const ByteView first = bytes_of(texts_.front());
     neighbours_.emplace(parts_.node, cuts_.front(), crc32c(0, first.data, first.size), heartbeat_of(cuts_.front()));

@@ -5,6 +5,8 @@
 namespace eplc::host {
 namespace {
 
+/// A shorter backlog is no sign of a slow processor.
+constexpr double kHiccupS = 0.1;
 /// By which share in a second a slowed processor, and a link, are tried for more than they have borne.
 constexpr double kRecovery = 0.5;
 constexpr double kRegrowth = 0.05;
@@ -24,7 +26,7 @@ double ProcessorMeter::take(const Sample& sample, double modelled_usage) {
   busy_.add(busy, sample.wall);
   cpu_.add(cpu, sample.wall);
   const double seen = ratio(busy_.sum(), cpu_.sum());
-  const bool is_behind = backlog_ > lump_ + sample.wall;
+  const bool is_behind = backlog_ > lump_ + std::min(sample.wall, kHiccupS);
   slowness_ = is_behind ? seen : std::max(std::min(slowness_ / (1 + (kRecovery * sample.wall)), seen), 1.0);
   return span;
 }

@@ -50,7 +50,7 @@ class LinkMeter {
     /// Offsets in its stream.
     std::uint64_t written = 0;
     std::uint64_t delivered = 0;
-    /// It is connected, and its receiver has no backlog that would explain a wait.
+    /// It is connected, and neither end has a backlog that would explain a wait.
     bool is_to_blame = true;
   };
 

@@ -73,6 +73,8 @@ class Machine final : public Duty {
   core::Time next_deadline();
   /// All its input has come, and has run.
   bool ended() const;
+  /// Its load is watched, so live rows that have piled up run a few at a time, and the watch gets its turns.
+  bool takes_short_turns = false;
   /// Why a replay cannot go on; a live node does, and counts the loss.
   const std::string& fault() const { return fault_; }
   std::vector<std::string> open_windows();
