@@ -67,7 +67,7 @@ def trial(bench: Bench, title: str, function: str, system: dict[str, Any]) -> tu
 
 def trials(bench: Bench) -> Iterator[tuple[str, float, float, float]]:
     def system(node: str, quality: bool, **more: Any) -> dict[str, Any]:
-        made = {**chain(["edge", "cloud"], "1 s"), "pins": {"heavy": node}, **more}
+        made: dict[str, Any] = {**chain(["edge", "cloud"], "1 s"), "pins": {"heavy": node}, **more}
         made["outputs"]["*"].update({"quality": ANY_LOSS} if quality else {})
         return made
 
