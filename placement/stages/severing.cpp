@@ -29,7 +29,7 @@ class Severer {
       const ir::Receive* port = as_port(graph_[id]);
       const bool is_own = taken_[id] || (port != nullptr && owns_.contains(port->channel));
       if (is_own && is_read(id, false)) add_port(id);
-      if (!is_own && !(port != nullptr && is_read(id, true))) stage_.remove(id);
+      if (!is_own && (port == nullptr || !is_read(id, true))) stage_.remove(id);
       if (is_own || (port != nullptr && !is_read(id, false))) rest_.remove(id);
     }
     return {stage_.finish(), rest_.finish()};

@@ -179,8 +179,8 @@ class Stager {
     const auto has_one_sender = [&](const Stage& stage) {
       return stage.role == Stage::Role::ingress || plan_.devices[plan_.links[stage.link].from].count == 1;
     };
-    if (peeled.stateful == 0 && !(is_first && peeled.stateless > 0 && std::ranges::all_of(job_.stages, has_one_sender)))
-      return false;
+    const bool spreads = is_first && peeled.stateless > 0 && std::ranges::all_of(job_.stages, has_one_sender);
+    if (peeled.stateful == 0 && !spreads) return false;
     forget_unread_keys(peeled, offer);
     take({Stage::Role::keyed, {}, shards_}, peeled, offer);
     if (rest_.nodes.empty()) job_.hindrances.clear();
