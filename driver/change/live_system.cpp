@@ -125,6 +125,8 @@ Proposal LiveSystem::propose(Record next, const std::optional<placement::Move>& 
   rewire(proposal.plan, next.rewiring);
   next.layout = layout_of(proposal.program, proposal.plan);
   proposal.recipe = recipe_for(record_.layout, next.layout);
+  for (const std::string& statement : find_awakened(program_, record_.layout, proposal.program, next.layout))
+    proposal.recipe.resets.push_back(statement);
   if (!proposal.recipe.obstacle) proposal.recipe.obstacle = find_hazard(proposal.program, record_.layout, next.layout);
   proposal.record = std::move(next);
   return proposal;

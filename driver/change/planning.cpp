@@ -96,6 +96,24 @@ placement::Plan plan_change(Program& next, const Layout& running, SystemOptions 
   throw ir::Bug("no plan and no failure");
 }
 
+std::set<std::string> find_awakened(const Program& running, const Layout& before, const Program& next,
+                                    const Layout& after) {
+  const std::vector<std::string> names = placement::statement_names(next.graph, next.sources);
+  std::set<std::string> idle;
+  for (const ir::StatementId id : next.graph.statements.ids()) {
+    const std::uint64_t fingerprint = next.graph.statements[id].fingerprint;
+    const bool was_written = std::ranges::count(running.graph.statements, fingerprint, &ir::Statement::fingerprint) > 0;
+    if (was_written && !before.statements.contains(names[ir::index(id)])) idle.insert(names[ir::index(id)]);
+  }
+  std::set<std::string> awakened;
+  for (const auto& [name, node] : after.nodes) {
+    for (const auto& [fingerprint, statement] : node.states) {
+      if (idle.contains(statement)) awakened.insert(statement);
+    }
+  }
+  return awakened;
+}
+
 std::optional<std::string> find_hazard(const Program& next, const Layout& before, const Layout& after) {
   if (after.anchors > 0 && after.anchors < before.anchors) return "the fleet's batches would be numbered anew";
   const std::optional<std::string> late_reader = find_late_reader(next, before);

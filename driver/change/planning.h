@@ -17,6 +17,10 @@ void keep_statements_apart(Program& program);
 placement::Plan plan_change(Program& next, const Layout& running, SystemOptions options,
                             const std::optional<placement::Move>& move = std::nullopt);
 
+/// The running statements that kept nothing because nobody read them, and whose state the next plan has.
+std::set<std::string> find_awakened(const Program& running, const Layout& before, const Program& next,
+                                    const Layout& after);
+
 /// Why results would be wrong although all state is carried over, if they would.
 std::optional<std::string> find_hazard(const Program& next, const Layout& before, const Layout& after);
 

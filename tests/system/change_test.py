@@ -241,6 +241,13 @@ class Planning(Workbench):
         self.compile("server", "--changeable")
         self.assertEqual(self.add("select top from Level;").returncode, 0)
 
+    def test_a_window_that_nobody_read_is_known_to_be_empty(self) -> None:
+        self.compile("server", queries="""create schema S(ts long, v int); @name('a') select v from S;
+            create window Unread#length(9) as S; insert into Unread select * from S;""")
+        reader = "@name('n') select (select max(v) from Unread) as top from S;"
+        self.assert_refused(self.add(reader), "would lose its state")
+        self.assertIn("starts afresh", self.add(reader, "--reset").stdout)
+
     def test_a_statement_whose_state_another_shares_is_only_muted(self) -> None:
         self.compile("server", "--place", "first", queries="""create schema S(ts long, v int);
             @name('a') select sum(v) as total from S#length(9) having sum(v) > 1;

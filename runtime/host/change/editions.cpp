@@ -39,7 +39,9 @@ Arguments sinks_of(const Arguments& outputs, const Arguments& defaults) {
 Arguments with_reads_named(Arguments arguments, const std::string& stream) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const bool is_joined = starts_with(arguments[i], "--read=");
-    if (!is_joined && (arguments[i] != "--read" || ++i == arguments.size())) continue;
+    const bool is_apart = arguments[i] == "--read" && i + 1 < arguments.size();
+    if (!is_joined && !is_apart) continue;
+    if (is_apart) ++i;
     const std::size_t value = is_joined ? arguments[i].find('=') + 1 : 0;
     const bool has_name = arguments[i].find('=', value) < arguments[i].find(':', value);
     if (!has_name) arguments[i].insert(value, stream + "=");

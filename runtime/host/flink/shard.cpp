@@ -80,7 +80,7 @@ eplc_status Shard::call(const Item& item) {
     case Item::Kind::frame:
       return links_.receive(fragment(), number, item.bytes.data, item.bytes.size);
     case Item::Kind::identity:
-      return links_.identify(fragment(), number, text_in(item.bytes).data(), item.bytes.size);
+      return links_.identify(fragment(), number, text_in(item.bytes).begin(), item.bytes.size);
     case Item::Kind::senders:
       links_.expect(fragment(), 0, number);
       return EPLC_OK;

@@ -21,7 +21,7 @@ class Shard final : private ResultSink {
 
   /// Gives what the parcel causes, each after its size, until the next call. Throws `Error` if the parcel is damaged
   /// or of another job.
-  ByteView take(ByteView parcel);
+  ByteView take(ByteView bytes);
 
   /// No later result is older; `kNever` once its input has ended.
   core::Time progress();

@@ -33,7 +33,7 @@ void take_cell(const Database::Statement& row, int column, const core::FieldInfo
     return store(make_value(field, event), 0, static_cast<float>(*real));
   const std::string_view text = is_text(field.type) ? row.text(column) : trim(row.text(column));
   if (is_text(field.type) || !means_null(text))
-    parse_scalar({text, text.data()}, field, style, make_value(field, event));
+    parse_scalar({text, text.begin()}, field, style, make_value(field, event));
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ class Reader {
   Reader(Inputs inputs, InputOptions options);
 
   /// As `Intake::add`.
-  void add(const std::string& stream, TextFile text);
+  void add(const std::string& stream, TextFile opened);
   /// As `BatchSource::read_batches`.
   Batches read();
   std::vector<std::string> warnings() const;
