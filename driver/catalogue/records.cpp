@@ -18,8 +18,8 @@ const host::DatabaseFormat kCatalogueFormat{
     "a catalogue",
     0x45504C43,
     1,
-    {"CREATE TABLE statements(id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, file TEXT, line INTEGER, text TEXT, "
-     "is_header INTEGER, has_output INTEGER)",
+    {("CREATE TABLE statements(id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, file TEXT, line INTEGER, text TEXT, "
+      "is_header INTEGER, has_output INTEGER)"),
      "CREATE TABLE names(statement INTEGER, name TEXT, kind TEXT, is_implied INTEGER)",
      "CREATE TABLE fields(statement INTEGER, name TEXT, kind TEXT, field TEXT)",
      "CREATE TABLE uses(statement INTEGER, name TEXT, changes INTEGER)",

@@ -69,7 +69,7 @@ std::vector<std::string> add_jobs(const Program& program, const placement::Plan&
       continue;
     }
     files[jars.emplace_back(folder + name + ".jar")] = codegen::read_file(codegen::build_job_jar(
-        library, properties, std::get<codegen::FlinkInstallation>(flink), workshop + "/" + name + ".job"));
+        library, properties, std::get<codegen::FlinkInstallation>(flink), fmt::format("{}/{}.job", workshop, name)));
   }
   return jars;
 }
