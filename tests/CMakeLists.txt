@@ -17,7 +17,7 @@ endfunction()
 
 eplc_unit_tests(ir ir)
 eplc_unit_tests(frontend frontend)
-eplc_unit_tests(host_headers host_headers frontend)
+eplc_unit_tests(host_headers host_headers)
 eplc_unit_tests(optimizer optimizer frontend)
 eplc_unit_tests(placement placement optimizer frontend)
 eplc_unit_tests(codegen codegen optimizer frontend host)

@@ -23,6 +23,8 @@ function(eplc_checked_libraries kind)
     target_compile_definitions(${copy} PRIVATE $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
     target_include_directories(${copy} SYSTEM PRIVATE $<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
     eplc_join_sources(${copy})
+    # clang-tidy has seen these sources in their own library.
+    set_target_properties(${copy} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     list(APPEND copies ${copy})
   endforeach()
   set(${kind}_libraries ${copies} ${ARGN} PARENT_SCOPE)

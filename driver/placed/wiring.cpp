@@ -201,7 +201,7 @@ class Wirer {
     std::vector<std::string> places;
     for (const Json* write : each_of(member_of(wiring, "write"))) places.push_back(write->text);
     for (const std::string& place : places.empty() ? std::vector{own_history()} : places) {
-      attach("--write", name + "=" + place, wiring);
+      attach("--write", fmt::format("{}={}", name, place), wiring);
       if (member_of(wiring, "keep") == nullptr) add("--with", fmt::format("keep={}", keeping.span));
       if (member_of(wiring, "goal") == nullptr && keeping.is_dense) add("--with", "goal=size");
     }

@@ -1,1 +1,1 @@
-eplc_library(host_headers eplc_ir eplc_clang)
+eplc_library(host_headers eplc_frontend eplc_clang)
