@@ -124,7 +124,7 @@ TEST_CASE("a bad line of a log is named") {
   CHECK_HAS(error(R"({"stream":"S","time":1,"event":{"x":1})"), "before the end of the line");
   CHECK_HAS(error(R"({"stream":"S","time":1,"event":{"y":tru}})"), "'tru' is not a JSON value");
   CHECK_HAS(error(R"({"stream":"S","time":1,"event":{"y":"\ud83d"}})"), "half of a character");
-  CHECK_HAS(error(R"({"stream":"S","time":1,"kind":"delete","event":{}})"), "cannot be input");
+  CHECK_HAS(error(R"({"stream":"S","time":1,"kind":"delete","event":{}})"), "no history is kept");
   CHECK_HAS(error(R"({"stream":"S","event":{}})"), "no \"time\"");
   CHECK_HAS(error(R"({"time":1,"x":2})"), "--input STREAM=FILE");
   CHECK_HAS(error(R"({"time":1} {"time":2})"), "expected the end of the line");
