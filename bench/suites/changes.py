@@ -211,7 +211,8 @@ def pauses(bench: Bench) -> Iterator[tuple[int, str, float, float]]:
             for to, way in ("edge", "upstream"), ("cloud", "downstream"):
                 bench.output([bench.eplc, "move", "sums", to, "--running", nodes.folder / "out", "--at",
                               nodes.folder / "edge", "--at", nodes.folder / "cloud"])
-                yield rows, way, *(1000 * figure(bench, node, "change_pause_seconds") for node in ("edge", "cloud"))
+                at_edge, at_cloud = (1000 * figure(bench, node, "change_pause_seconds") for node in ("edge", "cloud"))
+                yield rows, way, at_edge, at_cloud
 
 
 def run(bench: Bench) -> None:
