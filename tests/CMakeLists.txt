@@ -54,4 +54,7 @@ endforeach()
 
 eplc_program_test(system.planted ${Python3_EXECUTABLE} tests/random/planted_test.py)
 
+# Its nodes measure their own load, which another test would add to.
+set_tests_properties(system.live_load PROPERTIES RUN_SERIAL ON)
+
 include(sanitizers.cmake)

@@ -87,8 +87,8 @@ class Shedding(Overloaded):
         marks = {row["event"]["id"]: row.get("shed", 0) for row in results if row["stream"] == "heavy"}
         self.assertEqual(len(marks) + shed, len(self.sent))
         self.assertEqual([marks.get(n) for n in [*range(19), *range(calm, len(self.sent))]], [0] * (19 + 20))
-        stood_for = sum(1 / (1 - mark) for mark in marks.values() if mark < 1)
-        self.assertAlmostEqual(stood_for / len(self.sent), 1, delta=0.1)
+        # A stall sheds rows that no result stands for, so shedding_test.py holds marks to counts, on the virtual clock.
+        self.assertLess(min(abs(mark - 0.5) for mark in marks.values()), 0.1)
 
     def test_a_node_without_the_solver_is_told_what_to_keep(self) -> None:
         self.write("libClp.so.1", "")
