@@ -219,6 +219,8 @@ class OnACluster(Field):
         self.submit(parallelism=3)
         self.feed(0, self.THIRD)
         self.await_time(self.THIRD)
+        # Flink answers from a cache of the job's graph, which may be from before it was scheduled.
+        eventually(lambda: "(unassigned)" not in self.hosts_of_stages())
         self.assertEqual(len(self.hosts_of_stages()), 2)
         addresses = [address for each in self.cluster.processes for address in listening_addresses(each.pid)]
         self.assertEqual({address.is_loopback for address in addresses}, {True})
@@ -232,7 +234,7 @@ class OnACluster(Field):
         self.ingress.start()
         self.feed(self.THIRD * 3 // 2, 2 * self.THIRD)
         self.await_time(2 * self.THIRD)
-        self.assertGreater(self.cluster.ask(f"/jobs/{self.job}/checkpoints")["counts"]["restored"], 0)
+        eventually(lambda: self.cluster.ask(f"/jobs/{self.job}/checkpoints")["counts"]["restored"] > 0)
         eventually(lambda: self.watermark_of_last_stage() > self.rows[self.THIRD][0])
 
         savepoint = self.cluster.stop_with_savepoint(self.job)
