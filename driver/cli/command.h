@@ -43,13 +43,11 @@ struct Command {
   std::function<void()> run;
   /// Set instead of `run` by a command that reads its own arguments.
   std::function<void(const std::vector<std::string>&)> run_with;
-  std::shared_ptr<void> settings;
 
   /// Makes the settings that the options fill in, and that `action` is then called with.
   template <class Settings, class Action>
   Settings& runs(Action action) {
     const auto made = std::make_shared<Settings>();
-    settings = made;
     run = [action, made] { action(*made); };
     return *made;
   }
