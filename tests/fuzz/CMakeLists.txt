@@ -1,5 +1,5 @@
 # A libFuzzer program for each NAME_fuzz.cpp. A test replays its seeds, or some random bytes; `run` fuzzes in earnest.
-add_library(eplc_fuzz_target STATIC target.cpp ../unit/placement/planned.cpp ../../driver/calibrate/power_log.cpp)
+add_library(eplc_fuzz_target STATIC target.cpp ../unit/placement/planned.cpp)
 target_compile_options(eplc_fuzz_target PUBLIC -O0 ${address_checks})
 target_link_libraries(eplc_fuzz_target PUBLIC ${address_libraries})
 target_precompile_headers(eplc_fuzz_target PRIVATE target.h <functional> <map> <memory> <optional> <set> <variant>)
@@ -22,3 +22,7 @@ foreach(source ${sources})
   add_test(NAME fuzz.${short_name} COMMAND ${name} ${seeds})
   set_tests_properties(fuzz.${short_name} PROPERTIES FIXTURES_REQUIRED sanitized)
 endforeach()
+
+# The driver is a program, and no library.
+target_sources(catalogue_fuzz PRIVATE ../../driver/catalogue/identity.cpp ../../driver/catalogue/records.cpp)
+target_sources(power_log_fuzz PRIVATE ../../driver/calibrate/power_log.cpp)
