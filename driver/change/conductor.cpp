@@ -149,10 +149,12 @@ Decision Conductor::prepare(const Recipe& recipe, const std::map<std::string, st
     abort(decision);
     throw;
   }
+  // What they said before this must not pass for their having forgotten it.
+  for (Party& party : parties_) party.standing = {};
   return decision;
 }
 
-void Conductor::agree(Decision& decision) try {
+void Conductor::agree(Decision& decision) {
   std::vector<core::Time> times(parties_.size(), INT64_MIN);
   for_all([&](const Party& party) {
     if (!decision.heads.contains(party.node)) return;
@@ -160,9 +162,6 @@ void Conductor::agree(Decision& decision) try {
     times[&party - parties_.data()] = host::Decoder(host::bytes_of(answer)).number<core::Time>();
   });
   decision.time = std::ranges::max(times);
-} catch (const Failure&) {
-  abort(decision);
-  throw;
 }
 
 /// What a node that is down has prepared does no harm, and the next change clears it away.

@@ -30,7 +30,7 @@ class Conductor {
   void inspect(const Recipe& recipe, const Layout& running);
   /// `fragments` are the shared objects, by node. If it fails, all is as it was.
   Decision prepare(const Recipe& recipe, const std::map<std::string, std::string>& fragments);
-  /// Stops the heads, and finds the time at which all can cut. If it fails, all is as it was.
+  /// Stops the heads, and finds the time at which all can cut.
   void agree(Decision& decision);
   /// Gives up a change that no node has committed.
   void abort(const Decision& decision);

@@ -58,6 +58,9 @@ class LiveSystem {
   void lock_folder();
   void resume();
   void stage(const Proposal& proposal, Recipe& recipe, std::map<std::string, std::string>& fragments) const;
+  Decision prepare(Conductor& conductor, const Proposal& proposal, Recipe& recipe) const;
+  /// Stores the decision, and tells the nodes.
+  void decide(Conductor& conductor, Decision decision, bool needs_agreement) const;
   bool see_through(Conductor& conductor, const Decision& decision);
   void discard_pending() const;
 

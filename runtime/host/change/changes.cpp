@@ -10,6 +10,7 @@ namespace {
 enum class ChangeStep : std::uint8_t { prepare, promise, commit, abort, cut, ask };
 
 constexpr core::Time kLongestAskMs = 250;
+constexpr core::Time kPromisePatienceMs = 10'000;
 
 std::uint32_t sender_count(const core::LinkInfo& links) {
   const core::DownlinkInfo* last = links.downlink_count > 0 ? &links.downlinks[links.downlink_count - 1] : nullptr;
@@ -199,12 +200,21 @@ core::Time Changes::work(core::Time now) {
   if (station_.ledger.is_stuck()) return core::kNever;
   follow_barriers();
   if (now < home_until_) switch_to(0);
-  if (!is_committed_) return core::kNever;
+  if (!is_committed_) return mind_promise(now);
   if (!machine_.is_frozen() && may_be_at_cut()) station_.ledger.step(*this, ChangeStep::cut);
   if (!machine_.is_frozen()) return core::kNever;
   if (const std::optional<std::uint32_t> uplink = courier_.missing_parcel(*change_)) return fetch(*uplink, now);
   swap();
   return now;
+}
+
+/// Another node may have committed, so this one cannot take its promise back. It says why it stands still.
+core::Time Changes::mind_promise(core::Time now) {
+  if (machine_.threshold().cut().kind != Cut::Kind::promised) return complain_at_ = core::kNever;
+  if (now >= complain_at_)
+    complaint_.make("its input waits for a change that was begun and never decided; run that eplc command again");
+  if (now >= complain_at_ || complain_at_ == core::kNever) complain_at_ = now + kPromisePatienceMs;
+  return complain_at_;
 }
 
 /// A barrier commits the change at its receiver. One of a switch sets aside what an operator has only prepared.

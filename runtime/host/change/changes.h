@@ -72,6 +72,7 @@ class Changes final : public Duty {
   void adopt(Change change, core::Time last_narrow_row);
   void forget();
 
+  core::Time mind_promise(core::Time now);
   void follow_barriers();
   bool may_be_at_cut();
   bool run_to_cut();
@@ -97,6 +98,7 @@ class Changes final : public Duty {
 
   // The rest is not saved.
   core::Time home_until_ = 0;
+  core::Time complain_at_ = core::kNever;
   core::Time ask_at_ = 0;
   core::Time ask_every_ = 1;
   Clock::time_point cut_at_ = Clock::now();
