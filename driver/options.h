@@ -14,6 +14,7 @@
 #include "driver/history/options.h"
 #include "frontend/frontend.h"
 #include "placement/search/goal.h"
+#include "runtime/host/control/value.h"
 #include "runtime/host/link/faults.h"
 #include "runtime/host/options.h"
 
@@ -24,6 +25,12 @@ struct Lock;
 // What the command line asks for, where more than one command or file needs to know.
 namespace eplc::driver {
 
+/// `--set NAME=VALUE@TIME`
+struct VariableChange {
+  host::Assignment assignment;
+  core::Time time = 0;
+};
+
 struct QueryOptions {
   std::vector<std::string> files;
   std::vector<std::string> host_headers;
@@ -32,8 +39,7 @@ struct QueryOptions {
   std::vector<std::string> borrowed;
   /// By path, what stands in for a query file's text.
   std::map<std::string, std::string> texts;
-  /// `NAME=VALUE@TIME`
-  std::vector<std::string> changes;
+  std::vector<VariableChange> changes;
   bool optimize = true;
   /// 0 leaves it to eplc.
   std::size_t threads = 0;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "driver/cli/commands.h"
 #include "driver/cli/shared_options.h"
@@ -11,13 +11,24 @@
 namespace eplc::driver {
 namespace {
 
-Outage parse_outage(const std::string& text) {
+/// What stands before and after the last `@` of a text of that form.
+std::pair<std::string, std::string> split_at_time(const std::string& text, const char* form) {
   const std::size_t at = text.rfind('@');
-  if (at == std::string::npos) throw host::UsageError(fmt::format("'{}' is not KEY@FROM or KEY@FROM..UNTIL", text));
-  const std::size_t dots = std::min(text.find("..", at), text.size());
-  Outage outage{text.substr(0, at), host::parse_instant(text.substr(at + 1, dots - at - 1))};
-  if (dots < text.size()) outage.until = host::parse_instant(text.substr(dots + 2));
+  if (at == std::string::npos || at == 0) throw host::UsageError(fmt::format("'{}' is not {}", text, form));
+  return {text.substr(0, at), text.substr(at + 1)};
+}
+
+Outage parse_outage(const std::string& text) {
+  const auto [key, times] = split_at_time(text, "KEY@FROM or KEY@FROM..UNTIL");
+  const std::size_t dots = times.find("..");
+  Outage outage{key, host::parse_instant(times.substr(0, dots))};
+  if (dots != std::string::npos) outage.until = host::parse_instant(times.substr(dots + 2));
   return outage;
+}
+
+VariableChange parse_variable_change(const std::string& text) {
+  const auto [assignment, time] = split_at_time(text, "NAME=VALUE@TIME");
+  return {host::parse_assignment(assignment), host::parse_instant(time)};
 }
 
 void add_placed_options(Command& command, RunOptions& options) {
@@ -37,9 +48,8 @@ void add_placed_options(Command& command, RunOptions& options) {
 void add_changes(Command& command, RunOptions& options) {
   const auto add = [&](const char* option, const char* help, bool adds) {
     const auto parse = [adds](const std::string& text) {
-      const std::size_t at = text.rfind('@');
-      if (at == std::string::npos || at == 0) throw host::UsageError(fmt::format("'{}' is not FILE@TIME", text));
-      return QueryChange{text.substr(0, at), host::parse_instant(text.substr(at + 1)), adds};
+      const auto [file, time] = split_at_time(text, "FILE@TIME");
+      return QueryChange{file, host::parse_instant(time), adds};
     };
     command.parsed(option, "FILE@TIME", help, options.changes, parse)
         .excludes("--silent")
@@ -92,8 +102,8 @@ Command run_command() {
   auto& options = command.runs<RunOptions>(run_as_asked);
   add_queries(command, options.query).required();
   add_input(command, options.input, options.replay);
-  command.texts("--set", "NAME=VALUE@TIME", "Change a variable at that event time, as eplc set does",
-                options.query.changes);
+  command.parsed("--set", "NAME=VALUE@TIME", "Change a variable at that event time, as eplc set does",
+                 options.query.changes, parse_variable_change);
   add_printing(command, options.print);
   add_history(command, options.query, options.history);
   add_catalogue(command, options.query.catalogue);

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "driver/execution.h"
 #include "driver/options.h"
@@ -9,6 +8,7 @@
 #include "driver/placed/run.h"
 #include "driver/plan.h"
 #include "driver/revisions.h"
+#include "driver/run_output.h"
 #include "driver/simulation/simulate.h"
 
 namespace eplc::driver {
@@ -43,19 +43,13 @@ void run_placed(const RunOptions& options) {
   keep_history(plan, program, Firmware::stood_in_for);
   if (is_of_fleet(plan) || !options.outages.empty()) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
-  ProgressLine progress;
-  StoredRun stored(program, options);
-  if (plan.history.ms > 0) stored.refuse_if_needed("with a history for revisions");
-  host::Printer printer(boundary.outputs(), progress.make_way(stored.print_options()), STDOUT_FILENO);
-  printer.expect_retractions(plan.history.ms);
+  RunOutput output(program, options, boundary.outputs(), plan.history.ms);
   const Emulate emulate = options.emulate ? Emulate::all : Emulate::none;
   PlanOutcome outcome = run_plan(
-      program, plan, {options.input, options.replay.drain, emulate, options.faults, &progress, options.stats, &stored},
-      stored.intercept(boundary.outputs(), printer));
-  stored.finish(outcome.report);
-  printer.finish();
-  progress.erase();
-  print_report(outcome.report);
+      program, plan,
+      {options.input, options.replay.drain, emulate, options.faults, &output.progress, options.stats, &output.stored},
+      output.stored.intercept(boundary.outputs(), output.printer));
+  output.finish(outcome.report);
   for (std::size_t i = 0; options.stats && i < outcome.nodes.size(); ++i) print_stats(plan, outcome.nodes[i]);
 }
 

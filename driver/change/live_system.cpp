@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include <csignal>
+#include <cerrno>
+#include <cstdio>
 #include <filesystem>
 
 #include "driver/catalogue/change.h"
@@ -21,22 +24,20 @@ namespace {
 constexpr const char* kDecisionFile = "decision";
 constexpr const char* kNextFolder = "/folder";
 
-/// Between a promise and its commit nodes stand still, so the command does not stop there.
-class Uninterrupted {
- public:
-  Uninterrupted() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, signal);
-    pthread_sigmask(SIG_BLOCK, &signals, &before_);
+/// Waits for `work`, which is done by a process in a session of its own, and so goes on however this one is ended.
+void outlive_command(const std::function<void()>& work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) host::throw_system_error("cannot start a process");
+  if (child == 0) {
+    setsid();
+    _exit(static_cast<int>(exit_of(work)));
   }
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (!WIFEXITED(status)) throw Failure(Exit::fault, "the change was interrupted; run this command again");
+  if (status != 0) throw Failure(static_cast<Exit>(WEXITSTATUS(status)));
+}
 
 void store_decision(const std::string& folder, const Decision& decision, const std::string& request) {
   host::Bytes bytes;
@@ -47,12 +48,18 @@ void store_decision(const std::string& folder, const Decision& decision, const s
   host::StateFolder(folder).store(kDecisionFile, host::bytes_of(bytes));
 }
 
-Decision take_decision(host::Decoder& in) {
+/// The request and its decision, if one is pending.
+std::optional<std::pair<std::string, Decision>> load_decision(const std::string& folder) {
+  const std::optional<host::Bytes> stored = host::load_stored(folder + "/" + kDecisionFile);
+  if (!stored) return std::nullopt;
+  host::Decoder in(host::bytes_of(*stored));
+  host::take_change_format(in);
+  std::string request = in.text();
   Decision decision{in.number(), in.number<core::Time>()};
   for (auto* names : {&decision.nodes, &decision.heads}) {
     for (const std::string& name : host::take_words(in)) names->insert(name);
   }
-  return decision;
+  return std::pair(std::move(request), std::move(decision));
 }
 
 std::string without_last_slash(const std::string& folder) {
@@ -99,12 +106,9 @@ void LiveSystem::lock_folder() {
 }
 
 void LiveSystem::resume() {
-  const std::optional<host::Bytes> stored = host::load_stored(pending_ + "/" + kDecisionFile);
-  if (!stored) return;
-  host::Decoder in(host::bytes_of(*stored));
-  host::take_change_format(in);
-  const std::string request = in.text();
-  const Decision decision = take_decision(in);
+  const auto pending = load_decision(pending_);
+  if (!pending) return;
+  const auto& [request, decision] = *pending;
   if (options_.dry_run) throw Failure(Exit::fault, fmt::format("'eplc {}' has not been seen through yet", request));
   Conductor conductor(options_.reach, decision.nodes);
   const bool is_made = see_through(conductor, decision);
@@ -125,8 +129,10 @@ Proposal LiveSystem::propose(Record next, const std::optional<placement::Move>& 
   rewire(proposal.plan, next.rewiring);
   next.layout = layout_of(proposal.program, proposal.plan);
   proposal.recipe = recipe_for(record_.layout, next.layout);
-  for (const std::string& statement : find_awakened(program_, record_.layout, proposal.program, next.layout))
-    proposal.recipe.resets.push_back(statement);
+  // The recipe has seen to those that ran: their state moves, or it says that it cannot.
+  for (const auto& [statement, where] : find_unkept(program_, record_.layout, proposal.program, next.layout)) {
+    if (!record_.layout.statements.contains(statement)) proposal.recipe.resets.push_back(statement);
+  }
   if (!proposal.recipe.obstacle) proposal.recipe.obstacle = find_hazard(proposal.program, record_.layout, next.layout);
   proposal.record = std::move(next);
   return proposal;
@@ -148,6 +154,27 @@ void LiveSystem::stage(const Proposal& proposal, Recipe& recipe, std::map<std::s
   codegen::replace_folder(pending_ + kNextFolder, std::move(compiled.files));
 }
 
+Decision LiveSystem::prepare(Conductor& conductor, const Proposal& proposal, Recipe& recipe) const try {
+  std::map<std::string, std::string> fragments;
+  stage(proposal, recipe, fragments);
+  return conductor.prepare(recipe, fragments);
+} catch (...) {
+  discard_pending();
+  throw;
+}
+
+void LiveSystem::decide(Conductor& conductor, Decision decision, bool needs_agreement) const {
+  try {
+    if (needs_agreement) conductor.agree(decision);
+    store_decision(pending_, decision, request_);
+  } catch (...) {
+    conductor.abort(decision);
+    discard_pending();
+    throw;
+  }
+  conductor.complete(decision, 0);
+}
+
 void LiveSystem::carry_out(const Proposal& proposal) {
   if (const auto objection = proposal.objection(options_.may_reset)) {
     throw Failure(Exit::fault, fmt::format("this cannot be done while the system runs: {}\n  {}", *objection,
@@ -162,21 +189,10 @@ void LiveSystem::carry_out(const Proposal& proposal) {
   Conductor conductor(options_.reach, nodes);
   if (record_.layout.is_balanced) conductor.bring_home(recipe, options_.patience_ms);
   conductor.inspect(recipe, record_.layout);
-  Decision decision;
-  try {
-    std::map<std::string, std::string> fragments;
-    stage(proposal, recipe, fragments);
-    decision = conductor.prepare(recipe, fragments);
-    const Uninterrupted uninterrupted;
-    if (recipe.needs_agreement) conductor.agree(decision);
-    store_decision(pending_, decision, request_);
-    conductor.complete(decision, 0);
-  } catch (...) {
-    if (decision.id != 0) conductor.abort(decision);
-    discard_pending();
-    throw;
-  }
-  if (!see_through(conductor, decision)) throw Failure(Exit::fault, conductor.delay());
+  const Decision prepared = prepare(conductor, proposal, recipe);
+  // Between a promise and its commit nodes stand still, so nothing that ends the command may leave them there.
+  outlive_command([&] { decide(conductor, prepared, recipe.needs_agreement); });
+  if (!see_through(conductor, load_decision(pending_).value().second)) throw Failure(Exit::fault, conductor.delay());
   describe(recipe, true);
   if (record_.layout.is_balanced)
     fmt::print(stderr, "eplc: note: operators no longer move by themselves, until you compile and deploy again\n");

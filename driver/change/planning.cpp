@@ -96,22 +96,24 @@ placement::Plan plan_change(Program& next, const Layout& running, SystemOptions 
   throw ir::Bug("no plan and no failure");
 }
 
-std::set<std::string> find_awakened(const Program& running, const Layout& before, const Program& next,
-                                    const Layout& after) {
-  const std::vector<std::string> names = placement::statement_names(next.graph, next.sources);
-  std::set<std::string> idle;
-  for (const ir::StatementId id : next.graph.statements.ids()) {
-    const std::uint64_t fingerprint = next.graph.statements[id].fingerprint;
-    const bool was_written = std::ranges::count(running.graph.statements, fingerprint, &ir::Statement::fingerprint) > 0;
-    if (was_written && !before.statements.contains(names[ir::index(id)])) idle.insert(names[ir::index(id)]);
-  }
-  std::set<std::string> awakened;
+std::map<std::string, ir::Span> find_unkept(const Program& running, const Layout& before, const Program& next,
+                                            const Layout& after) {
+  std::set<std::string> lacking;
   for (const auto& [name, node] : after.nodes) {
     for (const auto& [fingerprint, statement] : node.states) {
-      if (idle.contains(statement)) awakened.insert(statement);
+      if (!before.nodes.contains(name) || !before.nodes.at(name).states.contains(fingerprint))
+        lacking.insert(statement);
     }
   }
-  return awakened;
+  const std::vector<std::string> names = placement::statement_names(next.graph, next.sources);
+  std::map<std::string, ir::Span> unkept;
+  for (const ir::StatementId id : next.graph.statements.ids()) {
+    const ir::Statement& statement = next.graph.statements[id];
+    if (lacking.contains(names[ir::index(id)]) &&
+        std::ranges::count(running.graph.statements, statement.fingerprint, &ir::Statement::fingerprint) > 0)
+      unkept.emplace(names[ir::index(id)], statement.where);
+  }
+  return unkept;
 }
 
 std::optional<std::string> find_hazard(const Program& next, const Layout& before, const Layout& after) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -17,9 +18,10 @@ void keep_statements_apart(Program& program);
 placement::Plan plan_change(Program& next, const Layout& running, SystemOptions options,
                             const std::optional<placement::Move>& move = std::nullopt);
 
-/// The running statements that kept nothing because nobody read them, and whose state the next plan has.
-std::set<std::string> find_awakened(const Program& running, const Layout& before, const Program& next,
-                                    const Layout& after);
+/// The statements of both programs that need state on a node that has not kept it, by their names in the next. One
+/// that nobody has read has kept none anywhere.
+std::map<std::string, ir::Span> find_unkept(const Program& running, const Layout& before, const Program& next,
+                                            const Layout& after);
 
 /// Why results would be wrong although all state is carried over, if they would.
 std::optional<std::string> find_hazard(const Program& next, const Layout& before, const Layout& after);

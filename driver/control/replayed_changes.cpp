@@ -7,7 +7,6 @@
 #include "driver/exit.h"
 #include "placement/system/record.h"
 #include "runtime/host/control/value.h"
-#include "runtime/host/options.h"
 
 namespace eplc::driver {
 namespace {
@@ -27,12 +26,8 @@ ir::Variable& settable_named(ir::Graph& graph, const std::string& name) {
 
 }  // namespace
 
-void add_changes(ir::Graph& graph, const std::vector<std::string>& changes) {
-  for (const std::string& text : changes) {
-    const std::size_t at = text.rfind('@');
-    if (at == std::string::npos) throw Failure(Exit::usage, fmt::format("--set: '{}' is not NAME=VALUE@TIME", text));
-    const core::Time time = host::parse_instant(text.substr(at + 1));
-    const host::Assignment assignment = host::parse_assignment(text.substr(0, at));
+void add_changes(ir::Graph& graph, const std::vector<VariableChange>& changes) {
+  for (const auto& [assignment, time] : changes) {
     ir::Variable& variable = settable_named(graph, assignment.name);
     const host::Bytes value =
         host::encode_value(assignment, static_cast<core::FieldType>(variable.type.scalar), variable.type.list);

@@ -89,6 +89,17 @@ void refuse_new_host_sources(const ir::Graph& first, const ir::Graph& later) {
     throw Failure(Exit::fault, "--add cannot start a host source; select it in a file that runs from the start");
 }
 
+void check_succession(const Program& running, const Layout& before, const Job& next, const Layout& after) {
+  if (const auto hazard = find_hazard(next.program, before, after))
+    throw Failure(Exit::fault, fmt::format("the change at {} is refused: {}", next.from, *hazard));
+  ir::Diagnostics diagnostics;
+  for (const auto& [statement, where] : find_unkept(running, before, next.program, after)) {
+    diagnostics.error(where, fmt::format("the change at {} would reset the state of this statement", next.from),
+                      "its readers decide what it stores; try --no-optimize, or run them from the start");
+  }
+  report(diagnostics, next.program.sources);
+}
+
 class ChangingRun {
  public:
   explicit ChangingRun(const RunOptions& options) : options_(options), jobs_(jobs_of(options)) {
@@ -105,10 +116,8 @@ class ChangingRun {
     for (Job& job : jobs_) {
       job.plan = plan_of(job.program, stages.empty() ? nullptr : &stages.back().plan, running);
       const Layout before = std::exchange(running, layout_of(job.program, job.plan));
-      if (const auto hazard = stages.empty() ? std::nullopt : find_hazard(job.program, before, running))
-        throw Failure(Exit::fault, fmt::format("the change at {} is refused: {}", job.from, *hazard));
+      if (!stages.empty()) check_succession(stages.back().program, before, job, running);
       stages.emplace_back(job.program, job.plan, job.from);
-      if (stages.size() > 1) check_succession(stages[stages.size() - 2], stages.back());
     }
     simulate(stages, options_,
              [&](std::size_t at, core::Time from, core::Time until) { print_energy(at, from, until); });

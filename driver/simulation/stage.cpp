@@ -1,7 +1,5 @@
 #include "driver/simulation/stage.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "codegen/device.h"
@@ -26,31 +24,6 @@ Stage::Stage(const Program& planned, const placement::Plan& chosen, core::Time b
     states[node] = text.states;
     code[node] = &load_fragment(program, device.symbol, std::move(text));
   }
-}
-
-void check_succession(const Stage& earlier, const Stage& later) {
-  // The fingerprint of a statement, a node, and what it is saved under there.
-  std::multimap<std::uint64_t, std::pair<std::size_t, std::uint64_t>> saved;
-  for (std::size_t node = 0; node < earlier.states.size(); ++node) {
-    for (const auto& [statement, state] : earlier.states[node])
-      saved.insert({earlier.plan.devices[node].graph.statements[statement].fingerprint, {node, state}});
-  }
-  ir::Diagnostics diagnostics;
-  for (std::size_t node = 0; node < later.states.size(); ++node) {
-    for (const auto& [id, state] : later.states[node]) {
-      const ir::Statement& statement = later.plan.devices[node].graph.statements[id];
-      const auto [first, last] = saved.equal_range(statement.fingerprint);
-      const auto is_kept = [kept = std::pair(node, state)](const auto& entry) { return entry.second == kept; };
-      // One that nobody read has kept nothing, though it should have.
-      const bool ran =
-          std::ranges::count(earlier.program.graph.statements, statement.fingerprint, &ir::Statement::fingerprint) > 0;
-      if (!ran || std::any_of(first, last, is_kept)) continue;
-      diagnostics.error(statement.where,
-                        fmt::format("the change at {} would reset the state of this statement", later.from),
-                        "its readers decide what it stores; try --no-optimize, or run them from the start");
-    }
-  }
-  report(diagnostics, later.program.sources);
 }
 
 }  // namespace eplc::driver::simulation

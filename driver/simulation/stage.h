@@ -26,7 +26,4 @@ struct Stage {
   host::ResultSink* spool = nullptr;
 };
 
-/// Fails if a statement of both stages would not have its state in the later one.
-void check_succession(const Stage& earlier, const Stage& later);
-
 }  // namespace eplc::driver::simulation
