@@ -2,14 +2,18 @@
 
 import json
 import random
+import select
 import shutil
 import socket
+import socketserver
+import threading
 import time
 import unittest
 from pathlib import Path
 from typing import Any
 
-from servers import Field, Running, free_port, is_listening, wait_for
+from ports import free_port
+from servers import Field, Running, is_listening, text_so_far, wait_for
 from workbench import EPLC, Result, Workbench, call
 
 Row = dict[str, Any]
@@ -27,6 +31,29 @@ def system_of(nodes: dict[str, Row], links: str, sources: Row, latency: str = "5
 
 def of_stream(name: str, text: str) -> list[Row]:
     return [row for row in map(json.loads, text.splitlines()) if row["stream"] == name]
+
+
+class Doorman(socketserver.ThreadingUnixStreamServer):
+    """Stands in for a node's state folder. It passes requests on, but a promise's answer only once `door` is set."""
+
+    def __init__(self, folder: Path, state: Path) -> None:
+        folder.mkdir()
+        super().__init__(str(folder / "control.sock"), socketserver.BaseRequestHandler)
+        self.state, self.promised, self.door = state, threading.Event(), threading.Event()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        with socket.socket(socket.AF_UNIX) as node:
+            node.connect(str(self.state / "control.sock"))
+            head = request.recv(4096)
+            node.sendall(head)
+            while node not in select.select([node, request], [], [])[0]:
+                node.sendall(request.recv(65536))
+            if b"change-promise" in head:
+                self.promised.set()
+                self.door.wait()
+            while answer := node.recv(65536):
+                request.sendall(answer)
 
 
 class Changing(Field):
@@ -110,7 +137,7 @@ class Adding(Changing):
         @name('doors') select open from Door;"""
 
     def await_result(self, at: int) -> None:
-        wait_for(lambda: f'"time":{at},' in (self.folder / "a.jsonl").read_text())
+        wait_for(lambda: f'"time":{at},' in text_so_far(self.folder / "a.jsonl"))
 
     def test_queries_come_and_go_between_rows(self) -> None:
         link, door = free_port(), free_port()
@@ -182,10 +209,18 @@ class Merging(Changing):
         places = [word for n in range(3) for word in ("--at", f"s{n}")]
         self.refuse("sensor/2 has to change too", EPLC, "add", "b.epl", "--running", "out", *places[:4],
                     cwd=self.folder)
-        adding = self.launch(EPLC, "add", "b.epl", "--running", "out", *places)
-        self.await_decision(adding)
+        # The command is killed while the sensors stand still for it.
+        doorman = self.enterContext(Doorman(self.folder / "door", self.folder / "s2"))
+        self.addCleanup(doorman.shutdown)
+        self.addCleanup(doorman.door.set)
+        adding = self.launch(EPLC, "add", "b.epl", "--running", "out", *places[:4], "--at", "door")
+        wait_for(doorman.promised.is_set)
+        adding.process.kill()
+        doorman.door.set()
+        adding.finish()
         send(range(200, 300))
-        self.assertEqual(adding.finish(), 0, "".join(adding.log))
+        self.await_figure("cloud", "changes_total", 1)
+        self.assertIn("has been completed", self.change("add", "b.epl", *places).stderr)
         send(range(300, 399))
         # The sensors' links go on as they are.
         self.write("c.epl", "@name('c') select factor from Rate;")

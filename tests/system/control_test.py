@@ -9,7 +9,8 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from servers import Field, Running, free_port, is_listening, wait_for
+from ports import free_port
+from servers import Field, Running, is_listening, wait_for
 from workbench import EPLC, Workbench, call
 
 HERE = Path("tests/system/control").resolve()

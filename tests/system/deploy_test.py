@@ -13,7 +13,8 @@ from typing import Any
 from urllib import request
 from urllib.error import HTTPError
 
-from servers import Field, Running, free_port, is_listening, wait_for
+from ports import free_port
+from servers import Field, Running, is_listening, text_so_far, wait_for
 from workbench import EPLC, call
 
 PORTS = {name: free_port() for name in ("cloud", "gateway", "link", "phone", "input")}
@@ -52,7 +53,7 @@ class Deploying(Field):
         return self.refuse(reason, EPLC, "deploy", built / "out", "--keys", self.folder / "keys", *options).stderr
 
     def results(self, stream: str) -> list[Any]:
-        lines = (self.folder / "cloud/results").read_text().splitlines()
+        lines = text_so_far(self.folder / "cloud/results").splitlines()
         return [row["event"] for row in map(json.loads, lines) if row["stream"] == stream]
 
     def count_one_more(self) -> None:
@@ -110,6 +111,24 @@ class Deploying(Field):
         self.assertEqual(self.deploy(second, "--stop"), ["gateway: stopped", "cloud: stopped"])
         self.assertFalse(is_listening(PORTS["input"]))
 
+    def test_queries_change_through_the_agents_and_outlast_their_programs(self) -> None:
+        shutil.copytree(self.built / "out", self.folder / "out")
+        agents = [self.agent("cloud"), self.agent("gateway")]
+        self.deploy(self.folder)
+        self.count_one_more()
+        change = "--running", self.folder / "out", "--keys", self.folder / "keys"
+        added = self.write("b.epl", "insert into Twice select 2 * v as v from S; @name('twice') select v from Twice;")
+        self.succeed(EPLC, "add", added, *change)
+        self.count_one_more()
+        wait_for(lambda: self.results("twice") == [{"v": 10}])
+        self.refuse("Twice", EPLC, "remove", "Twice", *change)
+        self.succeed(EPLC, "remove", "Twice", "--force", *change)
+        for agent in agents:
+            self.assertEqual(agent.stop(), 0)
+            agent.start()
+        self.count_one_more()
+        self.assertEqual(self.results("twice"), [{"v": 10}])
+
     def test_systemd_gets_a_valid_unit_and_the_old_one_back_after_a_failure(self) -> None:
         for name in ("units", "bin"):
             (self.folder / name).mkdir()
@@ -130,7 +149,8 @@ class Deploying(Field):
         self.assertEqual(unit.read_text(), before)
         self.assertEqual(agent.stop(), 0)
         self.count_one_more()
-        self.assertTrue((self.folder / "cloud" / odd).exists())
+        wait_for(lambda: text_so_far(self.folder / "cloud" / odd))
+        self.assertEqual(json.loads((self.folder / "cloud" / odd).read_text())["event"], {"level": 5})
 
     def fetch(self, name: str, method: str = "GET", path: str = "configuration") -> tuple[int, str]:
         context = ssl.create_default_context(cafile=self.folder / "keys/ca.pem")

@@ -10,7 +10,8 @@ import unittest
 from contextlib import closing
 from typing import Any
 
-from servers import Field, Running, free_port, is_listening, wait_for
+from ports import free_port
+from servers import Field, Running, is_listening, text_so_far, wait_for
 from workbench import EPLC, Workbench
 
 QUERIES = """
@@ -92,7 +93,7 @@ class Pairs(Field):
             self.send(200)
             dead = self.destroy(victim)
             self.flow(200)
-            self.assertEqual(self.figures(other)["replica_leads"], 1)
+            self.await_figure(other, "replica_leads", 1)
             dead.start()
             self.await_figure(victim, "replica_in_step", 1)
         status = self.succeed(EPLC, "status", "--system", self.built / "system.json", cwd=self.folder).stdout
@@ -161,7 +162,7 @@ class Deployed(Field):
         with socket.create_connection(("127.0.0.1", self.PORTS[9])) as sensor:
             sensor.sendall(b'{"ts":%d,"v":%d}\n' % (value, value))
         results = self.folder / "cloud/echo.jsonl"
-        wait_for(lambda: results.exists() and results.read_text().count("\n") >= value)
+        wait_for(lambda: text_so_far(results).count("\n") >= value)
         self.assertEqual([json.loads(line)["event"]["v"] for line in results.read_text().splitlines()],
                          list(range(1, value + 1)))
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import time
 import urllib.error
@@ -11,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
+
+from ports import free_port
 
 LOOPBACK = "127.0.0.1"
 PATIENCE = 600
@@ -45,8 +46,7 @@ class Cluster(ExitStack):
         super().__init__()
         self.home, self.folder, self.jvm = home, folder, jvm
         self.processes: list[subprocess.Popen[bytes]] = []
-        with socket.create_server((LOOPBACK, 0)) as rest, socket.create_server((LOOPBACK, 0)) as rpc:
-            self.port, rpc_port = rest.getsockname()[1], rpc.getsockname()[1]
+        self.port, rpc_port = free_port(), free_port()
         hosts = ["jobmanager.rpc.address", "jobmanager.bind-host", "rest.address", "rest.bind-address",
                  "taskmanager.host", "taskmanager.bind-host"]
         settings = {**dict.fromkeys(hosts, LOOPBACK), "rest.port": self.port, "jobmanager.rpc.port": rpc_port,

@@ -15,7 +15,8 @@ from typing import Any
 
 import fleet_queries as queries
 from flink_cluster import Cluster, committed, eventually, flink_home
-from servers import Field, free_port
+from ports import free_port
+from servers import Field
 from workbench import EPLC, Result, Workbench, call
 
 HOME = flink_home(EPLC)

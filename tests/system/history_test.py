@@ -9,7 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from servers import Field, Running, free_port, wait_for
+from ports import free_port
+from servers import Field, Running, wait_for
 from workbench import EPLC, Result, Workbench
 
 SCHEMAS = "@Keep(1 day) create schema A(k int, v double); @Keep(1 day) create schema B(k int, s string);\n"

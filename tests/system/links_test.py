@@ -10,7 +10,8 @@ import unittest
 from contextlib import closing
 from typing import Any
 
-from servers import Cable, Field, Running, free_port, wait_for
+from ports import free_port
+from servers import Cable, Field, Running, wait_for
 from workbench import EPLC
 
 

@@ -2,22 +2,25 @@
 
 import json
 import os
+import sqlite3
 import time
 import unittest
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 from unittest import mock
 
-from servers import PATIENCE, Field, Running, free_port
+from ports import free_port
+from servers import PATIENCE, Field, Running, text_so_far
 from workbench import EPLC
 
 
 class Overloaded(Field):
     """Events of S arise on `a`, and results are due on `b`."""
 
-    def start_nodes(self) -> None:
+    def start_nodes(self, *sinks: str) -> None:
         port = free_port()
-        self.b = self.node("b", "--from", f"listen:{port}")
+        self.b = self.node("b", "--from", f"listen:{port}", *(f"--write={sink}" for sink in sinks))
         self.a = self.node("a", "--to", f"tcp:localhost:{port}", "--read", "S=stdin")
         self.sent: list[dict[str, int]] = []
 
@@ -92,15 +95,23 @@ class Shedding(Overloaded):
 
     def test_a_node_without_the_solver_is_told_what_to_keep(self) -> None:
         self.write("libClp.so.1", "")
-        self.start_nodes()
+        self.start_nodes("heavy=sqlite:results.db", "heavy=file:results.jsonl")
         self.a.kill()
         with mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(self.folder)):
             self.a.start()
         self.feed(200, lambda: self.figures("a.state").get('shedding{by="receiver"}'))
         self.overload()
+        self.feed(200, lambda: '"shed"' in text_so_far(self.folder / "results.jsonl"))
         self.b.kill()
         self.feed(200, lambda: self.figures("a.state").get('shedding{by="even_shares"}'))
         self.feed(400, lambda: abs(self.keep() - 0.25) < 0.05)
+
+        self.b.start()
+        self.results()
+        lines = map(json.loads, (self.folder / "results.jsonl").read_text().splitlines())
+        with closing(sqlite3.connect(self.folder / "results.db")) as database:
+            self.assertEqual(database.execute("SELECT id, _shed FROM heavy ORDER BY rowid").fetchall(),
+                             [(line["event"]["id"], line.get("shed")) for line in lines])
 
 
 class Balancing(Overloaded):

@@ -12,7 +12,8 @@ import urllib.request
 from contextlib import closing
 from typing import Any
 
-from servers import Field, Running, free_port, is_listening, wait_for
+from ports import free_port
+from servers import Field, Running, is_listening, wait_for
 from workbench import EPLC
 
 ODD_TEXT = 'a "b", c=d\\ \'; DROP TABLE echo; --\n\u6e29'
@@ -32,12 +33,13 @@ def ask_influxdb(url: str, statement: str, trust: ssl.SSLContext | None = None) 
 class Hub(Field):
     QUERIES = """
         create schema S(ts long, id string, v int, d double);
-        create schema A(v int); create schema B(v int);
+        create schema A(v int); create schema B(v int); create schema Shot(image file);
         @name('batch') select count(*) as n, sum(v) as total from S#time_batch(100 msec, 0L);
         @name('alert') select a.v as v from pattern [every a=A -> (timer:interval(50 msec) and not B)];
         @name('echo') select id, v, d from S;
+        @name('shots') select image from Shot;
         @name('alarm') select v from S(v > 100);"""
-    SYSTEM = {"nodes": {"hub": {"profile": "server", "state": "state"}},
+    SYSTEM = {"nodes": {"hub": {"profile": "server", "state": "state", "files": "seen", "save_files": "saved"}},
               "sources": {"*": {"at": "hub", "idle": "1 h"}},
               "outputs": {"*": {"to": "hub"}, "alarm": {"urgent": True}}}
 
@@ -226,6 +228,17 @@ class Connectors(Hub):
         hub.send(row(1, 101))
         self.assertEqual(hub.finish(), 0)
         self.assertEqual((self.folder / "ALARMS.CSV").read_text(), "v\n101\n")
+
+    def test_files_are_read_from_one_folder_and_saved_in_another(self) -> None:
+        (self.folder / "seen").mkdir()
+        self.write("seen/a.bin", "a picture")
+        self.write("private", "no picture")
+        hub = self.hub("shots", source="Shot=stdin")
+        hub.send({"ts": 1, "image": "../private"}, {"ts": 2, "image": "a.bin"})
+        self.assertEqual(hub.finish(), 0)
+        saved = list((self.folder / "saved").iterdir())
+        self.assertEqual([self.folder / event["image"] for event in self.events(hub)], saved)
+        self.assertEqual([file.read_text() for file in saved], ["a picture"])
 
     def influxdb(self, port: int, settings: str = "") -> None:
         self.write("influxdb.conf", f"""

@@ -8,8 +8,9 @@ from collections import Counter
 from contextlib import closing
 from typing import Any
 
+from ports import free_port
 from revised_input import SCHEMA, Line, parse, revised_log
-from servers import Cable, Field, Running, free_port, wait_for
+from servers import Cable, Field, Running, wait_for
 from workbench import EPLC
 
 

@@ -14,14 +14,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
+from ports import free_port
 from workbench import EPLC, Workbench, call
 
 PATIENCE = int(os.environ.get("EPLC_TEST_PATIENCE", 120))
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+def text_so_far(file: Path) -> str:
+    """The whole lines that a sink has written. It makes its file with the first of them."""
+    text = file.read_text() if file.exists() else ""
+    return text[:text.rfind("\n") + 1]
 
 
 def wait_for(condition: Callable[[], object]) -> None:
