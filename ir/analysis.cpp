@@ -168,15 +168,8 @@ std::optional<NodeId> slide_of(const Graph& graph, NodeId window) {
   if (!std::holds_alternative<Window>(graph[window].op) || !has_timers(graph[window].op)) return std::nullopt;
   const Consumers consumers = consumers_of(graph);
   if (consumers[window].size() != 1) return std::nullopt;
-  const NodeId pace = consumers[window].front();
-  if (!std::holds_alternative<Pace>(graph[pace].op) || !has_timers(graph[pace].op)) return std::nullopt;
-  for (NodeId at = pace; consumers[at].size() == 1;) {
-    at = consumers[at].front();
-    const auto* aggregate = std::get_if<Aggregate>(&graph[at].op);
-    if (aggregate != nullptr && aggregate->on_tick == Aggregate::OnTick::fed_groups) return pace;
-    if (!is_one_of<Filter, Project>(graph[at].op)) break;
-  }
-  return std::nullopt;
+  const auto* pace = std::get_if<Pace>(&graph[consumers[window].front()].op);
+  return pace != nullptr && pace->slides ? std::optional(consumers[window].front()) : std::nullopt;
 }
 
 Table<NodeId, bool> modified_windows(const Graph& graph) {

@@ -58,7 +58,7 @@ bool is_table(const Node& node);
 /// ring.
 bool fits_ring(const Node& node);
 
-/// For the time window of `[range R slide S]` before an aggregate, the `Pace` that slides it.
+/// For the time window of `[range R slide S]`, the `Pace` that slides it.
 std::optional<NodeId> slide_of(const Graph& graph, NodeId window);
 
 /// For each window, whether a `Modify` changes its rows.

@@ -171,6 +171,8 @@ struct Pace {
   bool holds_rows = true;
   /// A table may never change, so the timer of its output cannot wait for a first delivery.
   bool starts_at_once = false;
+  /// It is the time slide of the window before it, and no `output` clause.
+  bool slides = false;
 };
 
 /// Keeps rows back until a tick, and then delivers them together.

@@ -256,7 +256,7 @@ class Printer {
   std::string of(const Pattern& x) const { return words(of(x.terms), part("registers", x.registers)); }
   std::string of(const Pace& x) const {
     return words(part("period", x.period), part("count", x.count), part("at", x.at), part("when", x.when),
-                 part("after", x.after), flag("on_close", x.on_close));
+                 part("after", x.after), flag("on_close", x.on_close), flag("slides", x.slides));
   }
   std::string of(const Hold& x) const {
     return words(one_of(x.keep, "all", "last", "change"), part("by", x.keys), flag("repeat_idle", x.repeat_idle),

@@ -176,7 +176,7 @@ bool is_period(const ast::Expr& e) { return e.as<ast::expr::Period>() != nullptr
 std::optional<ir::Pace> bind_slide(Binder& b, const ast::SqlWindow& sql) {
   if (!sql.slide) return std::nullopt;
   if (is_period(*sql.slide) || (sql.size && is_period(*sql.size)))
-    return ir::Pace{.period = zero_if_null(b, bind_duration(b, {}, *sql.slide, "a slide"))};
+    return ir::Pace{.period = zero_if_null(b, bind_duration(b, {}, *sql.slide, "a slide")), .slides = true};
   const ExprId count = zero_if_null(b, bind_count(b, {}, *sql.slide, "a slide"));
   return b.constant<std::int64_t>(count) == 1 ? std::nullopt : std::optional(ir::Pace{.count = count});
 }

@@ -122,7 +122,8 @@ class Splitter {
     const bool one_by_one = std::ranges::all_of(feeds, &Feed::one_by_one);
     if (aggregate == nullptr || (has_pushed_keys(*aggregate) && !is_sorted_by_keys(chain.back()))) return false;
     const auto outlives_rows = [](const ir::Aggregate::Result& result) { return result.call.ever; };
-    const bool slides_plainly = aggregate->sets.empty() && std::ranges::none_of(aggregate->results, outlives_rows) &&
+    const bool slides_plainly = aggregate->on_tick == ir::Aggregate::OnTick::fed_groups && aggregate->sets.empty() &&
+                                std::ranges::none_of(aggregate->results, outlives_rows) &&
                                 (one_by_one || aggregate->keys.empty());
     return (!panes.stay_ms || slides_plainly) &&
            std::ranges::all_of(chain, [&](NodeId id) { return is_movable(id); }) &&
