@@ -199,7 +199,7 @@ void print_general(const Site& site, const ir::Window& window) {
   if (must_start) site.hooks().start = fmt::format("{}.start(env, {});", state, join(starts));
   if (std::ranges::any_of(window.retention, ir::holds_batches)) {
     site.hooks().waiting = state + ".waiting()";
-    site.hooks().drain = lines({state + ".drain(env);", deliver});
+    site.hooks().drain = fmt::format("{}.drain(env, [&] {{ {} }});", state, deliver);
   }
   if (ir::has_timers(site.node.op)) site.on_timer(state, lines({state + ".fire(env);", deliver}));
 }

@@ -202,7 +202,7 @@ class BatchWindow : public BatchClock {
     for (std::uint32_t i = 0; i < rows_.size(); ++i) {
       general.adopt(env, rows_[i].serial, [&] {
         general.add(env, rows_[i].row, {}, BatchRule{});
-        if (i + 1 == released_) general.drain(env);
+        if (i + 1 == released_) general.drain(env, [] {});
       });
     }
     general.lone_policy().clock() = *this;

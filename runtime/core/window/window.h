@@ -103,11 +103,14 @@ class Window {
     return false;
   }
 
-  /// Ends the open batches that no timer would, and drops the timers that have no rows to release.
-  void drain(Env& env) {
+  /// Ends the open batches that no timer would, and drops the timers that have no rows to release. Each group's batch
+  /// is a delivery of its own, as when it fills.
+  template <class Deliver>
+  void drain(Env& env, Deliver deliver) {
     for (const Slot group : groups_.slots()) {
       each([&](auto seat) { seat.policy().drain(seat); }, env, group);
       settle(env, group);
+      deliver();
     }
   }
 
