@@ -65,8 +65,11 @@ std::optional<std::size_t> Cursor::column_for(std::size_t field, bool is_latest)
                 type_name(wanted));
   if (path == kTimeField && fits({"", core::FieldType::int64}, wanted) && pack::is_integer(wanted.type))
     return kTimeColumn;
-  if (is_latest) throw Error(where + " has kept no field " + quote(path) + "; it has " + list_names(stored_));
-  return std::nullopt;
+  if (!is_latest) return std::nullopt;
+  KeptFields outermost;
+  std::copy_if(stored_.begin(), stored_.end(), std::back_inserter(outermost),
+               [](const KeptField& one) { return one.parent < 0; });
+  throw Error(where + " has kept no field " + quote(path) + "; it has " + list_names(outermost));
 }
 
 /// The block is looked for by the row's number, since a writer may have joined it with others since the last call.
