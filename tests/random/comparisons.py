@@ -6,7 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import systems
@@ -16,6 +16,7 @@ from trial import Bench, Outcome, Trial, Way
 Witness = Callable[[Bench, Trial, Way, Outcome], set[int]]
 CLANG = "clang++-19 -O0 -w"
 UNOPTIMIZED = "--no-optimize"
+LONG_HISTORY = "--history 1d"
 GCC = "g++ -O1 -march=native -w"
 
 
@@ -140,6 +141,22 @@ def cortex_m(setting: Setting) -> Iterator[Check]:
     yield Check("on an emulated Cortex-M4", setting.way("--place first --emulate", system=system), ON_FIRST_NODE)
 
 
+def revised(setting: Setting) -> Iterator[Check]:
+    for options in ("", "--checkpoint-every 7"):
+        yield Check("revised", replace(setting.built_in(f"{LONG_HISTORY} {options}"), detour=setting.seed()))
+
+
+def revised_on(system: Callable[[Random], Json], name: str) -> Callable[[Setting], Iterator[Check]]:
+    def checks(setting: Setting) -> Iterator[Check]:
+        way = setting.way(f"{LONG_HISTORY} --place random:{setting.seed()}", system=system(setting.dice))
+        yield Check(name, replace(way, detour=setting.seed()))
+    return checks
+
+
+def flink(setting: Setting) -> Iterator[Check]:
+    yield Check("on Flink", Way(("--engine", "flink", "--parallelism", str(setting.dice.randint(2, 4)))))
+
+
 @dataclass(frozen=True)
 class Comparison:
     """`size` programs of the grammar's `rule` are compiled together. A sweep gives it `share` parts of its programs."""
@@ -172,4 +189,9 @@ COMPARISONS = {
     "fleet": Comparison(fleet, 8, "in_fleet"),
     "bounded": Comparison(bounded, 6),
     "cortex_m": Comparison(cortex_m, 2, without=LIBM),
+    "revised": Comparison(revised, 8),
+    "revised_by_key": Comparison(revised, 3, "by_key", 10),
+    "revised_across_links": Comparison(revised_on(systems.servers, "revised across links"), 3),
+    "revised_in_fleet": Comparison(revised_on(systems.fleet, "revised in a fleet"), 3, "in_fleet"),
+    "flink": Comparison(flink, 2, "in_fleet"),
 }

@@ -54,7 +54,7 @@ class Sweep:
                 if actual.status == NO_PLAN:
                     tally.programs["not run: no plan meets the system's limits"] += len(trial.programs)
                     return tally
-                if finding := difference(expected, actual):
+                if finding := difference(expected, actual, check.way):
                     tally.findings.append(self.report(bundle, bench, trial, check, finding))
                     return tally
                 tally.programs[check.name] += len(check.witness(bench, trial, check.way, actual))
@@ -102,8 +102,8 @@ def bundles_for(programs: int, first_seed: int, names: list[str]) -> list[str]:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", default=list(COMPARISONS), metavar="NAME[:SEED]",
-                        help=f"by default all of {', '.join(COMPARISONS)}")
+    parser.add_argument("names", nargs="*", default=[name for name in COMPARISONS if name != "flink"],
+                        metavar="NAME[:SEED]", help=f"of {', '.join(COMPARISONS)}; by default all but flink")
     parser.add_argument("--programs", type=int, default=500, help="how many, at least")
     parser.add_argument("--seed", type=int, default=1, help="of each comparison's first bundle")
     parser.add_argument("--size", type=int, help="programs in a bundle, in place of each comparison's own number")

@@ -10,11 +10,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from detour import by_detour, standing_rows
 from events import Json
 from marks import plain
 
 PATIENCE = 600
 NO_PLAN = 3
+
+
+def log_of(lines: list[Json]) -> str:
+    return "".join(json.dumps(line) + "\n" for line in lines)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Way:
     system: Json | None = None
     # Spaces after each line, so that a few events fill several chunks.
     padding: int = 0
+    # The seed of revisions, by which the input comes to the same rows.
+    detour: int | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Trial:
 
     @cached_property
     def log(self) -> str:
-        return "".join(json.dumps(line) + "\n" for line in self.lines)
+        return log_of(self.lines)
 
     def text_of(self, number: int) -> str:
         return plain(self.programs[number])
@@ -53,7 +60,8 @@ class Trial:
 
     def write(self, folder: Path, way: Way) -> None:
         (folder / "query.epl").write_text(self.query(), encoding="utf-8")
-        (folder / "input.jsonl").write_text(self.log.replace("\n", " " * way.padding + "\n"))
+        log = self.log if way.detour is None else log_of(by_detour(self.lines, way.detour))
+        (folder / "input.jsonl").write_text(log.replace("\n", " " * way.padding + "\n"))
         if way.system:
             (folder / "system.json").write_text(json.dumps(way.system, indent=2) + "\n")
 
@@ -104,13 +112,17 @@ def failure(which: str, outcome: Outcome) -> Finding:
     return Finding(f"the {which} way ends with status {outcome.status}", "\n".join(lines[:12]))
 
 
-def difference(expected: Outcome, actual: Outcome) -> Finding | None:
-    """Rows must be the same bytes, in the same order within each output, and as many must be lost."""
+def difference(expected: Outcome, actual: Outcome, way: Way) -> Finding | None:
+    """Rows must be the same bytes, in the same order within each output, and as many must be lost.
+
+    After revisions, the rows that stand count, in any order."""
     if expected.status != 0:
         return failure("plain", expected)
     if actual.status != 0:
         return failure("other", actual)
     wanted, given = expected.rows(), actual.rows()
+    if way.detour is not None:
+        wanted, given = standing_rows(wanted), standing_rows(given)
     if differing := [name for name in sorted({*wanted, *given}) if wanted[name] != given[name]]:
         pairs = zip([*wanted[differing[0]], "no row"], [*given[differing[0]], "no row"])
         detail = next(f"expected {one}\nbut found {other}" for one, other in pairs if one != other)
@@ -147,4 +159,4 @@ class Bench:
 
     def judge(self, trial: Trial, way: Way) -> Finding | None:
         expected = self.expect(trial)
-        return difference(expected, self.run(trial, way) if expected.status == 0 else expected)
+        return difference(expected, self.run(trial, way) if expected.status == 0 else expected, way)

@@ -13,7 +13,8 @@ class RandomPrograms(Workbench):
         counts = self.succeed(*SWEEP, "--programs", "1", "--size", "4", "--cases", self.folder).stdout
         for way in ("optimized against unoptimized", "in batches", "saved and restored", "Clang -O2", "GCC",
                     "a column at a time", "split by key", "split by statement", "placed at random", "with faults",
-                    "on the devices of a fleet", "in fixed memory", "on an emulated Cortex-M4"):
+                    "on the devices of a fleet", "in fixed memory", "on an emulated Cortex-M4", "revised",
+                    "revised across links", "revised in a fleet"):
             self.assertRegex(counts, rf"[1-9]\d* {way}\n")
 
 
