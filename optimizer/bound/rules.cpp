@@ -85,7 +85,9 @@ WorstCase Flows::Rules::operator()(const ir::Aggregate& aggregate) const {
   const Limit present = running ? in.live + in.inserts.delivery : in.inserts.delivery;
   WorstCase worst{in};
   for (const auto& [column, call] : aggregate.results) {
-    Limit seen = call.ever && running ? in.inserts.ever() : present;
+    // A row that leaves is evaluated anew, so it does not take back a value that it had from the clock.
+    const bool stays = call.ever || ir::effects_of(graph, call.arguments).reads_clock;
+    Limit seen = stays && running ? in.inserts.ever() : present;
     if (call.function == ir::AggregateFunction::approx_quantile && !call.distinct && !(running && input_removes))
       seen = least(seen, call.sketch.width);
     const Keeps keeps = keeps_of(call, running && input_removes);
