@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ports import free_port
-from servers import 
 from workbench import EPLC, EXAMPLE, Workbench, call
 
 PAGES = [Path("README.md"), *sorted(Path("docs").rglob("*.md")), *sorted(Path("examples").rglob("*.md"))]
