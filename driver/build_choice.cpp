@@ -36,4 +36,11 @@ bool is_brief(const Program& program, const RunOptions& options) {
   return (!input.files.empty() || !options.query.past.empty()) && bytes <= kMostBytes;
 }
 
+bool is_brief(const Program& program, const placement::Plan& plan, const RunOptions& options) {
+  constexpr std::uint64_t kMostDevices = 32;
+  std::uint64_t devices = 0;
+  for (const placement::Device& device : plan.devices) devices += device.count;
+  return devices <= kMostDevices && is_brief(program, options);
+}
+
 }  // namespace eplc::driver

@@ -36,7 +36,7 @@ const core::Descriptor& load_descriptor(const codegen::NativeJob& job) {
 }  // namespace
 
 codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text) {
-  codegen::NativeJob job{.name = name, .compiler = program.compiler};
+  codegen::NativeJob job{.name = name, .optimize = !program.is_brief, .compiler = program.compiler};
   job.text = {std::move(text.header), guard_against_macros(program, std::move(text.source))};
   for (const ir::FileId header : program.graph.host_headers) {
     const std::string& path = job.host_headers.emplace_back(program.sources.path(header));
@@ -45,18 +45,16 @@ codegen::NativeJob job_of(const Program& program, const std::string& name, codeg
   return job;
 }
 
-codegen::NativeJob native_job(const Program& program, bool brief, const placement::History& history) {
+codegen::NativeJob native_job(const Program& program, const placement::History& history) {
   const std::string name = "eplc_query";
-  codegen::NativeJob job = job_of(
-      program, name,
-      codegen::print_fragment(program.graph, program.sources,
-                              {.name = name, .links = {.history = history}, .columns = !brief && history.ms == 0}));
-  job.optimize = !brief;
-  return job;
+  const bool columns = !program.is_brief && history.ms == 0;
+  return job_of(program, name,
+                codegen::print_fragment(program.graph, program.sources,
+                                        {.name = name, .links = {.history = history}, .columns = columns}));
 }
 
-const core::Descriptor& load_fragment(const Program& program, bool brief, const placement::History& history) {
-  return load_descriptor(native_job(program, brief, history));
+const core::Descriptor& load_fragment(const Program& program, const placement::History& history) {
+  return load_descriptor(native_job(program, history));
 }
 
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text) {

@@ -16,12 +16,11 @@ namespace eplc::driver {
 /// Any part of the program, with the host code that it may call.
 codegen::NativeJob job_of(const Program& program, const std::string& name, codegen::Fragment text);
 
-/// The whole program as one fragment, not yet formatted. A `brief` one is quick to compile rather than to run.
-codegen::NativeJob native_job(const Program& program, bool brief = false, const placement::History& history = {});
+/// The whole program as one fragment, not yet formatted.
+codegen::NativeJob native_job(const Program& program, const placement::History& history = {});
 
 /// The program, compiled for this machine and loaded for good.
-const core::Descriptor& load_fragment(const Program& program, bool brief = false,
-                                      const placement::History& history = {});
+const core::Descriptor& load_fragment(const Program& program, const placement::History& history = {});
 /// The same for a part of it.
 const core::Descriptor& load_fragment(const Program& program, const std::string& name, codegen::Fragment text);
 

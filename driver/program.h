@@ -23,6 +23,8 @@ struct Program {
   frontend::HostOutline host_outline;
   /// As in `NativeJob`.
   std::string compiler;
+  /// Its code is to be quick to compile rather than to run.
+  bool is_brief = false;
   /// What each statement declares, reads and changes.
   frontend::Survey survey;
   /// The files that stand for statements of a catalogue or a history, and all the names that the catalogue has.

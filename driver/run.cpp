@@ -27,10 +27,11 @@ host::ReplayReport replay_with_stores(const core::Descriptor& descriptor, const 
 }  // namespace
 
 void run(const RunOptions& options) {
-  const Program program = load_program(options.query);
+  Program program = load_program(options.query);
   const placement::History history = history_for(program, options.history_ms);
-  if (options.print_code) return print_code(native_job(program, false, history));
-  const core::Descriptor& descriptor = load_fragment(program, is_brief(program, options), history);
+  if (options.print_code) return print_code(native_job(program, history));
+  program.is_brief = is_brief(program, options);
+  const core::Descriptor& descriptor = load_fragment(program, history);
   RunOutput output(program, options, host::outputs_of(descriptor), history.ms);
   if (output.stored.is_needed()) return output.finish(replay_with_stores(descriptor, options, output));
   const auto events = open_events(program, host::inputs_of(descriptor), options.input);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "driver/build_choice.h"
 #include "driver/execution.h"
 #include "driver/options.h"
 #include "driver/placed/boundary.h"
@@ -41,6 +42,7 @@ void run_placed(const RunOptions& options) {
   placement::Plan plan = plan_program(program, options.system, {.reports = false});
   if (options.history_ms > 0) plan.history.ms = options.history_ms;
   keep_history(plan, program, Firmware::stood_in_for);
+  program.is_brief = is_brief(program, plan, options);
   if (is_of_fleet(plan) || !options.outages.empty()) return simulate(program, plan, options);
   const Boundary boundary(program.graph);
   RunOutput output(program, options, boundary.outputs(), plan.history.ms);

@@ -93,7 +93,7 @@ std::optional<std::uint32_t> node_for_flink(const placement::Plan& plan) {
 class FlinkRun {
  public:
   FlinkRun(const Program& program, placement::Plan& plan, std::uint32_t node, const RunOptions& options)
-      : program_(program), plan_(plan), node_(node), options_(options), is_brief_(is_brief(program, options)) {
+      : program_(program), plan_(plan), node_(node), options_(options) {
     const std::uint32_t shards = options.parallelism.value_or(kUsualParallelism);
     plan.devices[node].job = placement::cut_into_stages(plan, node, {shards, /*in_order=*/!options.any_order});
     local_ = {std::filesystem::absolute(workshop_.path()).string(),
@@ -117,12 +117,6 @@ class FlinkRun {
  private:
   placement::Job& job() { return plan_.devices[node_].job.value(); }
 
-  codegen::NativeJob native(const std::string& name, codegen::Fragment text) const {
-    codegen::NativeJob compilation = job_of(program_, name, std::move(text));
-    compilation.optimize = !is_brief_;
-    return compilation;
-  }
-
   /// The node's own fragment is not compiled.
   simulation::Stage with_ingress(const core::Descriptor& ingress, SpoolWriter& spool) {
     ir::Graph graph = std::exchange(plan_.devices[node_].graph, {});
@@ -135,7 +129,7 @@ class FlinkRun {
 
   std::exception_ptr write_spool() {
     const codegen::NativeFragment tables(
-        native(plan_.devices[node_].symbol, codegen::print_ingress(plan_, node_, program_.sources, false)));
+        job_of(program_, plan_.devices[node_].symbol, codegen::print_ingress(plan_, node_, program_.sources, false)));
     const core::Descriptor& ingress =
         *host::flink::describe_ingress(*tables.function<const host::flink::IngressInfo*()>("_ingress")());
     SpoolWriter spool(local_.folder + "/spool", ingress);
@@ -159,7 +153,8 @@ class FlinkRun {
     local_.description = codegen::print_job_properties(plan_, node_);
     std::size_t number = 0;
     for (auto& [name, text] : codegen::print_stages(plan_, node_, program_.sources)) {
-      codegen::write_files(local_.folder, {{name + ".so", codegen::library_of(native(name, std::move(text)))}});
+      codegen::write_files(local_.folder,
+                           {{name + ".so", codegen::library_of(job_of(program_, name, std::move(text)))}});
       local_.settings[fmt::format("{}.library", number++)] = fmt::format("{}/{}.so", local_.folder, name);
     }
     local_.settings["format"] = options_.print.format == host::PrintOptions::Format::csv ? "csv" : "jsonl";
@@ -191,7 +186,6 @@ class FlinkRun {
   placement::Plan& plan_;
   const std::uint32_t node_;
   const RunOptions& options_;
-  const bool is_brief_;
   const codegen::Workshop workshop_;
   LocalJob local_;
 };
@@ -218,10 +212,10 @@ bool runs_on_flink(const RunOptions& options) {
 void run_on_flink(const RunOptions& options) {
   Program program = load_program(options.query);
   StoredRun(program, options).refuse_if_needed("with --engine flink");
-  StoredRun(program, options).refuse_if_needed("on Flink");
   const auto flink = codegen::find_flink();
   if (const auto* lack = std::get_if<std::string>(&flink)) throw Failure(Exit::fault, *lack);
   placement::Plan plan = plan_for_flink(program, options);
+  program.is_brief = is_brief(program, plan, options);
   if (const auto node = node_for_flink(plan))
     return FlinkRun(program, plan, *node, options).run(std::get<codegen::FlinkInstallation>(flink));
   fmt::print(stderr, "eplc: note: no last Linux node has work, so nothing runs on Flink\n");

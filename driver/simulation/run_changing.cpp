@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 
+#include "driver/build_choice.h"
 #include "driver/change/planning.h"
 #include "driver/exit.h"
 #include "driver/placed/fed_sources.h"
@@ -117,6 +118,7 @@ class ChangingRun {
       job.plan = plan_of(job.program, stages.empty() ? nullptr : &stages.back().plan, running);
       const Layout before = std::exchange(running, layout_of(job.program, job.plan));
       if (!stages.empty()) check_succession(stages.back().program, before, job, running);
+      job.program.is_brief = is_brief(job.program, job.plan, options_);
       stages.emplace_back(job.program, job.plan, job.from);
     }
     simulate(stages, options_,
