@@ -5,6 +5,17 @@
 #include "runtime/host/text/words.h"
 
 namespace eplc::host::revision {
+namespace {
+
+/// Ids mostly count up, so each hundred gets buckets side by side, which saves most misses of the cache.
+std::size_t hash_of_id(std::string_view id) {
+  const std::size_t stem = id.size() - std::min<std::size_t>(id.size(), 2);
+  std::size_t ending = 0;
+  for (const unsigned char letter : id.substr(stem)) ending = (10 * ending) + letter;
+  return std::hash<std::string_view>()(id.substr(0, stem)) + ending;
+}
+
+}  // namespace
 
 Line line_of(const RowParser::Row& row) {
   Line line{row.event.value(), Edit::insert, row.id ? std::optional(row.id->text) : std::nullopt};
@@ -32,7 +43,7 @@ void Register::pass(core::Time now) {
 }
 
 std::pair<const Register::Row*, std::size_t> Register::find(const Line& line) const {
-  const std::size_t hash = std::hash<std::string_view>()(line.id.value());
+  const std::size_t hash = hash_of_id(line.id.value());
   std::pair<const Row*, std::size_t> found{nullptr, 0};
   for (const Row* row = by_id_[hash & (by_id_.size() - 1)]; row != nullptr; row = row->next) {
     if (row->hash == hash && row->id == line.id && (line.event.input == kClockOnly || line.event.input == row->input))
@@ -113,7 +124,7 @@ std::uint64_t Register::next_rank(const Line& line) {
 }
 
 void Register::remember(Row row) {
-  row.hash = std::hash<std::string_view>()(row.id);
+  row.hash = hash_of_id(row.id);
   const Key key = row.key;
   link(rows_.emplace_hint(rows_.end(), key, std::move(row))->second);
   if (2 * rows_.size() <= by_id_.size()) return;
