@@ -113,9 +113,10 @@ std::string finish(const Program& program) {
                "// From here on, only timers that release rows run.\n" +
                    block("void begin_draining()", lines({"env.draining = true;", lines(reschedule), "release_held();",
                                                          program.link.begin_draining})),
-               block("void finish(bool drain)",
-                     lines({lines(program.columns.finish), "if (drain && !env.draining) begin_draining();",
-                            only_if("drain", passes), program.link.finish}))},
+               "// The last event may have set a timer for its own instant.\n" +
+                   block("void finish(bool drain)", lines({lines(program.columns.finish), "advance(env.now);",
+                                                           "if (drain && !env.draining) begin_draining();",
+                                                           only_if("drain", passes), program.link.finish}))},
               "\n\n");
 }
 
