@@ -8,6 +8,22 @@
 
 namespace eplc::optimizer::bounds {
 
+namespace {
+
+/// Whether a window on the way to it delivers without any row, again and again.
+bool forces_updates(const ir::Graph& graph, ir::NodeId id) {
+  const auto forces = [](const ir::Retention& keep) {
+    const auto* batch = std::get_if<ir::KeepBatch>(&keep);
+    return batch != nullptr && batch->force_update;
+  };
+  if (const auto* window = std::get_if<ir::Window>(&graph[id].op))
+    return std::ranges::any_of(window->retention, forces);
+  return !std::holds_alternative<ir::Stream>(graph[id].op) &&
+         std::ranges::any_of(graph[id].inputs, [&](ir::NodeId input) { return forces_updates(graph, input); });
+}
+
+}  // namespace
+
 Keeps keeps_of(const ir::AggregateCall& call, bool removes) {
   using enum ir::AggregateFamily;
   const ir::AggregateInfo& info = ir::info(call.function);
@@ -155,7 +171,7 @@ WorstCase Flows::Rules::operator()(const ir::Pace& pace) const {
   Flow out = in;
   out.inserts.interval = least(in.inserts.within(period), count + in.inserts.delivery);
   out.removes.interval = least(in.removes.within(period), count + in.removes.delivery);
-  out.deliveries.interval = least(in.deliveries.within(period), count * 2);
+  out.deliveries.interval = least(in.deliveries.within(period), forces_updates(graph, id) ? Limit::none() : count * 2);
 
   if (const auto& after = pace.after) {
     const Limit first = after->period ? highest(graph, *after->period) : Limit::none();

@@ -53,6 +53,12 @@ TEST_CASE("an aggregate keeps rows only if its functions need them") {
   CHECK(says(room("select median(x) from A;", "aggregate"), "'keys' of A.x"));
 }
 
+TEST_CASE("empty batches do not count towards output that is due by rows") {
+  CHECK(room("select sum(x) from A#time_batch(1 sec) output every 3 events;", "hold", kDeclared).unbounded == "");
+  CHECK(room("select sum(x) from A#time_batch(1 sec, 'FORCE_UPDATE') output every 3 events;", "hold", kDeclared)
+            .unbounded != "");
+}
+
 TEST_CASE("partial matches follow from the automaton") {
   const auto match = [](const std::string& rest, const char* window = "") {
     return room(std::string("select * from A") + window + " match_recognize (measures P.x as x " + rest + ");",
