@@ -157,6 +157,11 @@ std::string Exprs::make(const RowType& row) const {
   return whole ? object->second : row.make(values);
 }
 
+std::string Exprs::parameter(std::optional<ir::ExprId> id) const {
+  const bool can_fail = id && ir::effects_of(program_->graph, {*id}).can_fail;
+  return can_fail ? fmt::format("env.null_if_failed({})", (*this)(*id)) : or_null(id);
+}
+
 std::string Exprs::unless_failed(const std::vector<ir::ExprId>& ids, std::string_view leave) const {
   return ir::effects_of(program_->graph, ids).can_fail ? only_if("env.take_failure()", leave) : "";
 }

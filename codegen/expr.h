@@ -27,6 +27,8 @@ class Exprs {
   Lines operator()(const std::vector<ir::ExprId>& ids) const;
   /// An absent parameter is a null long.
   std::string or_null(std::optional<ir::ExprId> id) const { return id ? (*this)(*id) : "Long()"; }
+  /// The same where no row is dropped if it fails: it is then null, and the failure ends there.
+  std::string parameter(std::optional<ir::ExprId> id) const;
   const std::string& column(ir::ColumnId id) const;
 
   /// A `bool`: whether all the conditions are true, and none has failed. Empty if there are none.

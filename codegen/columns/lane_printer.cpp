@@ -125,7 +125,7 @@ std::string LanePrinter::limits() const {
   const std::string counter_state = site_.program.state(site.id);
   const auto end_with = [&](std::optional<ir::ExprId> rows) {
     return fmt::format("chunk.end_with({}, {}.room({}, /*timed=*/{}));", picked(), counter_state,
-                       site.exprs().or_null(rows), ir::has_timers(site.node.op));
+                       site.exprs().parameter(rows), ir::has_timers(site.node.op));
   };
   if (lane_.pace) return end_with(std::get<ir::Pace>(site.node.op).count);
   const auto& keep = std::get<ir::KeepBatch>(std::get<ir::Window>(site.node.op).retention.front());

@@ -114,7 +114,7 @@ void print(const Site& site, const ir::Match& match) {
           ? fmt::format("if (change == Change::remove) return {}.expire(env, key, {});", state, serial)
           : site.skip_removed();
   site.handle(lines({prologue, removed,
-                     fmt::format("{}.push(env, key, {}, {}, {}, {});", state, serial, in.or_null(match.interval),
+                     fmt::format("{}.push(env, key, {}, {}, {}, {});", state, serial, in.parameter(match.interval),
                                  take(site, registers, variables), emit)}),
               site.emit_end(kDelivery));
   if (match.interval)

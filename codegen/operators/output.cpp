@@ -27,8 +27,8 @@ WarmUpCode warm_up_code(const Site& site, const ir::WarmUp& warm_up, std::string
   const std::string state = site.declare("WarmUp", suffix);
   site.hooks().start = state + ".start(env);";
   return {fmt::format("{}.count({});", state, site.change()),
-          fmt::format("{}.over(env, {}, {})", state, site.exprs().or_null(warm_up.period),
-                      site.exprs().or_null(warm_up.count))};
+          fmt::format("{}.over(env, {}, {})", state, site.exprs().parameter(warm_up.period),
+                      site.exprs().parameter(warm_up.count))};
 }
 
 std::string on_tick(const Site& site, const std::string& body) {
@@ -44,7 +44,7 @@ void print(const Site& site, const ir::Pace& pace) {
   const std::string tick = site.call("tick") + ';';
   site.define("void", "tick", {}, lines({state + ".tick(env);", site.emit_end("End::tick")}));
   const std::string arm =
-      pace.period ? fmt::format("{}.every(env, {});", state, exprs(*pace.period))
+      pace.period ? fmt::format("{}.every(env, {});", state, exprs.parameter(pace.period))
       : pace.at   ? fmt::format("{}.at(env, next_after({}, env.now));", state, crontab_literal(site.program, *pace.at))
                   : "";
   const std::string when = pace.when ? check_when(site, *pace.when, state) : "";
@@ -53,7 +53,8 @@ void print(const Site& site, const ir::Pace& pace) {
                      site.emit(site.change(), site.input())}),
               lines({site.emit_end(site.end()), fmt::format("if (!{}.delivered({})) return;", state, site.end()),
                      only_if(state + ".deadline() == kNever", arm),
-                     pace.count ? only_if(fmt::format("{}.counted({})", state, exprs(*pace.count)), tick) : "", when}));
+                     pace.count ? only_if(fmt::format("{}.counted({})", state, exprs.parameter(pace.count)), tick) : "",
+                     when}));
   if (pace.starts_at_once) site.hooks().start = lines({site.hooks().start, arm});
   // Output that is due just as the partition closes still goes out, once.
   const std::string due_now = state + ".deadline() <= env.now";
@@ -103,7 +104,7 @@ void print(const Site& site, const ir::Throttle& throttle) {
     state = site.declare(fmt::format("Throttle<{}, {}>", key.name, site.program.room(site.node.capacity.keys)));
     body.push_back(
         only_if(fmt::format("{}.admits(env, {}, {}, {}, {})", state, site.change(), key.make(in(throttle.keys)),
-                            in.or_null(throttle.period), in.or_null(throttle.count)),
+                            in.parameter(throttle.period), in.parameter(throttle.count)),
                 site.emit(site.change(), in)));
   }
   site.handle(lines(body), lines({fmt::format("{}.end({});", state, site.end()), site.emit_end(kDelivery)}));
@@ -169,7 +170,7 @@ void print(const Site& site, const ir::Arrange& arrange) {
   if (arrange.limit || arrange.offset) {
     const std::string limit = site.declare_transient("Limit", "limit");
     tests.push_back(
-        fmt::format("{}.admits({}, {}, {})", limit, change, in.or_null(arrange.limit), in.or_null(arrange.offset)));
+        fmt::format("{}.admits({}, {}, {})", limit, change, in.parameter(arrange.limit), in.parameter(arrange.offset)));
     forget.push_back(limit + ".forget(env);");
   }
   if (arrange.distinct && several) {

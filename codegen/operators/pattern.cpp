@@ -83,11 +83,11 @@ class PatternPrinter {
   std::string limits(const std::string& due, std::optional<ir::ExprId> low = {},
                      std::optional<ir::ExprId> high = {}) const {
     if (due.empty() && !low && !high) return "";
-    return fmt::format("return {{{}, {}, {}}};", due.empty() ? "Long()" : due, exprs_.or_null(low),
-                       exprs_.or_null(high));
+    return fmt::format("return {{{}, {}, {}}};", due.empty() ? "Long()" : due, exprs_.parameter(low),
+                       exprs_.parameter(high));
   }
   std::string due_in(std::optional<ir::ExprId> period) const {
-    return period ? fmt::format("due_in(env, {})", exprs_(*period)) : "";
+    return period ? fmt::format("due_in(env, {})", exprs_.parameter(period)) : "";
   }
 
   Equalities equalities(const term::Event& event) const {
@@ -110,7 +110,7 @@ class PatternPrinter {
   TermCode describe(const term::Every& every) {
     if (every.distinct.empty()) return {"every"};
     Lines values(keys_.fields.size(), "{}");
-    for (const ir::ExprId key : every.distinct) values[next_key_++] = exprs_(key);
+    for (const ir::ExprId key : every.distinct) values[next_key_++] = exprs_.parameter(key);
     return {.kind = "every_distinct",
             .limits = limits(due_in(every.expiry)),
             .distinct = fmt::format("return {};", keys_.make(values))};
@@ -121,7 +121,7 @@ class PatternPrinter {
     for (const ir::Assignment& step : until.collect) exprs.bind(step.column, exprs_.column(step.column));
     Lines body;
     for (const auto& [column, value] : until.collect)
-      body.push_back(fmt::format("{} = {};", exprs.column(column), exprs(value)));
+      body.push_back(fmt::format("{} = {};", exprs.column(column), exprs.parameter(value)));
     return {.kind = "until",
             .limits = limits("", until.low, until.high),
             .collect = body.empty() ? "" : lines({lines(body), "return;"})};
@@ -130,7 +130,7 @@ class PatternPrinter {
   TermCode describe(const term::Guard& guard) const {
     return {.kind = "guard",
             .limits = limits(due_in(guard.within), {}, guard.max_matches),
-            .passes = guard.condition ? fmt::format("return {};", exprs_(*guard.condition)) : ""};
+            .passes = guard.condition ? fmt::format("return {};", exprs_.parameter(guard.condition)) : ""};
   }
 
   std::string declare_terms() const {

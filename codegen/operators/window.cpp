@@ -22,12 +22,14 @@ struct Policy {
   std::string locals;
 };
 
+/// Without a row, there is none to drop if a part of it fails.
 std::string batch_rule(const Exprs& exprs, const ir::KeepBatch& keep, bool has_row) {
+  const auto part = [&](std::optional<ir::ExprId> id) { return has_row ? exprs.or_null(id) : exprs.parameter(id); };
   return fmt::format(
       "BatchRule{{/*size=*/{}, /*period=*/{}, /*timestamp=*/{}, /*reference=*/{}, /*force_update=*/{}, "
       "/*start_eager=*/{}}}",
-      exprs.or_null(keep.size), exprs.or_null(keep.period), has_row ? exprs.or_null(keep.timestamp) : "Long()",
-      exprs.or_null(keep.reference), keep.force_update, keep.start_eager);
+      part(keep.size), part(keep.period), part(has_row ? keep.timestamp : std::nullopt), part(keep.reference),
+      keep.force_update, keep.start_eager);
 }
 
 struct PoliciesOf {
@@ -89,12 +91,13 @@ std::vector<Policy> policies_of(const Site& site, const ir::Window& window, cons
   return all;
 }
 
-/// The output columns of the row in `slot`.
-Exprs delivered(const Site& site, const ir::Window& window, const std::string& state) {
+/// Emits the row in `slot`, unless a look at other rows fails.
+std::string emit_slot(const Site& site, const ir::Window& window, const std::string& state) {
   const RowType& stored = site.program.stored_row_of(site.id);
   Exprs out = site.exprs().with(stored, "row");
   const Exprs other = site.exprs().with(stored, "(*other)");
   if (window.serial) out.bind(*window.serial, fmt::format("Long({}.serial(slot))", state));
+  Lines body;
   for (const ir::Peek& peek : window.peeks) {
     const ir::Type type = site.graph[peek.column].type;
     std::string value;
@@ -109,9 +112,11 @@ Exprs delivered(const Site& site, const ir::Window& window, const std::string& s
                           other(peek.value.value()), value_type(type), state,
                           peek.kind == ir::Peek::Kind::prev ? "before" : "from_tail", out(peek.distance.value()));
     }
-    out.bind(peek.column, fmt::format("change == Change::insert ? {} : {}()", value, value_type(type)));
+    out.bind(peek.column, fmt::format("peek{}", body.size() + 1));
+    body.push_back(fmt::format("const {0} {1} = change == Change::insert ? {2} : {0}();", value_type(type),
+                               out.column(peek.column), value));
   }
-  return out;
+  return lines({lines(body), window.peeks.empty() ? "" : "if (env.take_failure()) return;", site.emit("change", out)});
 }
 
 /// The window's member stays, unused, since saved state has its place.
@@ -188,9 +193,8 @@ void print_general(const Site& site, const ir::Window& window) {
                      exprs.unless_failed(ir::exprs_of(site.node.op), "return false;"),
                      fmt::format("return {}.add(env, row, group, {});", state, join(names))}));
   if (light) return print_light(site, window, state);
-  const std::string change =
-      lines({fmt::format("const {} row = {}[slot];", rows.row.name, state),
-             update_indexes(exprs, rows, "change", "row"), site.emit("change", delivered(site, window, state))});
+  const std::string change = lines({fmt::format("const {} row = {}[slot];", rows.row.name, state),
+                                    update_indexes(exprs, rows, "change", "row"), emit_slot(site, window, state)});
   site.define("void", "deliver", {},
               fmt::format("{}.deliver(env, {}, {});", state, block("[&](Change change, Slot slot)", change),
                           block("[&](End end)", site.emit_end("end"))));
@@ -245,8 +249,11 @@ void print_ring(const Site& site, const ir::Window& window) {
   const std::string emit =
       block(fmt::format("[&](Change kind, const {}& held, std::int64_t serial) EPLC_INLINE_LAMBDA", row.name),
             site.emit("kind", out));
+  const Exprs in = site.input();
+  const std::string check = in.unless_failed({extent});
   site.handle(
-      lines({site.skip_removed(), fmt::format("{}.push(env, row, {}, {});", state, site.input()(extent), emit)}),
+      lines({site.skip_removed(), check.empty() ? "" : fmt::format("const Long extent = {};", in(extent)), check,
+             fmt::format("{}.push(env, row, {}, {});", state, check.empty() ? in(extent) : "extent", emit)}),
       site.emit_end(kDelivery));
   if (last == nullptr)
     site.on_timer(state, lines({fmt::format("{}.fire(env, {});", state, emit), site.emit_end(kDelivery)}));

@@ -84,6 +84,12 @@ struct Env {
   /// Whether a condition that may have failed lets a row through.
   EPLC_INLINE bool passes(Boolean condition) { return !take_failure() && holds(condition); }
 
+  /// Null if evaluating it has failed, for a value whose operator goes on without it.
+  template <class T>
+  EPLC_INLINE Nullable<T> null_if_failed(Nullable<T> value) {
+    return take_failure() ? Nullable<T>() : value;
+  }
+
   /// Null if there is no room.
   void* allocate(std::size_t bytes) const {
     return allocator.allocate != nullptr ? allocator.allocate(allocator.user, bytes) : nullptr;
