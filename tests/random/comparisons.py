@@ -142,8 +142,8 @@ def cortex_m(setting: Setting) -> Iterator[Check]:
 
 
 def revised(setting: Setting) -> Iterator[Check]:
-    for options in ("", "--checkpoint-every 7"):
-        yield Check("revised", replace(setting.built_in(f"{LONG_HISTORY} {options}"), detour=setting.seed()))
+    for name, options in (("revised", ""), ("revised, saved and restored", "--checkpoint-every 7")):
+        yield Check(name, replace(setting.built_in(f"{LONG_HISTORY} {options}"), detour=setting.seed()))
 
 
 def revised_on(system: Callable[[Random], Json], name: str) -> Callable[[Setting], Iterator[Check]]:
