@@ -23,8 +23,7 @@ constexpr std::chrono::milliseconds kLongestPoll(100);
 
 template <class... Fields>
 std::string tell(const RemoteNode& node, const char* request, const Fields&... fields) {
-  host::Bytes body;
-  host::Encoder{body}(fields...);
+  const host::Bytes body = host::encoded(fields...);
   return node.ask(request, host::text_in(host::bytes_of(body)), kAnswerPatienceS);
 }
 

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/wait.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
 
+#include "codegen/project/process.h"
 #include "driver/catalogue/change.h"
 #include "driver/change/editing.h"
 #include "driver/change/planning.h"
@@ -26,17 +25,14 @@ constexpr const char* kNextFolder = "/folder";
 
 /// Waits for `work`, which is done by a process in a session of its own, and so goes on however this one is ended.
 void outlive_command(const std::function<void()>& work) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child < 0) host::throw_system_error("cannot start a process");
-  if (child == 0) {
+  codegen::Process apart([&] {
+    prctl(PR_SET_PDEATHSIG, 0);
     setsid();
-    _exit(static_cast<int>(exit_of(work)));
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (!WIFEXITED(status)) throw Failure(Exit::fault, "the change was interrupted; run this command again");
-  if (status != 0) throw Failure(static_cast<Exit>(WEXITSTATUS(status)));
+    return static_cast<int>(exit_of(work));
+  });
+  const int status = apart.wait();
+  if (status < 0) throw Failure(Exit::fault, "the change was interrupted; run this command again");
+  if (status > 0) throw Failure(static_cast<Exit>(status));
 }
 
 void store_decision(const std::string& folder, const Decision& decision, const std::string& request) {
