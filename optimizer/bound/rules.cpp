@@ -10,6 +10,14 @@ namespace eplc::optimizer::bounds {
 
 namespace {
 
+/// A row that leaves is evaluated anew. So a value that it had from the clock stays, if it is looked for by value and
+/// not by its row.
+bool outlives_rows(const ir::Graph& graph, const ir::AggregateCall& call) {
+  const ir::AggregateFamily family = ir::info(call.function).family;
+  const bool goes_by_row = family == ir::AggregateFamily::position || family == ir::AggregateFamily::collect;
+  return call.ever || (!goes_by_row && ir::effects_of(graph, call.arguments).reads_clock);
+}
+
 /// Whether a window on the way to it delivers without any row, again and again.
 bool forces_updates(const ir::Graph& graph, ir::NodeId id) {
   const auto forces = [](const ir::Retention& keep) {
@@ -101,9 +109,7 @@ WorstCase Flows::Rules::operator()(const ir::Aggregate& aggregate) const {
   const Limit present = running ? in.live + in.inserts.delivery : in.inserts.delivery;
   WorstCase worst{in};
   for (const auto& [column, call] : aggregate.results) {
-    // A row that leaves is evaluated anew, so it does not take back a value that it had from the clock.
-    const bool stays = call.ever || ir::effects_of(graph, call.arguments).reads_clock;
-    Limit seen = stays && running ? in.inserts.ever() : present;
+    Limit seen = outlives_rows(graph, call) && running ? in.inserts.ever() : present;
     if (call.function == ir::AggregateFunction::approx_quantile && !call.distinct && !(running && input_removes))
       seen = least(seen, call.sketch.width);
     const Keeps keeps = keeps_of(call, running && input_removes);

@@ -50,6 +50,9 @@ TEST_CASE("an aggregate keeps rows only if its functions need them") {
   CHECK(room("select max(x) from A#length(9);", "aggregate").capacity.rows == 10);
   CHECK(room("select count(distinct k) from A;", "aggregate", kDeclared).capacity.rows == 5);
   CHECK(room("select count(distinct current_timestamp) from A#length(9);", "aggregate").unbounded != "");
+  CHECK(room("select max(current_timestamp) from A#length(9);", "aggregate").unbounded != "");
+  CHECK(room("select first(current_timestamp), window(current_timestamp) from A#length(9);", "aggregate").unbounded ==
+        "");
   CHECK(says(room("select median(x) from A;", "aggregate"), "'keys' of A.x"));
 }
 
